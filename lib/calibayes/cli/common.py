@@ -1,0 +1,73 @@
+"""The options and the output that the five data commands share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from calibayes import data
+from calibayes.errors import InputError
+
+if TYPE_CHECKING:
+    from calibayes.analysis.findings import Findings
+
+File = Annotated[
+    str, typer.Argument(metavar="FILE", help="A CSV, TSV (gzipped too) or xlsx file, or bundled:NAME.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
+Out = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Write the full result as .csv, .tsv, .xlsx or .json.")
+]
+Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a self-contained report.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The worksheet, if a workbook has several.")]
+Decimal = Annotated[
+    str | None, typer.Option(metavar="MARK", help="The decimal mark, '.' or ',', if the file leaves it open.")
+]
+
+
+def deliver(
+    findings: Findings,
+    *,
+    json: bool,
+    out: Path | None,
+    report: Path | None,
+    notebook: str,
+    request: Any,
+    inputs: Sequence[str | Path],
+    write: Callable[[Path], None] | None = None,
+) -> None:
+    """Write the files that were asked for, all or none, and then print the findings.
+
+    ``write`` takes over the writing of ``out``, for a format that is not a table.
+    """
+    from calibayes.files import replacing
+
+    targets = [path for path in (out, report) if path]
+    for target in targets:
+        if target.exists() and any(target.samefile(data.locate(source)) for source in inputs):
+            raise InputError(f"{target} is an input file. Choose another name for the output.")
+    if len({target.resolve() for target in targets}) < len(targets):
+        raise InputError("--out and --report name the same file.")
+
+    with ExitStack() as stack:
+        if out:
+            scratch = stack.enter_context(replacing(out))
+            if write:
+                write(scratch)
+            elif out.suffix.lower() == ".json":
+                scratch.write_text(findings.to_json() + "\n", encoding="utf-8")
+            else:
+                from calibayes.data.output import write_table
+
+                write_table(findings.export, scratch)
+        if report:
+            from calibayes.book.report import make_report
+
+            scratch = stack.enter_context(replacing(report))
+            scratch.write_text(make_report(notebook, asdict(request)), encoding="utf-8")
+    typer.echo(findings.to_json() if json else findings.to_text())

@@ -1,0 +1,1 @@
+"""One visual style, and the figures that chapters and reports share."""
