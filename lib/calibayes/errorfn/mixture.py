@@ -1,0 +1,137 @@
+"""A mixture of two error function laws, fitted by Gibbs sampling."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from calibayes.errorfn.priors import Prior
+from calibayes.errorfn.validation import errors_of, tails, whole
+from calibayes.errors import InputError
+from calibayes.results import Floats, Tabular
+
+#: Values times chains, and that times sweeps: bounds on memory and on time.
+MOST_LABELS, MOST_UPDATES = 20_000_000, 2 * 10**10
+_TINY = np.finfo(float).tiny
+
+
+@dataclass(frozen=True, eq=False)
+class MixturePosterior(Tabular):
+    """Posterior draws, each array of shape (samples..., chains, draws).
+
+    Attributes
+    ----------
+    weight
+        The share of the wide component.
+    omega_wide, omega_narrow
+        The smaller and the larger ω.
+    """
+
+    weight: Floats
+    omega_wide: Floats
+    omega_narrow: Floats
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """Medians and intervals. A split R-hat above 1.01 calls for a larger ``thin``."""
+        low, high = tails(level)
+        frames = []
+        for name, draws in vars(self).items():
+            chains = draws.reshape(-1, *draws.shape[-2:])
+            median, lower, upper = np.quantile(chains, [0.5, low, high], axis=(1, 2))
+            columns = {"median": median, "lower": lower, "upper": upper, "rhat": _split_rhat(chains)}
+            frames.append(pd.DataFrame({"parameter": name, **columns}))
+        return (
+            pd.concat(frames)
+            .sort_index(kind="stable")
+            .reset_index(names="sample", drop=self.weight.ndim == 2)
+        )
+
+
+def _split_rhat(chains: Floats) -> Floats:
+    half = chains.shape[-1] // 2
+    halves = np.concatenate([chains[..., :half], chains[..., -half:]], axis=1)
+    within = halves.var(axis=2, ddof=1).mean(axis=1)
+    return np.sqrt((half - 1) / half + halves.mean(axis=2).var(axis=1, ddof=1) / within)
+
+
+def fit_mixture(
+    x: ArrayLike,
+    prior: Prior,
+    *,
+    draws: int = 1000,
+    thin: int = 4,
+    warmup: int = 500,
+    chains: int = 4,
+    rng: np.random.Generator | int | None = None,
+) -> MixturePosterior:
+    r"""Sample the posterior of :math:`w f(x \mid \omega_1) + (1 - w) f(x \mid \omega_2)`.
+
+    The weight has a uniform prior. Both ω have ``prior``, and each draw is ordered so that
+    :math:`\omega_1 < \omega_2`.
+
+    Parameters
+    ----------
+    x
+        Errors about zero: one sample, or many of one size with the observations on the last axis.
+    prior
+        It must be proper, because a component may be empty. :func:`elicit` makes one in the data's unit.
+    draws, thin, warmup, chains
+        Each chain discards ``warmup`` sweeps, then keeps one sweep in ``thin`` until it has ``draws``.
+    rng
+        A seed or a generator.
+
+    Examples
+    --------
+    >>> from calibayes.errorfn import draw, elicit
+    >>> x = draw(np.repeat([1.0, 10.0], 200), 400, rng=1)
+    >>> post = fit_mixture(x, elicit(0.5, 20), draws=200, rng=2)
+    >>> print(f"{np.median(post.weight):.1f}")
+    0.5
+    """
+    prior.require_proper("a mixture, whose components may be empty,")
+    errors = errors_of(x)
+    draws, thin = whole(draws, "draws", least=4), whole(thin, "thin", least=1)
+    warmup, chains = whole(warmup, "warmup", least=0), whole(chains, "chains", least=1)
+    labels, sweeps = errors.size * chains, warmup + draws * thin
+    if labels > MOST_LABELS or labels * sweeps > MOST_UPDATES:
+        raise InputError(
+            f"{errors.size:,} values in {chains} chains of {sweeps:,} sweeps is too much: values × chains "
+            f"may reach {MOST_LABELS:,}, and values × chains × sweeps {MOST_UPDATES:,}"
+        )
+    generator = np.random.default_rng(rng)
+    squares = np.repeat(np.expand_dims(errors**2, -2), chains, axis=-2)
+    # Each chain starts by calling a different share of the largest errors wide.
+    ranks = squares.argsort(axis=-1).argsort(axis=-1)
+    first = (ranks >= generator.uniform(0.1, 0.9, (*ranks.shape[:-1], 1)) * ranks.shape[-1]).astype(float)
+    kept = np.empty((2, 2, *squares.shape[:-1], draws))
+    for sweep in range(-warmup, draws * thin):
+        masses, precisions = _draw_parameters(squares, first, prior, generator)
+        first = _draw_labels(squares, masses, precisions, generator)
+        if sweep >= 0 and sweep % thin == 0:
+            kept[..., sweep // thin] = masses, precisions
+    masses, precisions = np.take_along_axis(kept, kept[1:].argsort(axis=1), axis=1)
+    return MixturePosterior(masses[0] / masses.sum(axis=0), *np.sqrt(precisions))
+
+
+def _draw_parameters(
+    squares: Floats, first: Floats, prior: Prior, generator: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Unnormalised weights and values of ω², given which values belong to the first component."""
+    members = np.stack([first, 1 - first])
+    counts = members.sum(axis=-1)
+    precisions = generator.standard_gamma((counts + prior.c) / 2) / (np.vecdot(members, squares) + prior.d)
+    return generator.standard_gamma(counts + 1), np.maximum(precisions, _TINY)
+
+
+def _draw_labels(
+    squares: Floats, masses: Floats, precisions: Floats, generator: np.random.Generator
+) -> Floats:
+    heights = np.log(masses) + np.log(precisions) / 2
+    log_odds_against = (precisions[0] - precisions[1])[..., None] * squares + (heights[1] - heights[0])[
+        ..., None
+    ]
+    odds_against = np.exp(np.clip(log_odds_against, -700, 700))
+    return (generator.random(squares.shape) * (1 + odds_against) < 1).astype(float)
