@@ -1,6 +1,17 @@
 """Local false discovery rates and q-values, from z-scores or p-values."""
 
+from calibayes.fdr.fitting import DoubtfulNullWarning, fit, fit_pvalues, z_from_t
 from calibayes.fdr.rates import benjamini_hochberg, qvalues
+from calibayes.fdr.result import Result
 from calibayes.fdr.weights import mixture_weights
 
-__all__ = ["benjamini_hochberg", "mixture_weights", "qvalues"]
+__all__ = [
+    "DoubtfulNullWarning",
+    "Result",
+    "fit",
+    "fit_pvalues",
+    "z_from_t",
+    "benjamini_hochberg",
+    "mixture_weights",
+    "qvalues",
+]

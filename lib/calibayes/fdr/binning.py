@@ -1,0 +1,151 @@
+"""From any number of scores to a histogram of a few hundred bins, and back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtri
+
+from calibayes.errors import InputError
+from calibayes.results import Floats
+
+WINDOW = 12
+"""The histogram reaches this many peak widths each way. A score beyond it is taken as a signal."""
+
+_EDGES = np.linspace(-WINDOW - 0.05, WINDOW + 0.05, 20 * WINDOW + 2)
+_CELLS = 2**16
+_CELLS_PER_WIDTH = 700
+_PEAK_SHARE = 0.4
+_FEWEST_VALUES = 5
+# Differences of scores stay finite below this.
+_HUGE = 1e300
+
+
+@dataclass(frozen=True)
+class Peak:
+    """The rough centre and standard deviation of the densest part of the scores."""
+
+    centre: float
+    width: float
+
+    def standardise(self, scores: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            return (scores - self.centre) / self.width
+
+
+@dataclass(frozen=True)
+class Histogram:
+    """The occupied bins, in peak widths from the peak, and the numbers of scores left out of them."""
+
+    positions: Floats
+    counts: Floats
+    far: float
+    piled: float
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Scores grouped by value, in rising order. Score ``i`` belongs to the group with slot ``index[i]``."""
+
+    values: Floats
+    counts: Floats
+    slots: NDArray[np.intp]
+    index: NDArray[np.intp]
+
+    def expand(self, per_group: Floats) -> Floats:
+        """Give each score its group's number, in input order."""
+        table = np.zeros(self.slots[-1] + 1)
+        table[self.slots] = per_group
+        return table.take(self.index, mode="wrap")
+
+    def peak(self) -> Peak:
+        """The normal law whose central 40% is the shortest interval that holds 40% of the scores."""
+        finite = np.abs(self.values) < _HUGE
+        if np.count_nonzero(finite) < _FEWEST_VALUES:
+            raise InputError(
+                f"The scores take only {np.count_nonzero(finite)} distinct finite values, and an empirical "
+                f"null needs at least {_FEWEST_VALUES}. If they are z-scores, ask for the theoretical null."
+            )
+        knots, below = _cumulative(self.values[finite], _without_piles(self.counts)[finite])
+        starts = np.linspace(0, 1 - _PEAK_SHARE, 61)[1:-1]
+        lower, upper = np.interp(np.stack([starts, starts + _PEAK_SHARE]) * below[-1], below, knots)
+        best = np.argmin(upper - lower)
+        span = upper[best] - lower[best]
+        return Peak(float(lower[best] + span / 2), float(span / (2 * ndtri(0.5 + _PEAK_SHARE / 2))))
+
+    def histogram(self, peak: Peak, *, drop_piles: bool) -> Histogram:
+        """Count the scores in bins a tenth of the peak's width."""
+        positions = np.clip(peak.standardise(self.values), -2 * WINDOW, 2 * WINDOW)
+        counts = self.counts
+        if drop_piles:
+            # A pile in a tail is signal whose scores were capped, so it stays.
+            counts = np.where(np.abs(positions) < 2.5, _without_piles(counts), counts)
+        near = np.abs(positions) <= WINDOW
+        binned = np.zeros(_EDGES.size - 1)
+        if near.any():
+            binned = np.diff(np.interp(_EDGES, *_cumulative(positions[near], counts[near])))
+        occupied = binned > 1e-6
+        middles = (_EDGES[1:] + _EDGES[:-1]) / 2
+        return Histogram(
+            middles[occupied], binned[occupied], counts[~near].sum(), (self.counts - counts).sum()
+        )
+
+
+def group(scores: Floats, width: float | None = None) -> Groups:
+    """Group equal scores. Long inputs are first rounded to about 1/700 of `width`, which avoids a sort.
+
+    Without a `width`, the scores' own main peak sets the rounding.
+    """
+    if scores.size <= _CELLS:
+        values, index, counts = np.unique(
+            np.clip(scores, -_HUGE, _HUGE), return_inverse=True, return_counts=True
+        )
+        return Groups(values, counts.astype(float), np.arange(values.size), index)
+    peak = _rough_peak(scores) if width is None else Peak(0, width)
+    # A power of two, so that the order of the scores does not move the cells.
+    step = 2.0 ** np.round(np.log2(peak.width / _CELLS_PER_WIDTH))
+    first = np.round(peak.centre / step) - _CELLS // 2
+    index = np.empty(scores.size, dtype=np.intp)
+    for start in range(0, scores.size, _CELLS // 2):  # in blocks that fit the processor's cache
+        block = slice(start, start + _CELLS // 2)
+        cells = np.clip(scores[block], first * step, (first + _CELLS) * step)
+        cells *= 1 / step
+        cells -= first
+        index[block] = np.rint(cells, out=cells)
+    counts = np.bincount(index)
+    slots = np.flatnonzero(counts)
+    return Groups((slots + first) * step, counts[slots].astype(float), slots, index)
+
+
+def _rough_peak(scores: Floats) -> Peak:
+    """The peak of a subsample, or of everything when ties leave the subsample too few values."""
+    # Multiples of the golden ratio fall in step with no periodic pattern in the input.
+    picks = (np.arange(4096) * (np.sqrt(5) - 1) / 2 % 1 * scores.size).astype(np.intp)
+    sample = np.unique(scores[picks])
+    if sample.size < picks.size // 8:
+        sample = np.unique(scores)
+        sample = sample[:: sample.size // _CELLS + 1]
+    return group(sample).peak()
+
+
+def _without_piles(counts: Floats) -> Floats:
+    """Cut down any value far commoner than its neighbours, such as a 0 given to every untested gene."""
+    padded = np.concatenate([[0], counts, [0]])
+    neighbours = np.maximum(padded[:-2], padded[2:])
+    return np.where(counts > 5 * neighbours + 5, np.maximum(neighbours, 1), counts)
+
+
+def _cumulative(values: Floats, counts: Floats) -> tuple[Floats, Floats]:
+    """The knots of a continuous cumulative count, with rounded values spread over their rounding step."""
+    gaps = np.diff(values)
+    pairs = np.minimum(counts[1:], counts[:-1])
+    # Only where most scores are tied is the gap between common neighbours a rounding step.
+    step = gaps[np.argmax(pairs)] if gaps.size and counts.sum() > 2 * counts.size else 0.0
+    reach = np.minimum(np.concatenate([[step], gaps, [step]]), step) / 2
+    total = np.cumsum(counts)
+    return (
+        np.column_stack([values - reach[:-1], values + reach[1:]]).ravel(),
+        np.column_stack([total - counts, total]).ravel(),
+    )
