@@ -25,7 +25,8 @@ class BruteForce:
 
     Examples
     --------
-    >>> estimate, risk = BruteForce([0.31, -0.74, 1.12, -0.05, 0.48], lambda w: -np.log(w)).minimise("entropy")
+    >>> direct = BruteForce([0.31, -0.74, 1.12, -0.05, 0.48], lambda omega: -np.log(omega))
+    >>> estimate, risk = direct.minimise("entropy")
     >>> print(f"{estimate:.4f} {risk:.4f}")
     0.9106 0.0669
     """
