@@ -1,0 +1,22 @@
+"""The book's machinery. This module exports what a notebook needs; ``build`` and ``report`` drive the rest."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from calibayes.book.chapter import Chapter
+from calibayes.book.kinds import Count, Options, Positive, Probability, Seed, Size
+from calibayes.book.ledger import ClaimFailure
+
+__all__ = [
+    "Annotated",
+    "Chapter",
+    "ClaimFailure",
+    "Count",
+    "Field",
+    "Options",
+    "Positive",
+    "Probability",
+    "Seed",
+    "Size",
+]

@@ -1,0 +1,164 @@
+"""What a notebook calls to record its verdicts, numbers, tables and figures."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count, product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from calibayes.book import fragments, ledger
+from calibayes.book.ledger import ClaimFailure
+from calibayes.book.sources import BuildError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.figure import Figure
+
+    from calibayes.analysis.findings import Findings
+
+#: The key, in an output's metadata, of what the build harvests from it.
+RECORD = "calibayes"
+
+Truth = bool | np.bool_
+
+
+class Chapter:
+    """One notebook's link to the ledger and to the page.
+
+    Everything is recorded in the notebook's own outputs, so the notebook writes no file and runs anywhere.
+
+    Parameters
+    ----------
+    name
+        The part and the notebook, such as ``"pareto/coverage"``.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._claims = ledger.of_chapter(name)
+        self._figure_numbers = count(1)
+        progress = logging.getLogger("calibayes.simulate")
+        progress.setLevel(logging.INFO)
+        progress.handlers = [logging.StreamHandler()]
+
+    def confirm(self, claim_id: str, shown: Truth, evidence: str, *, decidable: Truth = True) -> None:
+        """Record that a claim is true as stated.
+
+        Parameters
+        ----------
+        claim_id
+            Its name in the ledger.
+        shown
+            Whether the computation establishes the verdict. If not, :class:`ClaimFailure` is raised.
+        evidence
+            What was computed, in a sentence or two.
+        decidable
+            False when the reader's parameters cannot decide the claim, which is then inconclusive.
+        """
+        self._judge(claim_id, "confirmed", shown, evidence, decidable)
+
+    def correct(self, claim_id: str, shown: Truth, evidence: str, *, decidable: Truth = True) -> None:
+        """Record, as :meth:`confirm` does, that a claim is wrong as stated and that our version holds."""
+        self._judge(claim_id, "corrected", shown, evidence, decidable)
+
+    def refute(self, claim_id: str, shown: Truth, evidence: str, *, decidable: Truth = True) -> None:
+        """Record, as :meth:`confirm` does, that a claim is false."""
+        self._judge(claim_id, "refuted", shown, evidence, decidable)
+
+    def unverifiable(self, claim_id: str, missing: str) -> None:
+        """Record that a claim cannot be checked, and what is missing."""
+        self._judge(claim_id, "unverifiable", True, missing, True)
+
+    def _judge(self, claim_id: str, verdict: str, shown: Truth, evidence: str, decidable: Truth) -> None:
+        if claim_id not in self._claims:
+            raise ClaimFailure(claim_id, f"is not in the ledger of {self.name}")
+        listed = self._claims[claim_id]
+        if listed.verdict != verdict:
+            raise ClaimFailure(claim_id, f"is {listed.verdict} in the ledger, but is checked as {verdict}")
+        if not decidable:
+            verdict, evidence = "inconclusive", f"The parameters of this run cannot decide this. {evidence}"
+        # A number or a list would pass for true whatever it held.
+        elif not isinstance(shown, Truth):
+            raise ClaimFailure(claim_id, f"was given {shown!r} where True or False is needed")
+        elif not shown:
+            raise ClaimFailure(claim_id, f"is listed as {verdict}, but the evidence disagrees: {evidence}")
+        checked = listed.model_copy(update={"verdict": verdict, "evidence": evidence})
+        _show(fragments.claim(checked), f"{verdict}: {evidence}", claim=checked.model_dump())
+
+    def quote(self, **texts: object) -> None:
+        """Give the text of each ``{{ name }}`` in this notebook's prose."""
+        quotes = {name: str(text) for name, text in texts.items()}
+        _display({"text/plain": "\n".join(f"{name}: {text}" for name, text in quotes.items())}, quotes=quotes)
+
+    def say(self, text: str) -> None:
+        """Show computed sentences, as plain text."""
+        _show(fragments.paragraph(text), text)
+
+    def math(self, *terms: object) -> None:
+        """Show a formula made of TeX strings and SymPy expressions."""
+        from sympy import latex
+
+        tex = " ".join(term if isinstance(term, str) else latex(term) for term in terms)
+        _display({"text/latex": f"$${tex}$$", "text/plain": tex})
+
+    def table(self, frame: pd.DataFrame, caption: str, *, name: str | None = None, digits: int = 4) -> None:
+        """Show a table. With a ``name``, the build also writes it as ``tables/NAME.csv``."""
+        if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+            frame = frame.reset_index(names=[level or "" for level in frame.index.names])
+        record = {}
+        if name:
+            record["table"] = {"name": _file_name(name), "csv": frame.to_csv(index=False, lineterminator="\n")}
+        _show(fragments.table(frame, caption, digits), caption, **record)
+
+    def findings(self, findings: Findings) -> None:
+        """Show the facts, tables and remarks of an analysis."""
+        from calibayes.analysis.findings import heading, readable
+
+        facts = {heading(key): readable(value) for key, value in findings.facts.items()}
+        _show(fragments.facts(facts), findings.title)
+        for key, frame in findings.tables.items():
+            if frame.empty:
+                self.say(f"{heading(key)}: none.")
+            else:
+                self.table(frame.reset_index(drop=True), heading(key))
+        for remark in findings.remarks:
+            self.say(remark)
+
+    def figure(self, figure: Figure, caption: str, alt: str, *, name: str | None = None) -> None:
+        """Show a figure. A ``name`` lets other pages use it as ``figures/NAME.png``."""
+        picture = fragments.image(figure, _file_name(name) if name else self._next_figure(), alt)
+        _show(fragments.figure(picture, caption), caption)
+
+    def explorer(
+        self, draw: Callable[..., Figure], controls: Mapping[str, Sequence[Any]], caption: str, alt: str
+    ) -> None:
+        """Show a figure with one slider for each control; ``draw`` is called with each combination of values."""
+        file, frames = self._next_figure(), {}
+        for combination in product(*map(enumerate, controls.values())):
+            place, values = zip(*combination, strict=True)
+            setting = ", ".join(f"{label} {value}" for label, value in zip(controls, values, strict=True))
+            frames[place] = fragments.image(draw(*values), f"{file}-{len(frames) + 1}", f"{alt} Here: {setting}.")
+        _show(fragments.explorer(frames, controls, caption), caption)
+
+    def _next_figure(self) -> str:
+        return f"{self.name.replace('/', '-')}-{next(self._figure_numbers)}"
+
+
+def _file_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise BuildError(f"{name!r} cannot name a file: use letters, digits and hyphens.")
+    return name
+
+
+def _show(html: str, text: str, **record: Any) -> None:
+    _display({"text/html": f'<div class="calibayes mathjax_ignore">{html}</div>', "text/plain": text}, **record)
+
+
+def _display(bundle: dict[str, str], **record: Any) -> None:
+    from IPython.display import display
+
+    display(bundle, raw=True, metadata={RECORD: record})

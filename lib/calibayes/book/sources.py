@@ -1,0 +1,90 @@
+"""Where the book's sources are, and which chapters they hold."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import yaml
+
+from calibayes.errors import CalibayesError, InputError
+from calibayes.files import PACKAGE
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+
+class BuildError(CalibayesError):
+    """A chapter or a page could not be made."""
+
+
+def root() -> Path:
+    """The folder that holds ``_toc.yml``: ``CALIBAYES_SOURCES`` if set, else the wheel's copy or the checkout."""
+    if chosen := os.environ.get("CALIBAYES_SOURCES"):
+        return Path(chosen).resolve()
+    packaged = PACKAGE / "_sources"
+    return packaged if packaged.is_dir() else PACKAGE.parents[1]
+
+
+def read_yaml(path: Path) -> Any:
+    try:
+        return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except yaml.YAMLError as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from error
+
+
+def _files(entry: Any) -> Iterator[str]:
+    if "file" in entry:
+        yield entry["file"]
+    for child in (*entry.get("parts", ()), *entry.get("chapters", ()), *entry.get("sections", ())):
+        yield from _files(child)
+
+
+def pages() -> list[str]:
+    """The pages after the front page, in reading order."""
+    return list(_files(read_yaml(root() / "_toc.yml")))
+
+
+def chapters() -> list[str]:
+    """The names of the notebooks, such as ``pareto/coverage``, in reading order."""
+    return [page.removeprefix("notebooks/") for page in pages() if (root() / f"{page}.py").is_file()]
+
+
+def part_of(chapter: str) -> str:
+    return chapter.partition("/")[0]
+
+
+def resolve(text: str, among: Sequence[str]) -> str:
+    """The chapter that a user means by its name, by its last word if that is unique, or by its path."""
+    words = text.replace("\\", "/").removesuffix(".py").removesuffix(".ipynb").replace(".", "/").split("/")
+    found = [name for name in among if name.split("/")[-len(words) :] == words[-2:]]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise InputError(f"{text!r} could mean {' or '.join(found)}.")
+    raise InputError(f"No notebook is called {text!r}. {suggestion(text, among)}")
+
+
+def suggestion(text: str, known: Sequence[str]) -> str:
+    close = get_close_matches(text, known, n=1)
+    return f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known) or 'none'}."
+
+
+def read(chapter: str, *, as_report: bool = False) -> NotebookNode:
+    """A notebook's cells for the book, or for a report on a user's data."""
+    import jupytext
+
+    notebook = jupytext.read(root() / "notebooks" / f"{chapter}.py", fmt="py:percent")
+    unwanted = "example" if as_report else "report"
+    notebook.cells = [cell for cell in notebook.cells if unwanted not in tags(cell)]
+    notebook.metadata.pop("jupytext", None)
+    notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3", "language": "python"}
+    notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "python"}
+    return notebook
+
+
+def tags(cell: NotebookNode) -> list[str]:
+    return cell.metadata.get("tags", [])

@@ -1,0 +1,90 @@
+"""An executed notebook as one HTML file that needs nothing else."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Mapping, Sequence
+from html import escape
+from importlib.resources import files
+from typing import Any
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.colon_fence import colon_fence_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.myst_blocks import myst_block_plugin
+from mdit_py_plugins.myst_role import myst_role_plugin
+from nbformat import NotebookNode
+
+from calibayes.book import fragments, sources
+from calibayes.book.record import Record, recorded
+
+_PAGE = """<!doctype html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{title}</title><link rel="icon" href="data:,"><style>{style}</style></head>
+<body class="standalone"><main>{body}<footer class="calibayes mathjax_ignore"><h2>How this page was made</h2>{facts}</footer></main>
+{scripts}</body></html>
+"""
+_ONLY_MARKED_MATH = "MathJax = {options: {enableMenu: false, ignoreHtmlClass: 'standalone', processHtmlClass: 'math'}}"
+
+
+def _tex(formula: str, options: Mapping[str, Any]) -> str:
+    return rf"\[{escape(formula)}\]" if options["display_mode"] else rf"\({escape(formula)}\)"
+
+
+def _directive(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
+    token = tokens[index]
+    if not (found := re.match(r"\{(\S+)\} *(.*)", token.info)):
+        return f"<pre>{escape(token.content)}</pre>"
+    body = _markdown.render(re.sub(r"\A(:.*\n)+", "", token.content))
+    return f"<details><summary>{_markdown.renderInline(found[2] or found[1])}</summary>{body}</details>"
+
+
+def _link(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
+    # The book's other pages are not beside this file.
+    address = tokens[index].attrs["href"]
+    return f'<a href="{escape(address)}">' if address.startswith("https://") else "<a>"
+
+
+_markdown = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, renderer=_tex, double_inline=True)
+_markdown.use(colon_fence_plugin).use(myst_role_plugin).use(myst_block_plugin)
+_markdown.add_render_rule("fence", _directive)
+_markdown.add_render_rule("colon_fence", _directive)
+_markdown.add_render_rule("link_open", _link)
+
+
+def _output(output: NotebookNode) -> str:
+    data = output.get("data", {})
+    if "text/html" in data:
+        link = ""
+        if table := recorded(output, "table"):
+            address = f"data:text/csv;base64,{base64.b64encode(table['csv'].encode()).decode()}"
+            link = f'<a download="{table["name"]}.csv" href="{address}">CSV</a>'
+        return f'<div class="scroll">{data["text/html"].replace(fragments.DOWNLOAD_SLOT, link)}</div>'
+    if "text/latex" in data:
+        return f'<div class="math block">{_tex(data["text/latex"].strip("$"), {"display_mode": True})}</div>'
+    return f"<pre>{escape(output.get('text') or data.get('text/plain', ''))}</pre>"
+
+
+def _cell(cell: NotebookNode, show_code: bool) -> str:
+    tags = set(sources.tags(cell))
+    if "remove-cell" in tags:
+        return ""
+    if cell.cell_type != "code":
+        return _markdown.render(cell.source)
+    code = f"<pre>{escape(cell.source)}</pre>" if show_code and not tags & {"hide-input", "remove-input"} else ""
+    return code + "".join(map(_output, cell.outputs))
+
+
+def page(record: Record, facts: Mapping[str, str], *, show_code: bool) -> str:
+    """The page, ending with ``facts`` about how it was made."""
+    body = "\n".join(_cell(cell, show_code) for cell in record.notebook.cells)
+    scripts = ""
+    if 'class="math ' in body:
+        mathjax = next(files("sphinx-mathjax-offline").glob("**/tex-svg-full.js"))  # type: ignore[attr-defined]
+        scripts = f"<script>{_ONLY_MARKED_MATH}</script><script>{mathjax.read_text(encoding='utf-8')}</script>"
+    styles = sources.root() / "book" / "_static"
+    style = "".join(path.read_text(encoding="utf-8") for path in sorted(styles.glob("*.css")))
+    return _PAGE.format(
+        title=escape(record.title), style=style, body=body, facts=fragments.facts(facts), scripts=scripts
+    )

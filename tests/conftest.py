@@ -1,0 +1,38 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def external_data():
+    """The folder of real sequencing data with known truth, which may not be part of this project."""
+    if not os.environ.get("CALIBAYES_DATA"):
+        pytest.skip("CALIBAYES_DATA is not set (see book/manual/caller_accuracy.md)")
+    return Path(os.environ["CALIBAYES_DATA"])
+
+
+@pytest.fixture
+def run_chapter(monkeypatch):
+    """Execute a notebook in this process, where a test can plant faults in the library. Returns its variables."""
+    from calibayes.book import fragments, parameters, sources
+
+    # No verdict depends on a picture, and drawing is most of a chapter's time.
+    monkeypatch.setattr(fragments, "image", lambda *arguments: "")
+
+    def run(chapter, profile="paper", **overrides):
+        notebook = sources.read(chapter)
+        values = parameters.resolve({chapter: notebook}, profile, [overrides])[chapter]
+        variables = {"__name__": "__main__"}
+        for cell in notebook.cells:
+            if cell.cell_type == "code":
+                exec(compile(cell.source, chapter, "exec"), variables)
+                if "parameters" in sources.tags(cell):
+                    variables |= values
+        return variables
+
+    return run
