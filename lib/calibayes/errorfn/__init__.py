@@ -23,7 +23,7 @@ from calibayes.errorfn.priors import (
     six_priors,
     uniform,
 )
-from calibayes.errorfn.sampling import coverage, sampling_risk
+from calibayes.errorfn.sampling import average, coverage, sampling_risk
 from calibayes.errorfn.study import tables
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "OmegaPosterior",
     "Posterior",
     "Prior",
+    "average",
     "chi",
     "coverage",
     "density",

@@ -25,7 +25,7 @@ def closed_forms(alpha: sp.Expr) -> dict[str, tuple[sp.Expr, sp.Expr]]:
     half, root = sp.S.Half, sp.sqrt(beta)
 
     def ratio(shift: sp.Expr) -> sp.Expr:
-        return G(sp.together(alpha - shift))
+        return G(alpha - shift if alpha.is_Symbol else sp.together(alpha - shift))
 
     return {
         "squared_error": (ratio(0) / root, (alpha - ratio(0) ** 2) / beta),

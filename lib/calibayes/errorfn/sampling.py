@@ -7,6 +7,7 @@ one integral, and the trapezoid rule in ln U gives it to rounding error.
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -33,6 +34,23 @@ def all_samples(size: int, omega: Floats, prior: Prior | None) -> tuple[Posterio
     s = np.arange(-left, right, 1 / math.sqrt(20 + 4 * half))
     weights = np.exp(half * (s - np.expm1(s)))
     return Posterior(size, half * np.exp(s) / omega[..., None] ** 2, prior), weights / weights.sum()
+
+
+def average(
+    statistic: Callable[[Posterior], Floats], size: int, omega: ArrayLike, prior: Prior | None = None
+) -> Floats:
+    """The mean of ``statistic(posterior)`` over all samples of one size, for each true ``omega``.
+
+    The statistic must be smooth in S and have a finite mean. Estimates, posterior risks and interval limits
+    all qualify when n is at least 3.
+
+    Examples
+    --------
+    >>> average(lambda post: post.estimate("entropy"), size=5, omega=[1.0, 3.0])
+    array([1., 3.])
+    """
+    post, weights = all_samples(size, positives(omega, "omega"), prior)
+    return statistic(post) @ weights
 
 
 def sampling_risk(size: int, omega: ArrayLike, prior: Prior | None = None, loss: str = "entropy") -> Floats:

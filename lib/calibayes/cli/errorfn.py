@@ -1,0 +1,88 @@
+"""``calibayes errorfn``: the precision of a set of measurements."""
+
+from typing import Annotated
+
+import typer
+
+from calibayes.cli.common import Decimal, File, Json, Out, Report, Sheet, deliver
+
+
+def command(
+    file: File,
+    column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The measurements. By default 'value', or the only numeric column."
+        ),
+    ] = None,
+    centre: Annotated[
+        float | None,
+        typer.Option("--centre", "--center", metavar="X", help="The true value, if it is not zero."),
+    ] = None,
+    unknown_centre: Annotated[
+        bool, typer.Option("--unknown-centre", help="Measure the scatter about the data's own mean.")
+    ] = False,
+    censored: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="A column that is true where the error is at least as large as recorded. "
+            "By default 'censored', if there is one.",
+        ),
+    ] = None,
+    prior: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="jeffreys (the default), uniform, maxwell, rayleigh, chi or half-normal."
+        ),
+    ] = None,
+    hyper: Annotated[
+        float | None, typer.Option(metavar="X", help="The a, b, k or h of the last four priors.")
+    ] = None,
+    elicit: Annotated[
+        tuple[float, float] | None,
+        typer.Option(metavar="LOW HIGH", help="Use the prior with these 5% and 95% quantiles of omega."),
+    ] = None,
+    loss: Annotated[
+        str, typer.Option(metavar="NAME", help="entropy, squared-error, quadratic or precautionary.")
+    ] = "entropy",
+    level: Annotated[float, typer.Option(metavar="P", help="The level of the intervals.")] = 0.95,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    json: Json = False,
+    out: Out = None,
+    report: Report = None,
+) -> None:
+    """Estimate the precision of measurements, and check that their errors are normal with mean zero.
+
+    The precision constant is omega = 1 / (sigma sqrt 2), where sigma is the errors' standard deviation.
+
+    \b
+    Example:
+      calibayes errorfn bundled:cavendish --centre 5.514
+    """
+    from calibayes.analysis.errorfn import Request, run
+
+    request = Request(
+        file=file,
+        column=column,
+        centre=centre,
+        unknown_centre=unknown_centre,
+        censored=censored,
+        prior=prior,
+        hyper=hyper,
+        elicit=list(elicit) if elicit else None,
+        loss=loss,
+        level=level,
+        sheet=sheet,
+        decimal=decimal,
+    )
+    deliver(
+        run(request).findings,
+        json=json,
+        out=out,
+        report=report,
+        notebook="errorfn/in_practice",
+        request=request,
+        inputs=[file],
+    )

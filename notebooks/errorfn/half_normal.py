@@ -1,0 +1,71 @@
+# %% [markdown]
+# # The half-normal prior: a ceiling on precision
+#
+# **Question.** Section 8 of the paper takes a normal prior with mean zero, $p(\omega) \propto e^{-\omega^2/2h^2}$. Since
+# $\omega > 0$ it is a half-normal law. How does it differ from the uniform prior, its limit as $h$ grows?
+#
+# **Answer.** It pulls every estimate down, and sets a ceiling that no data can break. With $h$ = {{ h }}, even 20
+# errors of exactly zero give an entropy estimate of only {{ ceiling }}. Yet its posterior risk under that loss is
+# the uniform prior's.
+
+# %% tags=["remove-cell"]
+import numpy as np
+
+from calibayes import errorfn
+from calibayes.book import Annotated, Chapter, Field, Positive
+from calibayes.errorfn import formulas
+from calibayes.plots import style
+
+chapter = Chapter("errorfn/half_normal")
+
+# %% tags=["parameters"]
+h: Annotated[Positive, Field(ge=0.01, le=100)] = 3.0
+
+# %% [markdown]
+# ## Pure shrinkage
+#
+# The two priors share $c = 1$, and so share $\alpha$. Each estimate and each limit is therefore the uniform prior's
+# times $\sqrt{S/(S + d)}$, with $d = 1/(2h^2)$. As $S$ falls to zero the estimate $A/\sqrt{S + d}$ rises only to
+# $Ah\sqrt2$. The other proper priors have a ceiling too; this one shows it with nothing else changed.
+
+# %%
+prior = errorfn.half_normal(h)
+squares = prior.d * np.geomspace(0.04, 1e4, 200)
+flat, shrunk = errorfn.Posterior(20, squares, errorfn.uniform()), errorfn.Posterior(20, squares, prior)
+ceiling = errorfn.fit(np.zeros(20), prior).estimate("entropy")
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots(height=3)
+ax.plot(flat.estimate(), shrunk.estimate(), color=style.RED, label=prior.name)
+ax.axline((0, 0), slope=1, color=style.BLUE, ls="--", label="no shrinkage")
+ax.axhline(ceiling, color=style.GREY, ls=":", label="ceiling")
+ax.set(xlabel="estimate under the uniform prior", ylabel="estimate of ω", ylim=(0, 1.3 * ceiling))
+ax.legend(loc="lower right")
+chapter.figure(
+    fig,
+    caption="Entropy estimates at n = 20. The more precise the instrument, the less the prior believes it.",
+    alt="The half-normal estimate follows the diagonal near zero and then flattens below a horizontal ceiling.",
+)
+factor = np.sqrt(squares / (squares + 1 / (2 * h**2)))
+chapter.quote(h=f"{h:g}", ceiling=f"{ceiling:.3g}")
+chapter.confirm(
+    "errorfn-half-normal-ceiling",
+    all(np.allclose(shrunk.estimate(loss), factor * flat.estimate(loss), 1e-12, 0) for loss in errorfn.LOSSES)
+    and np.allclose(shrunk.risk("entropy"), flat.risk("entropy"), 1e-12, 0)
+    and shrunk.estimate().max() < ceiling,
+    f"The factor holds for all four losses at {squares.size} values of S. Where the uniform prior estimates "
+    f"{flat.estimate()[0]:.3g}, this one estimates {shrunk.estimate()[0]:.3g}, under its ceiling of {ceiling:.3g}.",
+)
+
+# %% [markdown]
+# ## The paper's estimators, rederived
+#
+# They are the uniform prior's with $\beta = S + 1/(2h^2)$, and $G(t) = \Gamma(t+\frac12)/\Gamma(t)$ as
+# [before](model.ipynb). Quadratic loss needs $n \ge 2$. The errors may now all be zero.
+
+# %% tags=["hide-input"]
+alpha = (formulas.n + 1) / 2
+chapter.math(formulas.typeset(alpha))
+checks = formulas.audit(errorfn.half_normal(h), lambda w: -(w**2) / (2 * h**2), alpha)
+for name, check in checks.items():
+    chapter.confirm(f"errorfn-half-normal-{name}", check.agrees, check.evidence)

@@ -1,0 +1,147 @@
+# ---
+# jupyter:
+#   profiles:
+#     quick: {replications: 5000}
+#     precise: {replications: 200000}
+# ---
+
+# %% [markdown]
+# # Credible intervals, and how often they are right
+#
+# **Question.** Section 9 of the paper gives a 95% interval for each prior. Does each contain the true $\omega$ in
+# 95% of samples?
+#
+# **Answer.** Jeffreys' interval does, exactly, at every $n$ and $\omega$. The uniform prior's falls a little short:
+# {{ flat }} at $n$ = {{ size }}. A proper prior's coverage depends on the truth, and tends to zero as $\omega$ grows.
+
+# %% tags=["remove-cell"]
+import numpy as np
+import pandas as pd
+
+from calibayes import errorfn, simulate
+from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed, Size
+from calibayes.errorfn.brute_force import BruteForce, typical_sample
+from calibayes.errorfn.study import binomial_pvalues
+from calibayes.plots import style
+
+chapter = Chapter("errorfn/intervals")
+
+# %% tags=["parameters"]
+replications: Count = 20_000
+seed: Seed = 2012
+size: Annotated[Size, Field(le=10_000)] = 10
+omegas: list[Annotated[Positive, Field(ge=1e-6, le=1e6)]] = [1.0, 3.0, 6.0]
+a: Annotated[Positive, Field(ge=0.01, le=100)] = 2.0
+b: Annotated[Positive, Field(ge=0.01, le=100)] = 1.1
+k: Annotated[Positive, Field(ge=0.01, le=100)] = 1.0
+h: Annotated[Positive, Field(ge=0.01, le=100)] = 3.0
+
+# %% [markdown]
+# ## Six intervals from one formula
+#
+# Since $\omega^2$ is Gamma($\alpha$, $\beta$), the quantity $2\beta\omega^2$ is chi-squared with $n + c$ degrees of freedom.
+# Write $\chi^2_p$ for its quantiles. The equal-tailed interval of level $1 - \gamma$ is
+#
+# $$\sqrt{\frac{\chi^2_{\gamma/2}}{2\beta}} \;\le\; \omega \;\le\; \sqrt{\frac{\chi^2_{1-\gamma/2}}{2\beta}}.$$
+#
+# | prior | degrees of freedom | $2\beta$ | exists if |
+# |---|---|---|---|
+# | uniform | $n + 1$ | $2S$ | $S > 0$ |
+# | Jeffreys | $n$ | $2S$ | $S > 0$ |
+# | Maxwell | $n + 3$ | $2S + 1/a^2$ | always |
+# | Rayleigh | $n + 2$ | $2S + 1/b^2$ | always |
+# | chi | $n + k$ | $2S + 1$ | always |
+# | half-normal | $n + 1$ | $2S + 1/h^2$ | always |
+#
+# To check them, we integrate prior times likelihood numerically below and between the limits.
+
+# %% tags=["hide-input"]
+priors = errorfn.six_priors(a, b, k, h)
+log_priors = {
+    "uniform": lambda w: 0 * w,
+    "jeffreys": lambda w: -np.log(w),
+    "maxwell": lambda w: 2 * np.log(w) - w**2 / (2 * a**2),
+    "rayleigh": lambda w: np.log(w) - w**2 / (2 * b**2),
+    "chi": lambda w: (k - 1) * np.log(w) - w**2 / 2,
+    "half-normal": lambda w: -(w**2) / (2 * h**2),
+}
+x = typical_sample(12, omega=1.5)
+for prior, (name, log_prior) in zip(priors, log_priors.items(), strict=True):
+    lower, upper = errorfn.fit(x, prior).interval(0.95)
+    direct = BruteForce(x, log_prior)
+    below, between = direct.mass(0, lower), direct.mass(lower, upper)
+    chapter.confirm(
+        f"errorfn-{name}-interval",
+        np.allclose([below, between], [0.025, 0.95], rtol=0, atol=1e-9),
+        f"Twelve errors give {lower:.4g} to {upper:.4g}, with mass {below:.7f} below and {between:.7f} inside.",
+    )
+
+# %% [markdown]
+# ## Coverage, without simulation
+#
+# The interval holds the true $\omega$ when $2\beta\omega^2$ lies between the two quantiles. Now
+# $2\beta\omega^2 = 2\omega^2 S + 2d\omega^2$, and over samples the first term is chi-squared with $n$ degrees of freedom.
+# With $F_n$ its distribution function and $\tau = d\omega^2$, the coverage is
+#
+# $$F_n\big(\chi^2_{1-\gamma/2} - 2\tau\big) - F_n\big(\chi^2_{\gamma/2} - 2\tau\big).$$
+#
+# Jeffreys' prior has $c = \tau = 0$, so this is exactly $1 - \gamma$. Under a proper prior it is exactly zero once
+# $2\tau$ passes the upper quantile: no sample at all can then reach the truth. We test the formula on samples of
+# normal errors.
+
+
+# %%
+def trial(omega, count, generator):
+    samples = errorfn.draw(omega, (count, size), generator)
+    limits = np.array([errorfn.fit(samples, prior).interval(0.95) for prior in priors])
+    return {"covered": ((limits[:, 0] <= omega) & (omega <= limits[:, 1])).T}
+
+
+tallies = [cell["covered"] for cell in simulate.summarize(trial, omegas, replications, seed, chunk=2500)]
+
+# %% tags=["hide-input"]
+table = pd.DataFrame(
+    {
+        "omega": omega,
+        "prior": prior.name,
+        "simulated": mean,
+        "se": se,
+        "exact": errorfn.coverage(size, omega, prior),
+    }
+    for omega, tally in zip(omegas, tallies, strict=True)
+    for prior, mean, se in zip(priors, tally.mean, tally.se, strict=True)
+)
+chapter.table(table, f"Coverage of the 95% intervals at n = {size}.", name="errorfn-coverage")
+chapter.quote(size=size, flat=f"{errorfn.coverage(size, 1.0, errorfn.uniform()):.1%}")
+pvalues = binomial_pvalues(table.simulated, table.exact, replications)
+chapter.confirm(
+    "errorfn-exact-coverage",
+    pvalues.min() > simulate.FALSE_ALARM / len(table),
+    f"In {len(table)} comparisons of {replications:,} samples each, the largest gap is "
+    f"{(table.simulated - table.exact).abs().max():.4f} and the least exact p-value {pvalues.min():.2g}.",
+    decidable=replications >= 1000,
+)
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots(height=3.6)
+shown = errorfn.draw(6.0, (30, 10), seed)
+for prior, colour, offset in ((errorfn.jeffreys(), style.BLUE, -0.17), (errorfn.maxwell(1), style.RED, 0.17)):
+    label = f"{prior.name}: covers {errorfn.coverage(10, 6.0, prior):.0%}"
+    ax.vlines(
+        np.arange(1, 31) + offset, *errorfn.fit(shown, prior).interval(0.95), colour, lw=2.5, label=label
+    )
+ax.axhline(6, color=style.INK, lw=1, label="true ω")
+ax.set(xlabel="sample", ylabel="95% interval for ω", ylim=(0, None))
+fig.legend(loc="outside upper right", ncols=3, columnspacing=1)
+chapter.figure(
+    fig,
+    caption="Thirty samples of ten errors, with a true ω of 6. The prior that expects a small ω gives the "
+    "narrower intervals, in the wrong place.",
+    alt="Long intervals under Jeffreys' prior nearly all cross the line at 6. Short Maxwell intervals all lie below it.",
+)
+exact = np.array([errorfn.coverage(n, [1e-3, 1.0, 1e3]) for n in (1, 2, 5, 20, 1000)])
+chapter.confirm(
+    "errorfn-jeffreys-coverage",
+    np.allclose(exact, 0.95, rtol=0, atol=1e-12),
+    f"For n from 1 to 1,000 and ω from 0.001 to 1,000, coverage is within {np.abs(exact - 0.95).max():.0e} of 0.95.",
+)

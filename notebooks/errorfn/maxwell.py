@@ -1,0 +1,73 @@
+# %% [markdown]
+# # The Maxwell prior: three observations for free
+#
+# **Question.** Section 5 of the paper takes $p(\omega) \propto \omega^2 e^{-\omega^2/2a^2}$, and the paper ends by
+# recommending it. Why does it report such a small risk?
+#
+# **Answer.** It counts as three extra observations, whether or not they are any good. At $n = 20$ its posterior
+# risk under entropy loss is {{ reported }} for every $a$ and every sample. The risk that it really incurs runs from
+# {{ best }} to {{ worst }} over the values of $a$ drawn below.
+
+# %% tags=["remove-cell"]
+import numpy as np
+
+from calibayes import errorfn
+from calibayes.book import Annotated, Chapter, Field, Positive
+from calibayes.errorfn import formulas
+from calibayes.plots import style
+from calibayes.plots.errorfn import log_axis
+
+chapter = Chapter("errorfn/maxwell")
+
+# %% tags=["parameters"]
+a: Annotated[Positive, Field(ge=0.01, le=100)] = 2.0
+
+# %% [markdown]
+# ## A risk that cannot see the prior's scale
+#
+# Under entropy and quadratic loss, $\beta$ cancels from the posterior risk, which then depends on $n + c$ alone.
+# Both the data and $a$ live in $\beta$. So no conflict between them can raise this risk.
+
+# %%
+scales = np.geomspace(0.2, 20, 80)
+reported = np.array([errorfn.Posterior(20, 2.5, errorfn.maxwell(scale)).risk() for scale in scales])
+incurred = np.array([errorfn.sampling_risk(20, 2.0, errorfn.maxwell(scale)) for scale in scales])
+benchmark = errorfn.sampling_risk(20, 2.0, errorfn.jeffreys())
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots(height=3.2)
+ax.plot(scales, incurred, color=style.RED, label="Maxwell: sampling risk")
+ax.plot(scales, reported, "--", color=style.BLUE, label="Maxwell: posterior risk")
+ax.axhline(benchmark, color=style.GREY, ls=":", label="Jeffreys: either risk")
+log_axis(ax, "x")
+log_axis(ax, "y")
+ax.set(xlabel="hyper-parameter a", ylabel="risk under entropy loss")
+ax.legend()
+helpful = scales[incurred < benchmark]
+chapter.figure(
+    fig,
+    caption=f"With n = 20 and a true ω of 2, the Maxwell prior beats Jeffreys' only for a between about "
+    f"{helpful.min():.1f} and {helpful.max():.1f}. Its posterior risk claims a win everywhere.",
+    alt="Posterior risk is a flat line just below Jeffreys' risk. Sampling risk is far higher for small a, "
+    "dips below both near a = 1, and settles above both for large a.",
+)
+chapter.quote(reported=f"{reported[0]:.4f}", best=f"{incurred.min():.4f}", worst=f"{incurred.max():.2f}")
+chapter.confirm(
+    "errorfn-maxwell-blind-risk",
+    np.allclose(reported, errorfn.Posterior(23, 1.0).risk(), 1e-12, 0) and incurred.max() > 10 * reported[0],
+    f"For a from 0.2 to 20 the posterior risk at n = 20 is {reported[0]:.5f}, which is Jeffreys' at n = 23. "
+    f"The sampling risk at ω = 2 reaches {incurred.max():.3f}.",
+)
+
+# %% [markdown]
+# ## The paper's estimators, rederived
+#
+# Put $\alpha = (n+3)/2$ and $\beta = S + 1/(2a^2)$ in [the four rules](model.ipynb), with
+# $G(t) = \Gamma(t+\frac12)/\Gamma(t)$. With $c = 3$, all four exist even before any data arrive.
+
+# %% tags=["hide-input"]
+alpha = (formulas.n + 3) / 2
+chapter.math(formulas.typeset(alpha))
+checks = formulas.audit(errorfn.maxwell(a), lambda w: 2 * np.log(w) - w**2 / (2 * a**2), alpha)
+for name, check in checks.items():
+    chapter.confirm(f"errorfn-maxwell-{name}", check.agrees, check.evidence)

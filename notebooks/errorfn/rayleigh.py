@@ -1,0 +1,77 @@
+# %% [markdown]
+# # The Rayleigh prior: letting the data choose $b$
+#
+# **Question.** Section 6 of the paper takes $p(\omega) \propto \omega e^{-\omega^2/2b^2}$, which makes $\omega^2$
+# exponential with mean $2b^2$. Can the data choose $b$?
+#
+# **Answer.** They can, but the prior then brings no news. The best-supported $b$ puts the prior mean of $\omega^2$ at
+# its maximum likelihood estimate, and the posterior counts the same data again as two more observations. At
+# $n = 5$ the 95% interval then covers {{ covered }} of the time.
+
+# %% tags=["remove-cell"]
+import numpy as np
+
+from calibayes import errorfn
+from calibayes.book import Annotated, Chapter, Field, Positive
+from calibayes.errorfn import formulas
+from calibayes.errorfn.brute_force import BruteForce, typical_sample
+from calibayes.plots import style
+
+chapter = Chapter("errorfn/rayleigh")
+
+# %% tags=["parameters"]
+b: Annotated[Positive, Field(ge=0.01, le=100)] = 1.1
+
+# %% [markdown]
+# ## The evidence for $b$
+#
+# A proper prior gives the data a probability density, the *evidence*. With $d = 1/(2b^2)$ it is
+#
+# $$p(x \mid b) = \frac{\Gamma(n/2 + 1)}{\pi^{n/2}}\,\frac{d}{(S + d)^{n/2+1}}.$$
+#
+# This is greatest at $d = 2S/n$, that is at $2b^2 = n/(2S)$. The precautionary estimate $\sqrt{\alpha/\beta}$ is then
+# $\sqrt{n/(2S)}$, exactly the maximum likelihood estimate. We find the evidence by quadrature too.
+
+# %%
+x = typical_sample(5, omega=2.0)
+likeliest = np.sqrt(x.size / (2 * x @ x))
+scales = likeliest / np.sqrt(2) * np.geomspace(0.2, 5, 21)
+evidence = np.array([errorfn.fit(x, errorfn.rayleigh(scale)).log_evidence for scale in scales])
+direct = [BruteForce(x, lambda w, s=s: np.log(w / s**2) - w**2 / (2 * s**2)).log_evidence for s in scales]
+tuned = errorfn.fit(x, errorfn.rayleigh(scales[np.argmax(direct)]))
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots(height=3)
+ax.plot(scales, evidence, label="formula")
+ax.plot(scales, direct, "o", label="quadrature")
+ax.axvline(likeliest / np.sqrt(2), color=style.GREY, ls=":", label="2b² = n/(2S)")
+ax.set(xlabel="hyper-parameter b", ylabel="log evidence")
+ax.legend(loc="lower right")
+chapter.figure(
+    fig,
+    caption="The evidence from five errors. A b that is too small, which holds ω down, costs most.",
+    alt="The log evidence rises steeply with b to a peak at the dotted line and then falls slowly.",
+)
+# The tuned limits are fixed multiples of 1/√S, so their coverage equals their mass under Jeffreys' posterior.
+covered = np.diff(errorfn.Posterior(x.size, x @ x).cdf(tuned.interval(0.95))).item()
+gap = np.abs(evidence - direct).max()
+chapter.quote(covered=f"{covered:.1%}")
+chapter.confirm(
+    "errorfn-rayleigh-evidence",
+    gap < 1e-9 and np.isclose(tuned.estimate("precautionary"), likeliest, 1e-9, 0) and covered < 0.95,
+    f"The log evidence matches quadrature to {gap:.0e}. At its peak the precautionary estimate is the maximum "
+    f"likelihood estimate, {likeliest:.4f}, and the 95% interval has coverage {covered:.1%} at n = 5.",
+)
+
+# %% [markdown]
+# ## The paper's estimators, rederived
+#
+# Put $\alpha = n/2 + 1$ and $\beta = S + 1/(2b^2)$ in [the four rules](model.ipynb), with
+# $G(t) = \Gamma(t+\frac12)/\Gamma(t)$. One observation is enough for all four.
+
+# %% tags=["hide-input"]
+alpha = (formulas.n + 2) / 2
+chapter.math(formulas.typeset(alpha))
+checks = formulas.audit(errorfn.rayleigh(b), lambda w: np.log(w) - w**2 / (2 * b**2), alpha)
+for name, check in checks.items():
+    chapter.confirm(f"errorfn-rayleigh-{name}", check.agrees, check.evidence)

@@ -1,0 +1,69 @@
+# %% [markdown]
+# # The uniform prior: flat in what?
+#
+# **Question.** Section 3 of the paper takes $p(\omega) \propto 1$ as a non-informative prior. Does it add nothing
+# to the data?
+#
+# **Answer.** It adds one observation, an error of exactly zero. That flatters the instrument: with five errors,
+# the entropy estimate of $\omega$ is {{ bias }} too high on average.
+
+# %% tags=["remove-cell"]
+import numpy as np
+
+from calibayes import errorfn
+from calibayes.book import Chapter
+from calibayes.errorfn import formulas
+from calibayes.errorfn.brute_force import typical_sample
+from calibayes.plots import style
+
+chapter = Chapter("errorfn/uniform")
+
+# %% [markdown]
+# ## An invisible observation
+#
+# The prior has $c = 1$ and $d = 0$: one more value, and nothing added to the sum of squares. So its posterior is
+# what [Jeffreys' prior](jeffreys.ipynb) gives once a zero is appended to the data.
+
+# %%
+x = typical_sample(5, omega=1.0)
+flat, padded = errorfn.fit(x, errorfn.uniform()), errorfn.fit([*x, 0.0], errorfn.jeffreys())
+bias = errorfn.average(lambda post: post.estimate("entropy"), 5, 1.0, errorfn.uniform()) - 1
+
+# %% tags=["hide-input"]
+omega = np.linspace(0.01, 2.6, 300)
+gap = np.abs(flat.cdf(omega) - padded.cdf(omega)).max()
+chapter.quote(bias=f"{bias:.0%}")
+chapter.confirm(
+    "errorfn-uniform-extra-zero",
+    gap < 1e-12 and bias > 0,
+    f"The two distribution functions agree at {omega.size} points. At n = 5 the entropy estimate's bias is {bias:+.1%}.",
+)
+
+# %% [markdown]
+# Flatness also depends on the parameter we happen to name. A prior flat in $\omega^2$ has $c = 2$. One flat in
+# $\sigma$ has $c = -1$, since $|d\sigma/d\omega| \propto \omega^{-2}$.
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots(height=3)
+for c, name, dash in ((1, "ω", "-"), (2, "ω²", "--"), (-1, "σ", ":")):
+    ax.plot(omega, errorfn.fit(x, errorfn.Prior(c, 0)).pdf(omega), dash, label=f"flat in {name}")
+ax.set(xlabel="ω", ylabel="posterior density")
+ax.legend()
+chapter.figure(
+    fig,
+    caption="Three flat priors give three answers from the same five errors.",
+    alt="Three posterior densities. The prior flat in sigma peaks lowest and the one flat in omega squared highest.",
+)
+
+# %% [markdown]
+# ## The paper's estimators, rederived
+#
+# Put $\alpha = (n+1)/2$ and $\beta = S$ in [the four rules](model.ipynb), with $G(t) = \Gamma(t+\frac12)/\Gamma(t)$.
+# They need $S > 0$, and quadratic loss needs $n \ge 2$.
+
+# %% tags=["hide-input"]
+alpha = (formulas.n + 1) / 2
+chapter.math(formulas.typeset(alpha))
+checks = formulas.audit(errorfn.uniform(), lambda w: 0 * w, alpha)
+for name, check in checks.items():
+    chapter.confirm(f"errorfn-uniform-{name}", check.agrees, check.evidence)
