@@ -106,8 +106,8 @@ def _require_proper(nu: ArrayLike, psi: ArrayLike, lam: ArrayLike) -> None:
     if not proper.all():
         first = np.argmin(proper)
         raise InputError(
-            f"GIG({nu.flat[first]:g}, {psi.flat[first]:g}, {lam.flat[first]:g}) is not a distribution: psi and "
-            "lam must be finite and positive, except that psi may be 0 if nu > 0, and lam may be 0 if nu < 0."
+            f"GIG({nu.flat[first]:g}, {psi.flat[first]:g}, {lam.flat[first]:g}) is not a distribution: "
+            "psi and lam must be finite and positive, or psi = 0 with nu > 0, or lam = 0 with nu < 0."
         )
 
 
