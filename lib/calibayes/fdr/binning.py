@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri
+from scipy.special import ndtr, ndtri
 
 from calibayes.errors import InputError
 from calibayes.results import Floats
@@ -18,7 +18,7 @@ _EDGES = np.linspace(-WINDOW - 0.05, WINDOW + 0.05, 20 * WINDOW + 2)
 _CELLS = 2**16
 _CELLS_PER_WIDTH = 700
 _PEAK_SHARE = 0.4
-_FEWEST_VALUES = 5
+_FEWEST_VALUES = 3
 # Differences of scores stay finite below this.
 _HUGE = 1e300
 
@@ -37,12 +37,16 @@ class Peak:
 
 @dataclass(frozen=True)
 class Histogram:
-    """The occupied bins, in peak widths from the peak, and the numbers of scores left out of them."""
+    """The occupied bins, in peak widths from the peak, and the numbers of scores left out of them.
+
+    ``step`` is the step to which the scores were rounded, or 0.
+    """
 
     positions: Floats
     counts: Floats
     far: float
     piled: float
+    step: float
 
 
 @dataclass(frozen=True)
@@ -78,18 +82,22 @@ class Groups:
     def histogram(self, peak: Peak, *, drop_piles: bool) -> Histogram:
         """Count the scores in bins a tenth of the peak's width."""
         positions = np.clip(peak.standardise(self.values), -2 * WINDOW, 2 * WINDOW)
-        counts = self.counts
-        if drop_piles:
-            # A pile in a tail is signal whose scores were capped, so it stays.
-            counts = np.where(np.abs(positions) < 2.5, _without_piles(counts), counts)
         near = np.abs(positions) <= WINDOW
-        binned = np.zeros(_EDGES.size - 1)
-        if near.any():
-            binned = np.diff(np.interp(_EDGES, *_cumulative(positions[near], counts[near])))
+        positions, counts = positions[near], self.counts[near]
+        kept = _without_piles(counts) if drop_piles else counts
+        below = np.interp(_EDGES, *_cumulative(positions, kept)) if near.any() else np.zeros(_EDGES.size)
+        # A pile in a tail is of scores that were capped. Left as a spike, it would narrow every component.
+        capped = (kept < counts) & (np.abs(positions) > 2.5)
+        for position, count in zip(positions[capped], (counts - kept)[capped], strict=True):
+            below += count * ndtr(_EDGES - np.sign(position) * min(abs(position) + 1.5, WINDOW - 4))
+        binned = np.diff(below)
         occupied = binned > 1e-6
-        middles = (_EDGES[1:] + _EDGES[:-1]) / 2
         return Histogram(
-            middles[occupied], binned[occupied], counts[~near].sum(), (self.counts - counts).sum()
+            positions=(_EDGES[1:] + _EDGES[:-1])[occupied] / 2,
+            counts=binned[occupied],
+            far=self.counts[~near].sum(),
+            piled=(counts - kept)[~capped].sum(),
+            step=_rounding_step(positions, kept),
         )
 
 
@@ -137,13 +145,17 @@ def _without_piles(counts: Floats) -> Floats:
     return np.where(counts > 5 * neighbours + 5, np.maximum(neighbours, 1), counts)
 
 
+def _rounding_step(values: Floats, counts: Floats) -> float:
+    """The gap between the commonest neighbouring values, if most scores are tied."""
+    if counts.size < 2 or counts.sum() <= 2 * counts.size:
+        return 0.0
+    pairs = np.minimum(counts[1:], counts[:-1])
+    return float(np.median(np.diff(values)[2 * pairs >= pairs.max()]))
+
+
 def _cumulative(values: Floats, counts: Floats) -> tuple[Floats, Floats]:
     """The knots of a continuous cumulative count, with rounded values spread over their rounding step."""
-    gaps = np.diff(values)
-    pairs = np.minimum(counts[1:], counts[:-1])
-    # Only where most scores are tied is the gap between common neighbours a rounding step.
-    step = gaps[np.argmax(pairs)] if gaps.size and counts.sum() > 2 * counts.size else 0.0
-    reach = np.minimum(np.concatenate([[step], gaps, [step]]), step) / 2
+    reach = np.minimum(np.diff(values, prepend=-np.inf, append=np.inf), _rounding_step(values, counts)) / 2
     total = np.cumsum(counts)
     return (
         np.column_stack([values - reach[:-1], values + reach[1:]]).ravel(),

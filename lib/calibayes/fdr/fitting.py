@@ -145,6 +145,11 @@ def _with_empirical_null(scores: Floats) -> Result:
         )
     groups = group(scores)
     peak = groups.peak()
+    if groups.values[0] >= 0 and groups.values[-1] <= 1.001 and np.ptp(groups.values) > 0.9:
+        raise InputError(
+            "The scores fill the range from 0 to 1, as p-values do. Give p-values to fit_pvalues "
+            "(on the command line, with --kind p)."
+        )
     model = fit_empirical(groups.histogram(peak, drop_piles=True), peak)
     distance = abs(model.centre) / model.width
     crowded = model.null_proportion < 0.7
@@ -172,7 +177,7 @@ def _leans_to_zero(scores: Floats, model: Model) -> bool:
     outward = np.sign(model.centre) * scores
     inner = np.count_nonzero(outward < model.width)
     outer = np.count_nonzero(outward > 2 * abs(model.centre) - model.width)
-    return bool(inner > 2 * outer + 3 * np.sqrt(inner) + 0.005 * scores.size)
+    return bool(inner > 1.5 * outer + 2 * np.sqrt(inner + outer) + 0.005 * scores.size)
 
 
 def _with_known_null(scores: Floats, null: Peak, kind: Null) -> Result:

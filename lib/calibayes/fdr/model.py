@@ -13,12 +13,12 @@ from calibayes.results import Floats
 
 # Effects nearer than this, in null widths, cannot be told from a wider null. A known null needs less room.
 _EMPIRICAL_GAP = 2.2
-_KNOWN_GAP = 1.5
-_SCATTERED_SPREADS = np.array([1, 2.2, 2.7, 3.3, 4.2, 5.5, 8])
+_KNOWN_GAP = 1.4
+_SCATTERED = np.zeros(6), np.array([2.2, 2.7, 3.3, 4.2, 5.5, 8])
 # Charged against any signal, on top of one unit of log likelihood for each component in use.
-_SIGNAL_CHARGE = 0.5
-# A fitted null is widened by this over the root of the count: about half the standard error of its width.
-_WIDTH_MARGIN = 0.6
+_SIGNAL_CHARGE = 1.0
+# A fitted null is widened by this over the root of the count, about a third of a standard error.
+_WIDTH_MARGIN = 0.4
 # Each score lends density to its own neighbourhood; this many scores per null width are discounted.
 _OWN_SHARE = 0.5
 # Half a score's worth of very broad signal, so that no region is ruled out for lack of examples.
@@ -39,11 +39,13 @@ class Model:
 
     @property
     def centre(self) -> float:
-        return float(self.peak.centre + self.peak.width * (self.chances @ [m.centre for m in self.mixtures]))
+        return float(
+            self.peak.centre + self.peak.width * (self.chances @ [m.centres[0] for m in self.mixtures])
+        )
 
     @property
     def width(self) -> float:
-        return float(self.peak.width * (self.chances @ [m.width for m in self.mixtures]))
+        return float(self.peak.width * (self.chances @ [m.widths[0] for m in self.mixtures]))
 
     @property
     def null_proportion(self) -> float:
@@ -73,80 +75,106 @@ class Model:
 
     def _lfdr_under(self, mixture: Mixture) -> Floats:
         count = max(self.histogram.counts.sum(), 1)
-        width = mixture.width * (1 + self.width_margin / np.sqrt(count))
-        signal = count * mixture.components(_CURVE)[:, 1:] @ mixture.weights[1:]
+        centre = mixture.centres[0]
+        width = mixture.widths[0] * (1 + self.width_margin / np.sqrt(count))
+        signal = count * np.maximum(mixture.components(_CURVE)[:, 1:] @ mixture.weights[1:], 0)
         signal *= signal / (signal + _OWN_SHARE / width)
-        signal += _UNSEEN_COUNT * normal_density(_CURVE, mixture.centre, _UNSEEN_SPREAD * width) + 1e-100
+        signal += _UNSEEN_COUNT * normal_density(_CURVE, centre, _UNSEEN_SPREAD * width) + 1e-100
         null = max(count * mixture.weights[0], 1) / (np.sqrt(2 * np.pi) * width)
-        return expit(np.log(null / signal) - 0.5 * ((_CURVE - mixture.centre) / width) ** 2)
+        return expit(np.log(null / signal) - 0.5 * ((_CURVE - centre) / width) ** 2)
 
 
 def fit_empirical(histogram: Histogram, peak: Peak) -> Model:
-    """Weigh three accounts, each with its own null: no signal, effects set apart from 0, effects scattered about 0."""
+    """Weigh three accounts, each with its own null: no signal, effects set apart, effects scattered."""
     x, counts = histogram.positions, histogram.counts
     mean = np.average(x, weights=counts)
     nothing = _no_signal(histogram, mean, np.sqrt(np.average((x - mean) ** 2, weights=counts)))
+    apart = _fit_apart(histogram)
+    if not _stands_out(apart[0]):
+        apart = nothing[0], -np.inf
+    centre, width = apart[0].centres[0], apart[0].widths[0]
+    # This account has the larger signal share for the same data, and cannot mimic a null, so it pays less.
+    scattered = maximise(histogram, _lay_out(_SCATTERED, centre, width, width), 7 + 0.001 * counts.sum())
+    evidence = [nothing[1], _evidence(*apart), _evidence(*scattered)]
+    return Model(peak, histogram, [nothing[0], apart[0], scattered[0]], softmax(evidence), _WIDTH_MARGIN)
+
+
+def _fit_apart(histogram: Histogram) -> tuple[Mixture, float]:
+    """Fit the null beside fixed signal shapes, lay the shapes out afresh about it, and repeat.
+
+    If the shapes moved with the null in one fit, a sharp hump of signal would pull the null's width down.
+    """
     # Narrow components side by side can mimic one normal law, so signal must pay for its share.
-    penalty = 14 + 0.4 * np.sqrt(counts.sum())
-    apart = _weigh(histogram, _set_apart(_EMPIRICAL_GAP, 1.1), penalty)
-    if _misses_peak(histogram, apart[0]):
-        apart = max(
-            apart, _weigh(histogram, _set_apart(_EMPIRICAL_GAP, 0.55), penalty), key=lambda fit: fit[1]
-        )
-    start = _start(apart[0].centre, apart[0].width, np.zeros(_SCATTERED_SPREADS.size), _SCATTERED_SPREADS)
-    # This account has the larger signal share for the same data, and no narrow components.
-    scattered = _weigh(histogram, start, 0.6 * penalty)
-    mixtures, evidence = zip(nothing, apart, scattered, strict=True)
-    return Model(peak, histogram, list(mixtures), softmax(np.array(evidence) - [0, 0, 1]), _WIDTH_MARGIN)
+    penalty = 14 + 0.004 * histogram.counts.sum()
+    shapes = _set_apart(_EMPIRICAL_GAP)
+    # The first layout is narrow, because dense signal makes the peak wider than the null.
+    centre, width, unit = 0.0, 0.8, 0.6
+    for _ in range(8):
+        mixture, objective = maximise(histogram, _lay_out(shapes, centre, width, unit), penalty)
+        moved = max(abs(mixture.centres[0] - centre) / 2, abs(mixture.widths[0] - unit)) / unit
+        if moved < 0.03:
+            break
+        centre, width, unit = mixture.centres[0], mixture.widths[0], mixture.widths[0]
+    return mixture, objective
+
+
+def _stands_out(mixture: Mixture) -> bool:
+    """Whether the null is a peak of the density. A slice of a plateau is not a null, however well it fits."""
+    points = mixture.centres[0] + mixture.widths[0] * np.array([0, -1.5, 1.5])
+    middle, *flanks = mixture.components(points) @ mixture.weights
+    return bool(max(flanks) < 0.85 * middle)
 
 
 def fit_known(histogram: Histogram, null: Peak, *, mirrored: bool = False) -> Model:
-    """Weigh no signal against signal, for a given null. A `mirrored` histogram holds each score on both sides."""
+    """Weigh no signal against signal, for a given null. A `mirrored` histogram has each score twice."""
     nothing = _no_signal(histogram, 0, 1)
     if not histogram.counts.size:
         return Model(null, histogram, [nothing[0]] * 2, np.array([0.0, 1.0]), 0)
     penalty = 4 + 0.4 * np.sqrt(histogram.counts.sum())
-    signal = _weigh(
-        histogram, _set_apart(_KNOWN_GAP, 1), penalty, move_null=False, charge=0.5 if mirrored else 1
-    )
-    return Model(null, histogram, [nothing[0], signal[0]], softmax([nothing[1], signal[1] - 1]), 0)
+    signal = maximise(histogram, _lay_out(_set_apart(_KNOWN_GAP), 0, 1, 1), penalty, move_null=False)
+    evidence = [nothing[1], _evidence(*signal, charge=0.5 if mirrored else 1)]
+    return Model(null, histogram, [nothing[0], _largest_null(signal[0])], softmax(evidence), 0)
+
+
+def _set_apart(gap: float) -> tuple[Floats, Floats]:
+    """The centres and widths of signal shapes on either side of a standard normal null.
+
+    Most are the null moved sideways. Sharper ones suit z-scores made from t statistics, whose large values
+    are squeezed together. Broad ones cover the far tails, where the exact shape no longer matters.
+    """
+    near, sharp = np.arange(gap, 5.5, 0.4), np.arange(3.4, 6, 0.5)
+    centres = np.concatenate([near, sharp, [6.2, 7.5, 9.5, 13]])
+    widths = np.concatenate([np.ones(near.size), np.full(sharp.size, 0.55), [1.1, 1.25, 1.6, 2.4]])
+    return np.append(centres, -centres), np.tile(widths, 2)
+
+
+def _lay_out(shapes: tuple[Floats, Floats], centre: float, width: float, unit: float) -> Mixture:
+    """A starting mixture: a null, and the signal shapes about its centre in the given unit."""
+    centres, widths = shapes
+    weights = np.append(0.9, np.full(centres.size, 0.1 / centres.size))
+    return Mixture(centre + unit * np.append(0, centres), np.append(width, unit * widths), weights)
 
 
 def _no_signal(histogram: Histogram, centre: float, width: float) -> tuple[Mixture, float]:
-    mixture = Mixture(centre, width, np.zeros(1), np.ones(1), np.ones(1))
+    mixture = Mixture(np.array([centre], dtype=float), np.array([width], dtype=float), np.ones(1))
     if histogram.far:
         return mixture, -np.inf
-    return mixture, float(histogram.counts @ np.log(mixture.components(histogram.positions)[:, 0]))
+    return mixture, float(histogram.counts @ np.log(normal_density(histogram.positions, centre, width)))
 
 
-def _weigh(
-    histogram: Histogram, start: Mixture, penalty: float, *, move_null: bool = True, charge: float = 1
-) -> tuple[Mixture, float]:
-    """A fit, and its log evidence in the manner of Akaike's criterion."""
-    mixture, objective = maximise(histogram, start, penalty, move_null=move_null)
-    return mixture, objective - _SIGNAL_CHARGE - charge * (mixture.weights.size - 1)
+def _evidence(mixture: Mixture, objective: float, charge: float = 1) -> float:
+    """Log evidence in the manner of Akaike's criterion, with a charge for each signal component in use."""
+    return objective - _SIGNAL_CHARGE - charge * (mixture.weights.size - 1)
 
 
-def _set_apart(gap: float, width: float) -> Mixture:
-    """Single effect sizes from the gap outwards, then ever broader ones where the exact size no longer matters."""
-    near = np.arange(gap, 5.5, 0.4)
-    offsets = np.concatenate([near, [6.2, 7.5, 9.5, 13]])
-    spreads = np.concatenate([np.ones(near.size), [1.1, 1.25, 1.6, 2.4]])
-    return _start(0, width, np.concatenate([[0], offsets, -offsets]), np.concatenate([[1], spreads, spreads]))
+def _largest_null(mixture: Mixture) -> Mixture:
+    """The same density, with as much of it as possible counted as null.
 
-
-def _start(centre: float, width: float, offsets: Floats, spreads: Floats) -> Mixture:
-    weights = np.full(offsets.size, 0.1 / (offsets.size - 1))
-    weights[0] = 0.9
-    return Mixture(centre, width, offsets, spreads, weights)
-
-
-def _misses_peak(histogram: Histogram, mixture: Mixture) -> bool:
-    """Whether the data stand well above the fit at their peak, as when dense signal has widened the null."""
-    blur = 0.3
-    observed = histogram.counts @ normal_density(histogram.positions, 0, blur)
-    means = mixture.centre + mixture.width * mixture.offsets
-    expected = histogram.counts.sum() * (
-        mixture.weights @ normal_density(means, 0, np.hypot(mixture.width * mixture.spreads, blur))
-    )
-    return bool(observed - expected > max(0.08 * expected, 2 * np.sqrt(0.2 * expected / blur)))
+    Only this upper bound on the null share can be learnt from data. The excess is taken back from the
+    signal by a component of negative weight.
+    """
+    parts = mixture.components(np.linspace(-3, 3, 61))
+    excess = np.min(parts[:, 1:] @ mixture.weights[1:] / parts[:, 0])
+    weights = np.append(mixture.weights, -excess)
+    weights[0] += excess
+    return Mixture(np.append(mixture.centres, 0), np.append(mixture.widths, 1), weights)

@@ -65,17 +65,20 @@ class Result(Tabular):
         return self._density(at, slice(1))
 
     def lfdr_at(self, at: ArrayLike) -> Floats:
-        """The local false discovery rate at the given points, interpolated between the observed ones."""
-        finite = np.isfinite(self.scores)
-        values, first = np.unique(self.scores[finite], return_index=True)
-        return np.interp(np.asarray(at, dtype=float), values, self.lfdr[finite][first])
+        """The local false discovery rate of a score (or p-value) at each of the given points."""
+        points = np.asarray(at, dtype=float)
+        if self._model is not None and self.null != "uniform":
+            return self._model.lfdr(points)
+        present = ~np.isnan(self.scores)
+        values, first = np.unique(self.scores[present], return_index=True)
+        return np.interp(points, values, self.lfdr[present][first])
 
     def summary(self, thresholds: ArrayLike = (0.01, 0.05, 0.1, 0.2)) -> pd.DataFrame:
         """The calls below each threshold of the local rate, and how many of them to expect false."""
         levels = np.atleast_1d(np.asarray(thresholds, dtype=float))
-        called = [self.lfdr[self.lfdr < level] for level in levels]
-        calls = np.array([rates.size for rates in called])
-        false = np.array([rates.sum() for rates in called])
+        ranked = np.sort(self.lfdr[self.lfdr < levels.max()])
+        calls = np.searchsorted(ranked, levels)
+        false = np.append(0, np.cumsum(ranked))[calls]
         return pd.DataFrame(
             {
                 "threshold": levels,
