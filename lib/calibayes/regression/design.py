@@ -1,0 +1,154 @@
+"""The design matrix: an intercept, straight terms in robust standard units, then each curve's bends."""
+
+from collections import Counter
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from calibayes.errors import InputError
+from calibayes.regression.columns import centre_and_spread, column, listed, numbers
+from calibayes.regression.splines import MOST_KNOTS, Bends, fit_bends
+from calibayes.results import Floats
+
+MOST_COLUMNS = 2_000
+MOST_CELLS = 300_000_000
+COLLINEAR = 1e-6
+
+Covariates = Mapping[Hashable, Floats | pd.Categorical]
+
+
+@dataclass(frozen=True)
+class Design:
+    """What was learned from the covariates, kept so that new rows are coded as the old ones were."""
+
+    covariates: list[Hashable]
+    levels: dict[Hashable, pd.Index]
+    terms: list[Hashable]
+    centre: Floats
+    spread: Floats
+    bends: dict[Hashable, Bends]
+
+    @property
+    def blocks(self) -> list[slice]:
+        """The columns of each smooth term's bends."""
+        blocks, start = [], len(self.terms)
+        for bends in self.bends.values():
+            blocks.append(slice(start, start + bends.size))
+            start += bends.size
+        return blocks
+
+    @property
+    def to_user_units(self) -> Floats:
+        """The matrix that turns coefficients of standardised columns into those of the given ones."""
+        change = np.diag(1 / self.spread)
+        change[0, 1:] = -self.centre[1:] / self.spread[1:]
+        return change
+
+    def matrix(self, frame: pd.DataFrame) -> Floats:
+        """The design for new rows. A row with a blank covariate holds NaN."""
+        values = {name: self._read(column(frame, name)) for name in self.covariates}
+        straight = (_straight_columns(values, len(frame)) - self.centre) / self.spread
+        return np.hstack([straight, *(bends(values[name]) for name, bends in self.bends.items())])
+
+    def _read(self, series: pd.Series) -> Floats | pd.Categorical:
+        if series.name not in self.levels:
+            return numbers(series)
+        levels = self.levels[series.name]
+        codes = levels.get_indexer(series)
+        unseen = series[(codes < 0) & series.notna()]
+        if len(unseen):
+            raise InputError(
+                f"Column {series.name!r} holds {str(unseen.iloc[0])!r} in row {unseen.index[0]}, a level that "
+                f"the fit has not seen. It knows {listed(list(levels))}."
+            )
+        return pd.Categorical.from_codes(codes, levels)
+
+
+def _straight_columns(values: Covariates, rows: int) -> Floats:
+    columns = [np.ones(rows)]
+    for value in values.values():
+        if isinstance(value, pd.Categorical):
+            codes = value.codes[:, None]
+            columns.append(np.where(codes < 0, np.nan, codes == np.arange(1, len(value.categories))))
+        else:
+            columns.append(value)
+    return np.column_stack(columns)
+
+
+def _term_names(covariates: Sequence[Hashable], levels: Mapping[Hashable, pd.Index]) -> list[Hashable]:
+    terms: list[Hashable] = ["(Intercept)" if "Intercept" in covariates else "Intercept"]
+    for name in covariates:
+        terms += [f"{name}[{level}]" for level in levels[name][1:]] if name in levels else [name]
+    repeated = [term for term, count in Counter(terms).items() if count > 1]
+    if repeated:
+        raise InputError(f"Two terms would both be called {listed(repeated)}. Rename a column.")
+    return terms
+
+
+def _refuse_size(
+    rows: int, terms: int, curves: int, responses: int, levels: Mapping[Hashable, pd.Index]
+) -> None:
+    counts = "".join(f" Column {name!r} has {len(found):,} levels." for name, found in levels.items())
+    columns = terms + curves * MOST_KNOTS + responses
+    if columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
+        raise InputError(
+            f"The model needs {columns:,} columns of {rows:,} rows. The limits are {MOST_COLUMNS:,} columns "
+            f"and {MOST_CELLS:,} cells.{counts}"
+        )
+    if rows < terms + responses:
+        raise InputError(
+            f"The model needs at least {terms + responses} complete rows, one for each linear coefficient "
+            f"and each response, but there are {rows}.{counts}"
+        )
+
+
+def collinear_columns(matrix: Floats) -> list[int]:
+    """The first column that depends on earlier ones, after those it depends on; or nothing."""
+    # Shrinking the far rows keeps the rank, and stops one wild row from making columns look alike.
+    tamed = matrix / np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1)
+    triangle = np.linalg.qr(tamed, mode="r")
+    lengths = np.linalg.norm(triangle, axis=0)
+    dependent = np.abs(triangle.diagonal()) <= COLLINEAR * lengths
+    if not dependent.any():
+        return []
+    last = int(dependent.argmax())
+    shares = np.linalg.solve(triangle[:last, :last], triangle[:last, last]) * lengths[:last]
+    return [*np.flatnonzero(np.abs(shares) > 100 * COLLINEAR * lengths[last]), last]
+
+
+def _refuse_constants(values: Covariates, smooth: Sequence[Hashable]) -> None:
+    for name, value in values.items():
+        categorical = isinstance(value, pd.Categorical)
+        lowest, highest = (1, len(value.categories)) if categorical else (value.min(), value.max())  # type: ignore[union-attr]
+        if lowest == highest:
+            raise InputError(
+                f"Column {name!r} is constant, and so collinear with the intercept. Leave it out."
+            )
+        if name in smooth and not ((value > lowest) & (value < highest)).any():
+            raise InputError(
+                f"Column {name!r} takes only two values, so it cannot bend. Make it a linear term."
+            )
+
+
+def build(values: Covariates, smooth: Sequence[Hashable], rows: int, responses: int) -> tuple[Design, Floats]:
+    """Learn the coding from complete rows, and return it with their design matrix."""
+    levels = {name: value.categories for name, value in values.items() if isinstance(value, pd.Categorical)}
+    count = 1 + len(values) + sum(len(found) - 2 for found in levels.values())
+    _refuse_size(rows, count, len(smooth), responses, levels)
+    _refuse_constants(values, smooth)
+    terms = _term_names(list(values), levels)
+
+    straight = _straight_columns(values, rows)
+    centre, spread = centre_and_spread(straight)
+    centre[0], spread[0] = 0, 1
+    straight = (straight - centre) / spread
+    if dependent := [terms[index] for index in collinear_columns(straight) if index]:
+        raise InputError(
+            f"The terms {listed(dependent)} are collinear, so their effects cannot be told apart. Leave one out."
+        )
+
+    curves = {name: fit_bends(values[name]) for name in smooth}
+    design = Design(list(values), levels, terms, centre, spread, {name: curves[name][0] for name in smooth})
+    return design, np.hstack([straight, *(columns for _, columns in curves.values())])

@@ -1,0 +1,79 @@
+"""The Bayes factor for a curve against a straight line."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from calibayes.regression import em
+from calibayes.results import Floats
+
+# The trapezoidal rule converges geometrically here, and the prior has mass 1e-9 beyond these ends.
+_STEP = 0.25
+_LOG_ROUGHNESS = np.arange(-40, 40 + _STEP, _STEP)
+_ROUGHNESS = np.exp(_LOG_ROUGHNESS)
+_LOG_PRIOR = np.log(_STEP / (2 * np.pi * np.cosh(_LOG_ROUGHNESS / 2)))
+
+
+def _given_roughness(stacked: Floats, shared: int, bends: int, freedom: int, roughness: Floats) -> Floats:
+    """ln BF(g) from the columns [shared, bends, responses], which may have been rotated together."""
+    triangle = np.linalg.qr(stacked, mode="r")[shared:, shared:]
+    directions, lengths, _ = np.linalg.svd(triangle[:bends, :bends], full_matrices=False)
+    responses = triangle[:, bends:]
+    # In these units RᵀR is the identity. Adding the pieces of S avoids any subtraction.
+    responses = np.linalg.qr(responses)[0]
+    along, beyond = directions.T @ responses[:bends], responses[bends:]
+    dimension = responses.shape[1]
+    shrinkage = 1 / (1 + roughness[:, None] * lengths**2)
+    scatter = shrinkage @ (along[:, :, None] * along[:, None, :]).reshape(len(along), -1)
+    scatter = scatter.reshape(-1, dimension, dimension) + beyond.T @ beyond
+    return (dimension * np.log(shrinkage).sum(axis=1) - freedom * np.linalg.slogdet(scatter)[1]) / 2
+
+
+def _averaged(log_factors: Floats) -> float:
+    terms = log_factors + _LOG_PRIOR
+    return float(terms.max() + np.log(np.exp(terms - terms.max()).sum()))
+
+
+def curvature_log_bayes_factor(
+    straight: ArrayLike, bends: ArrayLike, responses: ArrayLike, roughness: float | None = None
+) -> float:
+    r"""Exact log Bayes factor for Y = Xβ + Bγ + E against γ = 0, under normal errors.
+
+    The rows of γ are N(0, gΣ). With the residuals of B on X written as U diag(d) Vᵀ, those of Y as R,
+    and the rows of UᵀR as aⱼ,
+
+    .. math:: \mathrm{BF}(g) = \prod_j (1 + g d_j^2)^{-k/2} \, (|S_g| / |R^\top R|)^{-(n-r)/2}, \qquad
+              S_g = R^\top R - \sum_j \frac{g d_j^2}{1 + g d_j^2} a_j a_j^\top.
+
+    Parameters
+    ----------
+    straight, bends, responses : array_like
+        X (n × r, of full rank), B (n × J, used as given) and Y (n × k).
+    roughness : float, optional
+        A fixed g. By default the factor is averaged over a standard half-Cauchy prior on √g.
+
+    Examples
+    --------
+    >>> t = np.linspace(-1, 1, 40)[:, None]
+    >>> curved = t**2 + np.cos(50 * t) / 10
+    >>> curvature_log_bayes_factor(np.hstack([t**0, t]), t**2, curved) > 10
+    True
+    """
+    x, b, y = (np.column_stack([np.asarray(part, dtype=float)]) for part in (straight, bends, responses))
+    grid = _ROUGHNESS if roughness is None else np.array([roughness])
+    log_factors = _given_roughness(np.hstack([x, b, y]), x.shape[1], b.shape[1], len(x) - x.shape[1], grid)
+    return _averaged(log_factors) if roughness is None else float(log_factors[0])
+
+
+def log_bayes_factors(problem: em.Problem, responses: Floats, roughness: list[float]) -> list[float]:
+    """The factor for each curve, with the other curves integrated out at their estimated roughness."""
+    rows, columns = problem.design.shape
+    triangle = np.linalg.qr(np.hstack([problem.design, responses]), mode="r")
+    prior = np.eye(columns, triangle.shape[1]) * np.sqrt(problem.penalty(roughness))[:, None]
+    factors = []
+    for block in problem.blocks:
+        tested = np.arange(block.start, block.stop)
+        shared = np.r_[: block.start, block.stop : columns]
+        stacked = np.vstack([triangle, prior[shared]])[:, np.r_[shared, tested, columns : triangle.shape[1]]]
+        freedom = rows - problem.straight
+        factors.append(_averaged(_given_roughness(stacked, len(shared), len(tested), freedom, _ROUGHNESS)))
+    return factors

@@ -1,0 +1,46 @@
+"""From the EM solution to standard errors that hold their level."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibayes.regression import em
+from calibayes.results import Floats
+
+_STEP = 1e-4
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """A combination cᵀθ of the coefficients is Student's t with squared scale `inflation` cᵀFc Σ.
+
+    `pseudo_responses` are the fitted values plus each row's bounded influence. Least squares on them
+    has the robust fit's errors to first order, so that normal theory applies to them.
+    """
+
+    inflation: float
+    widening: float
+    freedom: float
+    leverage: Floats
+    pseudo_responses: Floats
+
+
+def assess(problem: em.Problem, solution: em.Solution) -> Uncertainty:
+    """Correct F ⊗ Σ, which treats the weights as known, by Huber's ratio of score variance to curvature."""
+    posterior, weights = solution.posterior, solution.weights
+    rows, dimension = problem.responses.shape
+    leverage = weights * em.squared_lengths(problem.design @ posterior.root.T)
+    freedom = max(rows - leverage.sum() - dimension + 1, 1)
+    widening = (freedom + dimension - 1) / freedom
+    if not problem.tails or solution.exact.any():
+        return Uncertainty(widening, widening, freedom, leverage, problem.responses)
+
+    whiten = em.whitener(solution.scale)
+    distance = em.expected_distances(problem, posterior, whiten)
+    here, further = (problem.tails.weights(distance * by, solution.tail, dimension) for by in (1, 1 + _STEP))
+    curvature = float((here + 2 * (further - here) / (_STEP * dimension)).mean())
+    curvature = max(curvature, float(here.mean()) / 20)
+    score_variance = float((here**2 * distance).mean()) / dimension
+    inflation = widening * float(here.mean()) * score_variance / curvature**2
+    influence = posterior.residuals * (here / curvature)[:, None]
+    return Uncertainty(inflation, widening, freedom, leverage, problem.design @ posterior.mean + influence)
