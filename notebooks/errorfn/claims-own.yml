@@ -103,6 +103,10 @@ chapters:
     claim: With our settings, simulated intervals under the chi and half-normal priors match their exact limits
       and coverage.
     verdict: confirmed
+  - id: errorfn-exact-risk
+    where: Sampling risk
+    claim: The sampling risk of each estimator of ω is one integral, with a closed form in Tricomi's function.
+    verdict: confirmed
   - id: errorfn-shortcut
     where: Simulation method
     claim: One gamma variate for each sample gives the same tables as fitting samples of normal errors.
@@ -119,6 +123,10 @@ chapters:
   - id: errorfn-calibration-censored
     where: Censoring
     claim: The posterior of ω from censored errors passes simulation-based calibration.
+    verdict: confirmed
+  - id: errorfn-censored-rules
+    where: Censoring
+    claim: With censored errors, the four estimates of ω minimise their posterior expected losses.
     verdict: confirmed
   - id: errorfn-calibration-mixture
     where: Mixture

@@ -205,12 +205,7 @@ for prior, dash in ((errorfn.maxwell(1), "-"), (errorfn.chi(1), "--"), (expert, 
 ax.axhline(1, color=style.GREY, lw=1)
 log_axis(ax, "x")
 log_axis(ax, "y")
-ax.set(
-    xlabel="true ω",
-    ylabel="sampling risk ÷ Jeffreys'",
-    xticks=[0.2, 0.5, 1, 2, 5, 10],
-    yticks=[0.5, 1, 2, 5, 10, 20, 50],
-)
+ax.set(xlabel="true ω", ylabel="sampling risk ÷ Jeffreys'")
 ax.legend()
 chapter.figure(
     fig,

@@ -152,6 +152,24 @@ calibrate(
 )
 
 # %% [markdown]
+# The four rules apply as before, with moments found numerically. We check them by direct minimisation, for five
+# exact errors and three that exceed 0.8.
+
+# %% tags=["hide-input"]
+seen = [0.31, -0.74, 0.12, -0.05, 0.48]
+fitted = errorfn.fit([*seen, 0.8, -0.8, 0.8], censored=[False] * 5 + [True] * 3)
+direct = BruteForce(seen, lambda w: 3 * special.log_ndtr(-0.8 * np.sqrt(2) * w) - np.log(w))
+ratios = [
+    np.divide([fitted.estimate(loss), fitted.risk(loss)], direct.minimise(loss)) for loss in errorfn.LOSSES
+]
+gap = np.abs(np.subtract(ratios, 1)).max()
+chapter.confirm(
+    "errorfn-censored-rules",
+    gap < 1e-9,
+    f"The largest relative gap among four estimates and four risks is {gap:.0e}.",
+)
+
+# %% [markdown]
 # ## A mixture of two laws
 #
 # Suppose that a share $w$ of the errors comes from a worse instrument:

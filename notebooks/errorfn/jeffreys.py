@@ -64,7 +64,7 @@ for ax, loss in zip(axes, ("entropy", "quadratic"), strict=True):
     ax.axhline(post.risk(loss), ls="--", color=style.BLUE, label="posterior risk")
     ax.plot(post.estimate(loss), post.risk(loss), "o", color=style.INK, label="Jeffreys' rule")
     ax.set(xlabel="multiplier A", ylabel="risk", title=f"{loss} loss")
-axes[0].legend(loc="upper left")
+fig.legend(handles=axes[0].lines, loc="outside upper right", ncols=3)
 chapter.figure(
     fig,
     caption="The sampling risk of A/√S at n = 10. Jeffreys' rule sits at the minimum, which equals its posterior risk.",

@@ -81,16 +81,16 @@ chapter.confirm(
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=3.2)
-delta = np.linspace(0.2, 2.2, 200)
+delta = np.linspace(0.3, 4.2, 200)
 for loss, dash in zip(errorfn.LOSSES, ("-", ":", "--", "-."), strict=True):
-    ax.plot(delta, errorfn.loss(loss, delta, 1.0), dash, label=loss.replace("_", " "))
-ax.set(xlabel="estimate δ, when ω = 1", ylabel="loss", ylim=(0, 1.5))
-ax.legend(loc="upper center")
+    ax.plot(delta, errorfn.loss(loss, delta, 2.0), dash, label=loss.replace("_", " "))
+ax.set(xlabel="estimate δ, when ω = 2", ylabel="loss", ylim=(0, 1.5))
+fig.legend(loc="outside upper right", ncols=4, columnspacing=1)
 chapter.figure(
     fig,
-    caption="Entropy and precautionary loss punish an underestimate more than an equal overestimate. At ω = 1 the "
-    "other two coincide; quadratic loss is squared error relative to ω.",
-    alt="Four loss curves with their minimum at 1. Entropy loss is the flattest there.",
+    caption="Entropy and precautionary loss punish an underestimate more than an equal overestimate. The other two "
+    "are symmetric: quadratic loss is squared error relative to ω.",
+    alt="Four loss curves with their minimum at 2. Entropy loss is the flattest there, and squared error the steepest.",
 )
 
 # %% [markdown]

@@ -16,6 +16,7 @@
 # incurs is {{ incurred }}, which is {{ times }} times Jeffreys'.
 
 # %% tags=["remove-cell"]
+import mpmath
 import numpy as np
 
 from calibayes import errorfn, simulate
@@ -98,7 +99,7 @@ chapter.confirm(
 # ## Try a prior against a truth
 
 # %% tags=["hide-input"]
-by_name, truths = {prior.name: prior for prior in priors}, [1.0, 3.0, 6.0]
+by_name, truths = {prior.name: prior for prior in priors[2:] + priors[:2]}, [1.0, 3.0, 6.0, 12.0]
 highest = max(errorfn.sampling_risk(3, truths, prior).max() for prior in priors)
 chapter.explorer(
     lambda name, omega: plots.risks_by_size(by_name[name], omega, limits=(1e-4, 1.5 * highest)),
@@ -157,8 +158,43 @@ for number, first, second in zip((7, 8, 9), priors[::2], priors[1::2], strict=Tr
     regenerate(number, table[chosen], f"Intervals under the {first.name} and {second.name} priors.")
 
 # %% [markdown]
-# ## The long way round
+# ## Two more checks
 #
+# The exact sampling risks also have closed forms. Each loss is a sum of powers of $\delta/\omega$ (and, for entropy, its
+# logarithm), and with Tricomi's function $\mathcal U$,
+#
+# $$E(U + \tau)^{-s} = \tau^{n/2 - s}\,\mathcal U\big(\tfrac n2,\ \tfrac n2 - s + 1,\ \tau\big).$$
+
+# %% tags=["hide-input"]
+tau = mpmath.mpf(6.0**2 * confident.d)
+
+
+def moment(s):
+    return tau ** (10 - s) * mpmath.hyperu(10, 11 - s, tau)
+
+
+with mpmath.workdps(30):
+    m1, m2, root = moment(0.5), moment(1), moment(-0.5)
+    mean_log = (moment(mpmath.mpf(-1e-8)) - moment(mpmath.mpf(1e-8))) / 2e-8
+closed = {
+    "squared_error": lambda A: 6.0**2 * (A**2 * m2 - 2 * A * m1 + 1),
+    "quadratic": lambda A: A**2 * m2 - 2 * A * m1 + 1,
+    "entropy": lambda A: A * m1 - np.log(A) + mean_log / 2 - 1,
+    "precautionary": lambda A: 6.0 * (A * m1 - 2 + root / A),
+}
+unit_rate = errorfn.Posterior(20, 1 - confident.d, confident)
+ratios = [
+    errorfn.sampling_risk(20, 6.0, confident, loss) / float(form(unit_rate.estimate(loss)))
+    for loss, form in closed.items()
+]
+gap = np.abs(np.subtract(ratios, 1)).max()
+chapter.confirm(
+    "errorfn-exact-risk",
+    gap < 1e-10,
+    f"For Maxwell(1) at n = 20 and ω = 6, the four integrals match the closed forms to {gap:.0e}.",
+)
+
+# %% [markdown]
 # The tables draw $U$ directly, one gamma variate for each sample. As a check on that shortcut, we draw 20 normal
 # errors at a time and fit them as a user would.
 

@@ -52,7 +52,7 @@ ax.legend()
 chapter.figure(
     fig,
     caption="Three flat priors give three answers from the same five errors.",
-    alt="Three posterior densities. The prior flat in sigma peaks lowest and the one flat in omega squared highest.",
+    alt="Three posterior densities. The prior flat in sigma peaks furthest left, and the one flat in omega squared furthest right.",
 )
 
 # %% [markdown]

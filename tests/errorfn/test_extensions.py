@@ -110,7 +110,7 @@ def test_mixture_summary_reports_mixing():
         (lambda: errorfn.fit([1, 2], censored=[0, 1], centre=None), "known centre"),
         (lambda: errorfn.fit([1, 2, 3], censored=[0, 0, 1]).estimate("quadratic"), r"n \+ c > 2"),
         (lambda: errorfn.fit_mixture([1, 2], errorfn.jeffreys()), "may be empty"),
-        (lambda: errorfn.fit_mixture([1, 2], errorfn.chi(2), draws=10**10), "too much"),
+        (lambda: errorfn.fit_mixture([1, 2], errorfn.chi(2), draws=10**10), "the limit is"),
     ],
 )
 def test_refusals_name_the_cause(call, cause):

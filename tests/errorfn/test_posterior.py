@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
@@ -11,12 +11,10 @@ from calibayes import errorfn
 from calibayes.errors import InputError
 
 X = errorfn.draw(2.0, 30, rng=1)
-seeded = settings(derandomize=True, max_examples=40, deadline=None)
 samples = st.lists(st.floats(0.01, 100) | st.floats(-100, -0.01), min_size=3, max_size=60)
 priors = st.builds(errorfn.Prior, st.floats(0, 50), st.floats(0, 50))
 
 
-@seeded
 @given(samples, priors)
 def test_estimates_are_ordered_and_the_law_is_nakagami(x, prior):
     post = errorfn.fit(x, prior)
@@ -30,7 +28,6 @@ def test_estimates_are_ordered_and_the_law_is_nakagami(x, prior):
     assert_allclose(post.cdf(points), [0.01, 0.5, 0.9])
 
 
-@seeded
 @given(samples, st.integers(-130, 130))
 def test_the_answer_follows_the_unit(x, exponent):
     unit = 10.0**exponent
@@ -40,7 +37,6 @@ def test_the_answer_follows_the_unit(x, exponent):
         assert_allclose(scaled.risk(loss) * unit**power, plain.risk(loss))
 
 
-@seeded
 @given(st.floats(1e-6, 1e6), st.floats(1.001, 1e4), st.floats(0.01, 0.4), st.floats(0.6, 0.99))
 def test_an_elicited_prior_has_the_stated_quantiles(low, ratio, first, second):
     prior = errorfn.elicit(low, low * ratio, (first, second))

@@ -77,7 +77,7 @@ def run(request: Request) -> Analysis:
     remarks = [
         post.check.message,
         _on_the_mean(post, values, request),
-        _on_the_shape(post, censored.any()),
+        _on_the_shape(post, bool(censored.any())),
         _on_the_prior(post, request.level),
         *(
             f"The {name.replace('_', ' ')} estimator does not exist for so few values."
@@ -121,7 +121,7 @@ def _only_numeric(table: tables.Table, besides: str | None) -> str:
     candidates = others if len(others) == 1 else [name for name in others if table.is_numeric(name)]
     if len(candidates) != 1:
         raise InputError(
-            f"{len(candidates)} columns hold numbers only, so choose the measurements with --column. "
+            f"{len(candidates)} columns hold numbers, so choose the measurements with --column. "
             f"The columns are {', '.join(map(repr, others))}."
         )
     return candidates[0]
@@ -157,7 +157,7 @@ def _on_the_shape(post: errorfn.OmegaPosterior, censored: bool) -> str:
     if not check.misshapen:
         return f"The normal shape is not rejected (Anderson–Darling test, {p_text(check.shape_pvalue)})."
     # The variance of a sum of squares is proportional to the kurtosis less one.
-    factor = np.sqrt(max(check.kurtosis - 1, 0) / 2)
+    factor = np.sqrt(np.maximum(check.kurtosis - 1, 0) / 2)
     return (
         f"The kurtosis is {check.kurtosis:.3g}, against 3 for a normal law, so an interval for σ should be "
         f"about {factor:.2g} times as wide as this one. Look for outliers, coarse rounding or mixed sources."
@@ -169,7 +169,7 @@ def _on_the_prior(post: errorfn.OmegaPosterior, level: float) -> str:
     if not isinstance(post, errorfn.Posterior):
         return "With censoring the interval's coverage is no longer known exactly."
     if prior == errorfn.jeffreys():
-        return f"If the model holds, such intervals cover ω in exactly {100 * level:g}% of samples."
+        return f"If the model holds, Jeffreys' interval covers ω in exactly {100 * level:g}% of samples."
     if post.size == 0 or post.sum_of_squares == 0:
         return "The data show no scatter, so the answer's scale comes from the prior alone."
     likeliest = errorfn.Posterior(post.size, post.sum_of_squares).estimate("precautionary")

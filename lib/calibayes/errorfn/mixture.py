@@ -13,8 +13,8 @@ from calibayes.errorfn.validation import errors_of, tails, whole
 from calibayes.errors import InputError
 from calibayes.results import Floats, Tabular
 
-#: Values times chains, and that times sweeps: bounds on memory and on time.
-MOST_LABELS, MOST_UPDATES = 20_000_000, 2 * 10**10
+# Bounds on memory and on time.
+MOST_HELD, MOST_SWEEPS, MOST_UPDATES = 20_000_000, 10_000_000, 2 * 10**10
 _TINY = np.finfo(float).tiny
 
 
@@ -95,12 +95,15 @@ def fit_mixture(
     errors = errors_of(x)
     draws, thin = whole(draws, "draws", least=4), whole(thin, "thin", least=1)
     warmup, chains = whole(warmup, "warmup", least=0), whole(chains, "chains", least=1)
-    labels, sweeps = errors.size * chains, warmup + draws * thin
-    if labels > MOST_LABELS or labels * sweeps > MOST_UPDATES:
-        raise InputError(
-            f"{errors.size:,} values in {chains} chains of {sweeps:,} sweeps is too much: values × chains "
-            f"may reach {MOST_LABELS:,}, and values × chains × sweeps {MOST_UPDATES:,}"
-        )
+    sweeps = warmup + draws * thin
+    for what, asked, limit in (
+        ("values × chains", errors.size * chains, MOST_HELD),
+        ("samples × chains × draws", errors[..., 0].size * chains * draws, MOST_HELD),
+        ("sweeps", sweeps, MOST_SWEEPS),
+        ("values × chains × sweeps", errors.size * chains * sweeps, MOST_UPDATES),
+    ):
+        if asked > limit:
+            raise InputError(f"the sampler's {what} would be {asked:,}, and the limit is {limit:,}")
     generator = np.random.default_rng(rng)
     squares = np.repeat(np.expand_dims(errors**2, -2), chains, axis=-2)
     # Each chain starts by calling a different share of the largest errors wide.

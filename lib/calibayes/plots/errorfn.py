@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, StrMethodFormatter
+from matplotlib.ticker import LogLocator, NullLocator, StrMethodFormatter
 from numpy.typing import NDArray
 from scipy import special
 
@@ -20,10 +20,11 @@ _DASHES = ("--", "-", "-.", ":", (0, (5, 1)), (0, (3, 1, 1, 1, 1, 1)))
 _MOST_POINTS = 1000
 
 
-def log_axis(ax: Axes, which: str) -> None:
-    """Make the ``"x"`` or ``"y"`` axis logarithmic, with its ticks written as plain numbers."""
+def log_axis(ax: Axes, which: str, ticks: Sequence[float] = (1, 2, 5)) -> None:
+    """Make the ``"x"`` or ``"y"`` axis logarithmic, with plain numbers at ``ticks`` in each decade."""
     ax.set(**{f"{which}scale": "log"})
     axis = ax.xaxis if which == "x" else ax.yaxis
+    axis.set_major_locator(LogLocator(subs=ticks))
     axis.set_major_formatter(StrMethodFormatter("{x:g}"))
     axis.set_minor_locator(NullLocator())
 
@@ -79,8 +80,8 @@ def risks_by_size(prior: errorfn.Prior, omega: float, limits: tuple[float, float
     ax.plot(sizes, benchmark, color=style.GREY, lw=5, alpha=0.4, label="either risk, Jeffreys' prior")
     ax.plot(sizes, incurred, color=style.RED, label="sampling risk")
     ax.plot(sizes, reported, "--", color=style.BLUE, label="posterior risk")
-    log_axis(ax, "x")
-    log_axis(ax, "y")
+    log_axis(ax, "x", ticks=(1, 3))
+    log_axis(ax, "y", ticks=(1,))
     ax.set(xlabel="sample size n", ylabel="risk under entropy loss", ylim=limits)
     ax.set_title(f"{prior.name} prior, true ω = {omega:g}")
     ax.legend(loc="lower left")
@@ -108,8 +109,7 @@ def calibration(shares: Mapping[str, Floats], replications: int, mistake: str) -
 def posterior(post: errorfn.OmegaPosterior, level: float, loss: str) -> Figure:
     """The posterior density of ω, with the credible interval shaded and the estimate marked."""
     fig, ax = style.subplots(height=3)
-    omega = np.linspace(*map(float, post.interval(max(level, 0.9995))), 200)
-    inside = np.linspace(*map(float, post.interval(level)), 200)
+    omega, inside = (np.linspace(*post.interval(share), num=200) for share in (max(level, 0.9995), level))
     ax.plot(omega, post.pdf(omega), color=style.BLUE)
     ax.fill_between(inside, post.pdf(inside), color=style.SKY, alpha=0.4, label=f"{100 * level:g}% interval")
     ax.axvline(post.estimate(loss), color=style.INK, ls="--", label="estimate")

@@ -1,0 +1,129 @@
+"""The chapters notice a fault in the library, and survive whatever parameters a reader may choose."""
+
+from dataclasses import replace
+from math import lgamma, log
+
+import numpy as np
+import pytest
+
+from calibayes import errorfn
+from calibayes.book import ClaimFailure
+from calibayes.errorfn import censored, losses, mixture, priors, sampling, study
+
+PRIORS = ["uniform", "jeffreys", "maxwell", "rayleigh", "chi", "half_normal"]
+
+
+@pytest.fixture
+def failing_claim(run_chapter):
+    def run(chapter, **parameters):
+        with pytest.raises(ClaimFailure, match="evidence disagrees") as failure:
+            run_chapter(f"errorfn/{chapter}", **parameters)
+        return failure.value.claim_id
+
+    return run
+
+
+def scale(monkeypatch, owner, name, factor):
+    sound = getattr(owner, name)
+    monkeypatch.setattr(owner, name, lambda *arguments, **options: sound(*arguments, **options) * factor)
+
+
+@pytest.mark.parametrize("method", ["estimate", "risk"])
+@pytest.mark.parametrize("faulty_loss", errorfn.LOSSES)
+@pytest.mark.parametrize("chapter", PRIORS)
+def test_one_part_in_a_million_in_any_estimator_or_risk(
+    monkeypatch, failing_claim, chapter, faulty_loss, method
+):
+    sound = getattr(errorfn.Posterior, method)
+
+    def faulty(post, loss="entropy"):
+        aimed = loss == faulty_loss and post.prior.name.lower().startswith(chapter.replace("_", "-"))
+        return sound(post, loss) * (1 + 1e-6 * aimed)
+
+    monkeypatch.setattr(errorfn.Posterior, method, faulty)
+    assert failing_claim(chapter).startswith(f"errorfn-{chapter.replace('_', '-')}-")
+
+
+@pytest.mark.parametrize("loss", errorfn.LOSSES)
+def test_a_wrong_condition_of_existence(monkeypatch, failing_claim, loss):
+    rule = losses.RULES[loss]
+    monkeypatch.setitem(losses.RULES, loss, replace(rule, order=rule.order + 1))
+    assert failing_claim("model") == "errorfn-existence"
+
+
+def test_risks_that_lose_digits_in_large_samples(monkeypatch, failing_claim):
+    monkeypatch.setattr(losses, "_shortfall", lambda a: log(a) / 2 + lgamma(a) - lgamma(a + 0.5))
+    assert failing_claim("model") == "errorfn-large-samples"
+
+
+def test_a_wrongly_scaled_prior(monkeypatch, failing_claim):
+    monkeypatch.setattr(priors, "_scaled", lambda name, c, width: errorfn.Prior(c, 1 / width**2, name))
+    assert failing_claim("maxwell") == "errorfn-maxwell-posterior"
+
+
+def test_wrong_limits(monkeypatch, failing_claim):
+    scale(monkeypatch, errorfn.Posterior, "ppf", 1 + 1e-6)
+    assert failing_claim("intervals") == "errorfn-uniform-interval"
+
+
+def test_wrong_coverage(monkeypatch, failing_claim):
+    scale(monkeypatch, errorfn, "coverage", 0.98)
+    assert failing_claim("intervals") == "errorfn-exact-coverage"
+
+
+def test_a_wrong_sampling_risk(monkeypatch, failing_claim):
+    scale(monkeypatch, errorfn, "sampling_risk", 1.001)
+    assert failing_claim("simulation") == "errorfn-exact-risk"
+
+
+def test_a_wrong_average_over_samples(monkeypatch, failing_claim):
+    sound = sampling.all_samples
+    monkeypatch.setattr(study, "all_samples", lambda size, omega, prior: sound(size, 1.005 * omega, prior))
+    assert failing_claim("simulation") == "errorfn-table-1"
+
+
+def test_a_wrong_simulated_risk(monkeypatch, failing_claim):
+    scale(monkeypatch, study, "_loss_slopes", 1.05)
+    assert failing_claim("simulation") == "errorfn-table-1"
+
+
+@pytest.mark.parametrize("method", ["estimate", "risk"])
+def test_a_wrong_censored_estimator_or_risk(monkeypatch, failing_claim, method):
+    scale(monkeypatch, errorfn.CensoredPosterior, method, 1 + 1e-6)
+    assert failing_claim("extensions", replications=2) == "errorfn-censored-rules"
+
+
+def test_calibration_catches_a_wrong_censoring_limit(monkeypatch, failing_claim):
+    sound = censored.CensoredPosterior.__init__
+
+    def faulty(post, observed, limits, prior):
+        sound(post, observed, limits / np.sqrt(2), prior)
+
+    monkeypatch.setattr(censored.CensoredPosterior, "__init__", faulty)
+    assert failing_claim("extensions", replications=1000) == "errorfn-calibration-censored"
+
+
+def test_calibration_catches_a_sampler_that_forgets_the_weights(monkeypatch, failing_claim):
+    sound = mixture._draw_labels
+    monkeypatch.setattr(
+        mixture, "_draw_labels", lambda x, masses, *rest: sound(x, np.ones_like(masses), *rest)
+    )
+    assert failing_claim("extensions", replications=1000) == "errorfn-calibration-mixture"
+
+
+@pytest.mark.parametrize(
+    ("chapter", "parameters"),
+    [
+        ("maxwell", {"a": 0.01}),
+        ("rayleigh", {"b": 100}),
+        ("chi", {"k": 0.01}),
+        ("chi", {"k": 100}),
+        ("half_normal", {"h": 0.01}),
+        ("intervals", {"replications": 1, "size": 1, "omegas": [1e6], "a": 0.01, "k": 100}),
+        ("simulation", {"replications": 1, "sizes": [3], "omegas": [0.5]}),
+        ("extensions", {"replications": 1, "size": 1}),
+    ],
+)
+def test_extreme_parameters_fail_no_claim(run_chapter, chapter, parameters):
+    variables = run_chapter(f"errorfn/{chapter}", **parameters)
+    assert {name: variables[name] for name in parameters} == parameters
