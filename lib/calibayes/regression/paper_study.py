@@ -94,8 +94,8 @@ def sigma_grid(errors: ArrayLike) -> tuple[Floats, Floats]:
     errors = np.asarray(errors, dtype=float)
     if errors.ndim != 2 or errors.shape[1] != 2 or not 10 <= len(errors) <= 30:
         raise InputError("The grid over Σ is made for two responses and 10 to 30 rows.")
-    steps = np.array([0.8, 0.45, 0.6]) / np.sqrt(len(errors))
-    size, stretch, shear = (np.mgrid[-20:21, -14:15, -14:15].reshape(3, -1).T * steps).T
+    steps = np.array([0.55, 0.45, 0.6]) / np.sqrt(len(errors))
+    size, stretch, shear = (np.mgrid[-29:30, -14:15, -14:15].reshape(3, -1).T * steps).T
     first, second = np.exp(size + stretch), np.exp(size - stretch)
     triangles = np.stack([first, 0 * size, second * np.sinh(shear), second], axis=-1).reshape(-1, 2, 2)
     roots = np.linalg.cholesky(errors.T @ errors / len(errors)) @ triangles

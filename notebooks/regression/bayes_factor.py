@@ -1,0 +1,156 @@
+# %% [markdown]
+# # A Bayes factor that depends on the units
+#
+# **Question.** Can the paper's Bayes factor be read on Jeffreys' scale of evidence?
+#
+# **Answer.** No. Its algebra is right, but it contains an arbitrary constant, and so it changes with the units of
+# the responses. One data set gives {{ in_metres }} if they are in metres and {{ in_centimetres }} if they are in
+# centimetres: strong evidence for the hypothesis, and decisive evidence against it.
+#
+# ## What the paper says
+#
+# Section 6 defines the Bayes factor as the ratio of the posterior probabilities of two hypotheses, and works out a
+# numerator and a denominator. The hypotheses are lost from our copy. But the numerator integrates over $\Sigma$ and
+# $Z$, and the denominator over $\theta$ too, so we read them as
+#
+# $$H_0\colon \theta = \theta_0 \quad\text{against}\quad H_1\colon \theta \text{ is free}.$$
+
+# %% tags=["remove-cell"]
+import numpy as np
+import sympy
+from scipy import stats
+
+from calibayes.book import Chapter
+from calibayes.plots import style
+from calibayes.regression import paper
+from calibayes.regression.paper_study import LAWS, integrate_sigma, small_example
+
+chapter = Chapter("regression/bayes_factor")
+
+# %% [markdown]
+# ## The definition
+#
+# A Bayes factor is the ratio of the *evidences* $p(Y \mid H_0)$ and $p(Y \mid H_1)$, which is what the paper goes on
+# to compute. The ratio of posterior probabilities is that times the prior odds, so the two agree only when the
+# hypotheses are equally likely beforehand.
+
+# %%
+null, free, prior = sympy.symbols("m_0 m_1 pi_0", positive=True)
+null_probability = prior * null / (prior * null + (1 - prior) * free)
+excess = sympy.cancel(null_probability / (1 - null_probability) / (null / free))
+equal_at = sympy.solve(excess - 1, prior)
+
+# %% tags=["hide-input"]
+chapter.correct(
+    "regression-bayes-factor-definition",
+    equal_at == [sympy.Rational(1, 2)],
+    f"The ratio of posterior probabilities is the Bayes factor times the prior odds. They are equal only if the null has prior probability {equal_at[0]}.",
+)
+
+# %% [markdown]
+# ## The two integrals
+#
+# Let $S_0$ be the cross-product of $Y - C\theta_0$. Given $Z$, the integral over $\Sigma$ is an inverse Wishart
+# constant, from which $Z$ cancels:
+#
+# $$p(Y \mid H_0) = \pi^{-nk/2}\, \Gamma_k(n/2)\, |S_0|^{-n/2} .$$
+#
+# Under $H_1$ the prior of $\theta$ is flat, at some height $c$. In the notation of the
+# [last chapter](posterior.ipynb),
+#
+# $$p(Y \mid H_1) = c\, \pi^{-mk/2}\, \Gamma_k(m/2)\, |G|^{k/2}\, |S|^{-m/2} .$$
+#
+# Their ratio is the posterior density at $\theta_0$, divided by that height:
+#
+# $$\mathrm{BF}_{01} = \frac{p(\theta_0 \mid Y)}{c} .$$
+#
+# The paper does not mention $c$, so we take it to be 1. The numerator is checked by summing the Bessel likelihood
+# over a grid of $\Sigma$. For the denominator we keep one response and the intercept, and sum over both parameters.
+# The ratio is checked on the full example.
+
+# %%
+design, responses = small_example()
+posterior = paper.fit(design, responses)
+theta_0 = np.array([[1.2, 2.6], [1.5, -1.2], [1.3, -0.8]])
+numerators = np.array([integrate_sigma(responses - design @ theta_0, law) for law in LAWS.values()])
+numerator_error = np.abs(numerators - posterior.log_null_evidence(theta_0)).max()
+
+steps, variances = np.arange(-4, 4, 0.05), np.exp(np.arange(-8, 9, 0.2))[:, None, None]
+errors = responses[:, :1] - (3 + np.sinh(steps))[:, None, None, None]
+denominators = [
+    np.cosh(steps) @ np.exp(paper.log_density(errors, variances, law)).sum(axis=1) * 0.05 * 0.2
+    for law in LAWS.values()
+]
+denominator_error = np.abs(
+    np.log(denominators) - paper.fit(design[:, :1], responses[:, :1]).log_evidence
+).max()
+
+matrix_t = stats.matrix_t(posterior.theta, posterior.spread, posterior.scatter, df=posterior.df)
+ratio_error = abs(posterior.log_bayes_factor(theta_0) - matrix_t.logpdf(theta_0))
+
+# %% tags=["hide-input"]
+chapter.confirm(
+    "regression-bayes-factor-numerator",
+    numerator_error < 1e-5,
+    f"Its logarithm matches direct integration of the Bessel likelihood to {numerator_error:.0e}, under four laws of Z.",
+)
+chapter.confirm(
+    "regression-bayes-factor-denominator",
+    denominator_error < 1e-5,
+    f"Its logarithm matches direct integration over θ and Σ to {denominator_error:.0e}, under four laws of Z, with the flat prior's height set to 1.",
+)
+chapter.confirm(
+    "regression-bayes-factor-formula",
+    ratio_error < 1e-9,
+    f"The ratio equals SciPy's matrix-t density at θ₀, to {ratio_error:.0e} on the log scale. It is free of ν, ψ and λ.",
+)
+
+# %% [markdown]
+# ## Change the units
+#
+# A density has units, and a weight of evidence must not. Multiply $Y$ and $\theta_0$ by $a$: the hypothesis is the
+# same, but the density of the $qk$ coefficients, and with it the Bayes factor, is multiplied by $a^{-qk}$. The
+# improper prior of $\Sigma$ does no such harm, since both hypotheses share it and its constant cancels.
+
+
+# %%
+def log10_factor(unit):
+    return paper.fit(design, unit * responses).log_bayes_factor(unit * theta_0) / np.log(10)
+
+
+units = 10.0 ** np.arange(-3, 4)
+factors = np.array([log10_factor(unit) for unit in units])
+slope = np.polyfit(np.log10(units), factors, 1)[0]
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots()
+ax.axhspan(2, 30, color=style.BLUE, alpha=0.12, linewidth=0)
+ax.axhspan(-30, -2, color=style.RED, alpha=0.12, linewidth=0)
+ax.plot(np.log10(units), factors, "o-", color=style.INK)
+ax.text(3, 19, "decisive for the hypothesis", ha="right")
+ax.text(-3, -17, "decisive against it")
+ax.set_xticks([-3, 0, 2, 3], ["km", "m", "cm", "mm"])
+ax.set(xlabel="Unit of the responses", ylabel="log₁₀ of the Bayes factor", ylim=(-20, 24))
+chapter.figure(
+    fig,
+    "The same data and the same hypothesis, in different units. Jeffreys' whole scale, from 1/100 to 100, is the white strip.",
+    "A straight line falls from about twenty to minus fifteen as the unit goes from kilometres to millimetres, crossing a narrow white strip.",
+)
+
+# %% [markdown]
+# ## Verdict
+#
+# The integrals are right, but their ratio cannot be compared with the thresholds of {cite:t}`jeffreys1961`, or with 1.
+# This does not rest on our reading of the hypotheses: it follows whenever a flat prior is integrated out of one side
+# only. The cure is a proper prior, scaled by $\Sigma$, on the coefficients under test. The
+# [working model](working_model.ipynb) has one.
+
+# %% tags=["hide-input"]
+metres, centimetres = 10 ** log10_factor(1), 10 ** log10_factor(100)
+chapter.quote(in_metres=f"{metres:,.0f}", in_centimetres=f"1 in {1e-9 / centimetres:.0f} billion")
+chapter.refute(
+    "regression-jeffreys-scale",
+    np.isclose(slope, -theta_0.size) and metres > 10 and centimetres < 0.01,
+    f"Multiplying the responses by a multiplies the factor by a to the power {slope:.0f}. One data set gives "
+    f"{metres:,.0f} in metres and {centimetres:.0e} in centimetres.",
+)

@@ -1,0 +1,202 @@
+# %% [markdown]
+# # What the conclusions come to
+#
+# **Question.** The paper concludes that raising one parameter of the error law improves the estimate of $\theta$, and
+# that lowering it improves the estimate of $\Sigma$. Are these properties of the method?
+#
+# **Answer.** The first is an effect of scale: that parameter makes the noise smaller. The second is the wrong way
+# round on average, although a single data set from each model points that way {{ misleading }} of the time. The
+# estimate of $\Sigma$ does not even converge to $\Sigma$.
+#
+# ## What the paper says
+#
+# The last section restates the [posteriors](posterior.ipynb), the [predictive law](prediction.ipynb) and the reading of
+# the [Bayes factors](simulation.ipynb), which we have judged already. It adds the two findings above, each with the
+# other two parameters held fixed. The symbol of the parameter is lost from our copy, so we try all three, using the
+# exact errors of the last chapter. Both verdicts rest on that reconstruction.
+
+# %% tags=["remove-cell"]
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from calibayes import simulate
+from calibayes.book import Chapter, Count, Seed
+from calibayes.plots import style
+from calibayes.regression import paper
+from calibayes.regression.bessel import GIG
+from calibayes.regression.paper_study import draw_design, sigma_risk, theta_risk
+
+chapter = Chapter("regression/conclusions")
+
+# %% tags=["parameters"]
+replications: Count = 10_000
+seed: Seed = 2021
+
+# %%
+design, sigma = draw_design(100, seed), np.array([[1.0, 0.3], [0.3, 0.5]])
+
+
+def risks(law):
+    return theta_risk(design, sigma, law), sigma_risk(95, sigma, law)
+
+
+values = np.geomspace(0.25, 16, 7)
+grid = np.array([risks(GIG(*each)) for each in product([-3, -1, -0.5, 0, 0.5, 1, 3], values, values)])
+theta_errors, sigma_errors = grid.T.reshape(2, 7, 7, 7)  # the axes are ν, ψ and λ
+lowers_theta = {name: np.mean(np.diff(theta_errors, axis=axis) < 0) for axis, name in enumerate("νψλ")}
+lowers_sigma = np.mean(np.diff(sigma_errors, axis=2) < 0)
+
+# %% [markdown]
+# ## The estimate of θ
+#
+# Its error is $E[Z] \operatorname{tr} G \operatorname{tr}\Sigma$, and $E[Z]$ rises with $\nu$ and $\psi$ and falls with
+# $\lambda$. So the paper's parameter must be our $\lambda$. Raising it shrinks the errors' covariance $E[Z]\,\Sigma$, and
+# less noise gives a better estimate by any method. Hold that covariance fixed and the effect is gone.
+#
+# ## The estimate of Σ
+#
+# Its error depends on how widely $Z$ varies, and a larger $\lambda$ makes $Z$ vary less. So raising $\lambda$ improves this
+# estimate too.
+
+# %%
+path = [GIG(1, 2, lam) for lam in np.geomspace(0.25, 16, 25)]
+along_path = np.array([risks(law) for law in path])
+same_noise = np.array([theta_risk(design, sigma / law.moment(1), law) for law in path])
+
+# %% tags=["hide-input"]
+fig, (left, right) = style.subplots(1, 2)
+lambdas = [law.lam for law in path]
+left.semilogx(lambdas, along_path[:, 0], label="Σ fixed")
+left.semilogx(lambdas, same_noise, "--", label="noise fixed")
+left.set(xlabel="λ", ylabel="Squared error of the estimate", title="θ", ylim=(0, None))
+left.legend()
+right.semilogx(lambdas, along_path[:, 1])
+right.set(xlabel="λ", title="Σ", ylim=(0, None))
+chapter.figure(
+    fig,
+    "Exact expected errors with ν = 1 and ψ = 2. The gain for θ vanishes when the variance of the noise is held fixed. The error for Σ falls with λ, where the paper has it rising.",
+    "Left: one curve falls with lambda and another is flat. Right: one curve falls with lambda.",
+)
+
+# %% [markdown]
+# How might a simulation show the opposite? Each data set has one $Z$, so its error in $\Sigma$ is mostly the luck of that
+# draw. We compare one data set at $\lambda = 1$ with one at $\lambda = 4$, many times over.
+
+
+# %%
+def trial(law, count, generator):
+    fit = paper.fit(design, paper.sample_errors(count, 100, sigma, law, generator))
+    return {"error": np.sum((fit.sigma_mean(law) - sigma) ** 2, axis=(1, 2))}
+
+
+low, high = simulate.collect(trial, [GIG(1, 2, 1), GIG(1, 2, 4)], replications, seed)
+misleading = simulate.Tally.of(low["error"] < high["error"])
+
+# %% tags=["hide-input"]
+chapter.table(
+    pd.DataFrame({"comparison": ["λ = 1 beats λ = 4"], "share": [misleading.mean], "se": [misleading.se]}),
+    "How often one data set from each model favours the lower λ for estimating Σ.",
+    name="regression-single-runs",
+    digits=3,
+)
+chapter.quote(misleading=f"{misleading.mean:.0%}")
+chapter.correct(
+    "regression-theta-error",
+    lowers_theta == {"ν": 0, "ψ": 0, "λ": 1} and np.ptp(same_noise) < 1e-9 * same_noise[0],
+    f"It holds for λ, but only because λ shrinks the noise: the error is E[Z] tr G tr Σ. From λ = {lambdas[0]:g} to "
+    f"{lambdas[-1]:g} it falls {along_path[0, 0] / along_path[-1, 0]:.0f}-fold, and with the noise variance held fixed it does not move.",
+)
+chapter.refute(
+    "regression-sigma-error",
+    lowers_sigma == 1 and lowers_theta["λ"] == 1,
+    f"Only λ lowers the error of θ, and lowering it raises the expected error of Σ at {lowers_sigma:.0%} of the steps on a grid "
+    f"of {len(grid)} laws. Single data sets point the paper's way {misleading.mean:.0%} of the time.",
+)
+
+# %% [markdown]
+# ## More data do not help
+#
+# As $n$ grows, $S/m$ tends to $Z\Sigma$, so the estimate of $\Sigma$ tends to $Z\, E[1/Z]\, \Sigma$. The factor in front is
+# random, and by Jensen's inequality its mean exceeds 1. We follow a few data sets as they grow, and check that the
+# estimate ends at that limit by giving each data set a $Z$ that we know.
+
+# %%
+law, sizes = GIG(-0.5, 1, 1), np.geomspace(10, 30_000, 12).astype(int)
+generator = np.random.default_rng(seed)
+z = law.rvs(8, generator)
+errors = np.sqrt(z)[:, None, None] * generator.standard_normal((8, sizes[-1], 1))
+estimates = np.array([paper.fit(np.ones((n, 1)), errors[:, :n]).sigma_mean(law).ravel() for n in sizes])
+off_limit = np.abs(estimates[-1] / (z * law.moment(-1)) - 1).max()
+factor_range = law.moment(-1) * stats.invgauss(1).ppf([0.05, 0.95])  # this Z is inverse Gaussian
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots()
+ax.axhspan(*factor_range, color=style.GREY, alpha=0.15, linewidth=0, label="90% of the limits")
+ax.loglog(sizes, estimates, color=style.BLUE, linewidth=1)
+ax.axhline(1, color=style.INK, linestyle="--", label="truth")
+ax.set_yticks([0.25, 0.5, 1, 2, 4, 8], ["1/4", "1/2", "1", "2", "4", "8"])
+ax.minorticks_off()
+ax.set(xlabel="Rows", ylabel="Estimate of Σ over its true value")
+fig.legend(loc="outside upper center", ncols=2)
+chapter.figure(
+    fig,
+    f"The posterior mean of Σ in eight growing data sets under {law}. Each settles, at a value of its own.",
+    "Eight curves level off at different heights, spread widely round the true value.",
+)
+chapter.confirm(
+    "regression-sigma-inconsistent",
+    off_limit < simulate.tolerance(100) * np.sqrt(2 / sizes[-1]),
+    f"With {sizes[-1]:,} rows, eight estimates lie within {off_limit:.1%} of Z E[1/Z] Σ. Under {law} that factor has mean "
+    f"{law.moment(1) * law.moment(-1):.0f} and a 90% range of {factor_range[0]:.2f} to {factor_range[1]:.1f}.",
+)
+
+# %% [markdown]
+# ## Verdict
+#
+# The paper's distribution theory is right. But with one $Z$ for the data set it returns the normal-theory answer, as
+# {cite:t}`zellner1976` found for Student errors, and its simulation cannot show more than that. The aim remains a good
+# one, and the authors recommend trying the model on real data. Three changes get there: one $Z$ for each row, a smooth
+# term with enough columns, and a proper prior on the part under test. The [next chapter](working_model.ipynb) makes
+# them.
+#
+# ## Exercises
+#
+# **1.** Show that $Z \sim \mathrm{GIG}(\nu, \psi, \lambda)$ with scale matrix $\Sigma$ gives the same errors as
+# $\mathrm{GIG}(\nu, a\psi, \lambda/a)$ with $\Sigma/a$. How many of the three parameters describe the shape of the law?
+#
+# ```{admonition} Solution
+# :class: dropdown
+# Substituting in the density shows that $aZ \sim \mathrm{GIG}(\nu, a\psi, \lambda/a)$, and $(aZ)(\Sigma/a) = Z\Sigma$.
+# Only $\nu$ and the product $\psi\lambda$ describe shape. The ratio $\psi/\lambda$ is a scale that $\Sigma$ can absorb.
+# ```
+#
+# **2.** A response is converted from kilograms to grams in a model with $q = 5$ and $k = 2$. The other response is left
+# alone. What happens to the paper's Bayes factor?
+#
+# ```{admonition} Solution
+# :class: dropdown
+# The factor is a posterior density of the coefficients. Five of them are multiplied by $10^3$, so it is divided by
+# $10^{15}$.
+# ```
+#
+# **3.** With one $Z$ for each row, find the law of $Z_i$ given that row's error $e_i$. For Student errors,
+# $\mathrm{GIG}(-\eta/2, \eta, 0)$, what is $E[1/Z_i \mid e_i]$, and why does it give resistance to outliers?
+#
+# ```{admonition} Solution
+# :class: dropdown
+# With $\delta_i = e_i^\top \Sigma^{-1} e_i$, the law is $\mathrm{GIG}(\nu - k/2,\ \psi + \delta_i,\ \lambda)$. For Student
+# errors $1/Z_i$ is then a gamma variable with mean $(\eta + k)/(\eta + \delta_i)$. That is the row's weight in least
+# squares, and it is small for a distant row. With one $Z$, all rows get the same weight, and it cancels.
+# ```
+#
+# **4.** The paper's 95% interval covers more than 95% when $k > 1$. Which prior of the form $|\Sigma|^{-b/2}$ makes it
+# exact?
+#
+# ```{admonition} Solution
+# :class: dropdown
+# Under that prior $\Sigma$ has $m + b - k - 1$ degrees of freedom, and each coefficient has $d = m + b - 2k$. The interval
+# is the classical one when $d = m$, so $b = 2k$. Jeffreys' $b = k + 1$ agrees with it only for one response.
+# ```

@@ -1,0 +1,196 @@
+# ---
+# jupyter:
+#   profiles:
+#     quick: {replications: 5000}
+#     precise: {replications: 200000}
+# ---
+
+# %% [markdown]
+# # Predicting new rows
+#
+# **Question.** Do future responses follow a matrix-t law, as the paper finds?
+#
+# **Answer.** Yes, if they share the data's own $Z$, and then the prediction is the one that normal errors give. If
+# they come with a fresh $Z$, the law is not matrix-t, and in our example its 95% interval covers only {{ fresh }}.
+#
+# ## What the paper says
+#
+# Section 7 gives new rows $Y_0 = C_0\theta + E_0$ errors from the Bessel law, and defines their predictive density
+# by averaging that law over the posterior. It calls this integral difficult, and so conditions on $Z$, integrates,
+# and averages over $Z$ at the end. The result is a matrix-t law, whose mean is the prediction. As ever, the formulas
+# are [our reconstruction](introduction.ipynb).
+
+# %% tags=["remove-cell"]
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from calibayes import simulate
+from calibayes.book import Chapter, Count, Seed
+from calibayes.plots import style
+from calibayes.regression import paper
+from calibayes.regression.bessel import GIG
+from calibayes.regression.paper_study import LAWS, integrate_sigma, small_example
+
+chapter = Chapter("regression/prediction")
+
+# %% tags=["parameters"]
+replications: Count = 20_000
+seed: Seed = 2021
+
+# %% [markdown]
+# ## With the same Z
+#
+# Given $Z$ and $\Sigma$, the error of prediction $D = Y_0 - C_0\hat\theta$ is the sum of the new errors and the error
+# in $\hat\theta$. It is matrix normal, with row covariance $V = I + C_0 G C_0^\top$ and column covariance $Z\Sigma$.
+# The [posterior](posterior.ipynb) of $Z\Sigma$ is inverse Wishart whatever $Z$ is, so for $n_0$ new rows
+#
+# $$p(Y_0 \mid Y) \propto \bigl|S + D^\top V^{-1} D\bigr|^{-(m + n_0)/2} .$$
+#
+# This is a matrix-t law with $m - k + 1$ degrees of freedom, centred on $C_0\hat\theta$. For a check by brute force,
+# note that $p(Y_0 \mid Y)$ is the evidence of all the rows over the evidence of the old ones. Each evidence is the
+# Bessel likelihood at $\hat\theta$, summed over a grid of $\Sigma$, divided by the posterior density there.
+
+# %%
+design, responses = small_example()
+posterior = paper.fit(design, responses)
+new_design, new = np.array([[1, 0.5, 0.2], [1, 2.5, 0.6]]), np.array([[2.0, 1.5], [6.5, -0.5]])
+
+
+def log_evidence(design, responses, law):
+    fit = paper.fit(design, responses)
+    peak = stats.matrix_t.logpdf(fit.theta, fit.theta, fit.spread, fit.scatter, df=fit.df)
+    return integrate_sigma(responses - design @ fit.theta, law) - peak
+
+
+everything = np.vstack([design, new_design]), np.vstack([responses, new])
+brute_force = [log_evidence(*everything, law) - log_evidence(design, responses, law) for law in LAWS.values()]
+row_spread = np.eye(2) + new_design @ posterior.spread @ new_design.T
+matrix_t = stats.matrix_t(posterior.predict(new_design), row_spread, posterior.scatter, df=posterior.df)
+density_error = np.abs([*brute_force, matrix_t.logpdf(new)] - posterior.log_predictive(new_design, new)).max()
+
+# %% [markdown]
+# The prediction under squared error is the mean of this density, which we find for one new row on a grid.
+
+# %%
+row, steps = new_design[:1], np.arange(-4, 4, 0.08)
+values = 2 + np.sinh(np.stack(np.meshgrid(steps, steps), axis=-1))
+mass = (
+    np.exp(posterior.log_predictive(row, values[..., None, :]))
+    * np.outer(np.cosh(steps), np.cosh(steps))
+    * 0.08**2
+)
+mean_error = np.abs(np.tensordot(mass, values) - row @ np.linalg.lstsq(design, responses)[0]).max()
+
+# %% tags=["hide-input"]
+chapter.confirm(
+    "regression-predictive",
+    density_error < 1e-5,
+    f"For new rows that share the data's Z, the log density matches SciPy's matrix-t, and direct integration under four laws of Z, to {density_error:.0e}.",
+)
+chapter.confirm(
+    "regression-prediction",
+    mean_error < 1e-6,
+    f"The integrated predictive mean is the least-squares prediction, to {mean_error:.0e}.",
+)
+
+# %% [markdown]
+# ## With a fresh Z
+#
+# Conditioning on one $Z$ is more than a way to do the integral. The integral as first described multiplies the Bessel
+# density of $E_0$ by the posterior, and that gives the new rows a $Z_0$ of their own. Then one new row with leverage
+# $h = c_0^\top G c_0$ has an error of prediction with covariance
+#
+# $$(Z_0/Z + h)\, Z\Sigma \quad\text{in place of}\quad (1 + h)\, Z\Sigma .$$
+#
+# The ratio $Z_0/Z$ does not cancel, and the data say nothing about it. We average the Student law over that ratio
+# on a grid, to get the exact coverage of the matrix-t interval, and then simulate both cases.
+
+# %%
+law, m = GIG(-0.5, 1, 1), posterior.residual_df
+leverage, log_z = row_spread[0, 0] - 1, np.arange(-8, 8, 0.1)
+weights = np.exp(law.logpdf(np.exp(log_z)) + log_z) * 0.1
+widening = np.sqrt((np.exp(np.subtract.outer(log_z, log_z)) + leverage) / (1 + leverage))
+levels = np.array([0.5, 0.8, 0.9, 0.95, 0.99])
+reach = stats.t.ppf((1 + levels) / 2, m - 1) * np.sqrt(m / (m - 1))
+exact = {
+    "same Z": 2 * stats.t.cdf(reach, m) - 1,
+    "fresh Z": np.array([weights @ (2 * stats.t.cdf(each / widening, m) - 1) @ weights for each in reach]),
+}
+
+
+# %%
+def trial(case, count, generator):
+    errors = paper.sample_errors(count, 15, np.eye(2), law, generator)
+    future = errors if case == "same Z" else paper.sample_errors(count, 1, np.eye(2), law, generator)
+    fit = paper.fit(design, errors[:, :14])
+    ends = np.array([fit.predictive_interval(row, level) for level in levels])[..., 0, 0]
+    return {"covered": ((ends[:, 0] < future[:, -1, 0]) & (future[:, -1, 0] < ends[:, 1])).T}
+
+
+results = simulate.summarize(trial, list(exact), replications, seed)
+
+# %% tags=["hide-input"]
+coverage = pd.concat(
+    pd.DataFrame(
+        {
+            "new row": case,
+            "level": levels,
+            "coverage": cell["covered"].mean,
+            "se": cell["covered"].se,
+            "exact": exact[case],
+        }
+    )
+    for case, cell in zip(exact, results, strict=True)
+).reset_index(drop=True)
+chapter.table(
+    coverage,
+    f"Coverage of the matrix-t predictive interval under {law}, with 14 rows.",
+    name="regression-predictive-coverage",
+)
+
+fig, ax = style.subplots()
+for (case, part), marker in zip(coverage.groupby("new row", sort=False), "os", strict=True):
+    (line,) = ax.plot(100 * part.level, 100 * (part.exact - part.level), linewidth=1)
+    ax.errorbar(
+        100 * part.level,
+        100 * (part.coverage - part.level),
+        200 * part.se,
+        fmt=marker,
+        color=line.get_color(),
+        label=case,
+    )
+ax.axhline(0, color=style.GREY, linewidth=1)
+ax.set(xlabel="Stated level (%)", ylabel="Coverage minus level (points)")
+ax.legend()
+chapter.figure(
+    fig,
+    "The matrix-t interval is slightly cautious for a row that shares the data's Z, and at high levels too short for one that does not. Lines are exact; points are simulated, with two standard errors.",
+    "Two curves against the stated level. One stays just above zero; the other falls to more than four points below it.",
+)
+
+# %% [markdown]
+# ## Verdict
+#
+# The matrix-t law is right for more rows of the *same* data set, which is the natural thing to predict. The paper
+# needs that as an assumption, and presents it as a step in a calculation.
+
+# %% tags=["hide-input"]
+chapter.quote(fresh=f"{exact['fresh Z'][3]:.0%}")
+chapter.correct(
+    "regression-predictive-integral",
+    abs(weights.sum() - 1) < 1e-9 and exact["fresh Z"][3] < 0.94 and exact["same Z"][3] > 0.95,
+    f"Conditioning on one Z assumes that the new rows share it. If they have their own, as in the integral that the prose "
+    f"describes, the 95% matrix-t interval covers {exact['fresh Z'][3]:.1%} under {law}.",
+)
+hits = np.round(coverage.coverage * replications)
+tails = np.minimum(
+    stats.binom.cdf(hits, replications, coverage.exact),
+    stats.binom.sf(hits - 1, replications, coverage.exact),
+)
+chapter.confirm(
+    "regression-predictive-coverage",
+    tails.min() > simulate.FALSE_ALARM / (2 * len(coverage)),
+    f"Simulated and exact coverage differ by at most {abs(coverage.coverage - coverage.exact).max():.4f}, at five levels, with the same Z and with a fresh one.",
+    decidable=replications >= 2000,
+)
