@@ -1,0 +1,137 @@
+"""Stream htslib's pileups from worker processes, and count their bases without a loop over lines."""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibayes.errors import InputError
+
+SYMBOLS = b"ACGT*.acgt#,"
+"""Four bases, a deletion and "same as the reference": on the forward strand, then on the reverse."""
+
+# No depth cap, no recalibration of qualities, and exactly one character for each read.
+_FORMAT = [
+    *("--max-depth", "0", "--no-BAQ", "--reverse-del", "--no-output-ends"),
+    *("--no-output-ins", "--no-output-del") * 2,
+]
+_BLOCK_BYTES = 1 << 20  # Small enough to stay in the processor's cache.
+_PIECE = 56  # The bits of a 64-bit word that are left after shifting it by up to seven.
+_STRIDE = 64
+
+Offsets = NDArray[np.int64]
+Block = tuple[Offsets, NDArray[np.int32]]
+"""Positions, and the count of each of `SYMBOLS` (rows) at each of them (columns)."""
+
+
+class Worker:
+    """A process that piles up one stretch of a file after another."""
+
+    def __init__(self, log: Path) -> None:
+        self._log = log
+        with log.open("wb") as errors:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", str(Path(__file__).with_name("pileup_worker.py"))],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                bufsize=0,
+                env={**os.environ, "TMPDIR": str(log.parent)},
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._process:
+            self.stop()
+
+    def stop(self) -> None:
+        """End the process, and with it any pileup under way."""
+        self._process.kill()
+
+    def pile_up(self, path: Path, options: Sequence[str]) -> Iterator[Block]:
+        """Counts for a pileup of one chromosome, a block at a time, so that memory is bounded."""
+        requests, replies = self._process.stdin, self._process.stdout
+        assert requests and replies
+        requests.write(json.dumps([*_FORMAT, *options, str(path.absolute())]).encode() + b"\n")
+        pending = bytearray()
+        while received := replies.read(_BLOCK_BYTES):
+            pending += received
+            if pending == b"\n" or pending.endswith(b"\n\n"):
+                if len(pending) > 1:
+                    yield count_symbols(pending[:-1])
+                return
+            if len(pending) >= _BLOCK_BYTES and b"\n" in received:
+                end = pending.rfind(b"\n") + 1
+                yield count_symbols(pending[:end])
+                pending = pending[end:]
+        log = self._log.read_text(errors="replace").splitlines()
+        errors = [line.partition("] ")[2] for line in log if line.startswith("[E::")]
+        cause = next(iter(errors or log[-1:]), "the pileup stopped early")
+        raise InputError(f"{path.name} cannot be read to its end: {cause}")
+
+
+def count_symbols(pileup: bytes | bytearray) -> Block:
+    r"""Count the symbols in whole lines of a pileup of one chromosome.
+
+    Examples
+    --------
+    >>> positions, counts = count_symbols(b"chr1\t7\tN\t3\tAAc\tIII\nchr1\t9\tN\t0\t*\t*\n")
+    >>> positions.tolist(), counts[SYMBOLS.index(b"A")].tolist(), int(counts.sum())
+    ([7, 9], [2, 0], 3)
+    """
+    # The padding lets a word of 64 flags be read from any offset.
+    text = np.frombuffer(pileup + b" " * 64, dtype=np.uint8)
+    ends = np.flatnonzero(text <= ord("\n")).reshape(-1, 6)
+    starts = ends[:, 3] + 1
+    # A line whose reads all fail the filters has depth 0 and a "*" that is not a deletion.
+    lengths = (ends[:, 4] - starts) * (text[ends[:, 2] + 1] != ord("0"))
+    return _positions(text, ends[:, 0] + 1, ends[:, 1]), _occurrences(text, starts, lengths)
+
+
+def _occurrences(text: NDArray[np.uint8], starts: Offsets, lengths: Offsets) -> NDArray[np.int32]:
+    """Pack each symbol's matches into bits, and count the bits of each field a word at a time."""
+    firsts = None
+    if lengths.max() > _PIECE:
+        pieces = lengths // _PIECE + 1
+        firsts = np.cumsum(pieces) - pieces
+        skipped = _PIECE * (np.arange(pieces.sum()) - np.repeat(firsts, pieces))
+        starts = np.repeat(starts, pieces) + skipped
+        lengths = np.minimum(np.repeat(lengths, pieces) - skipped, _PIECE)
+    masks = (((1 << lengths) - 1) << (starts & 7)).view(np.uint64)
+    words = starts >> 3
+    counts = np.empty((len(SYMBOLS), len(starts)), dtype=np.uint8)
+    for row, symbol in zip(counts, SYMBOLS, strict=True):
+        bits = np.packbits(text == symbol, bitorder="little")
+        word_at_each_byte = np.ndarray((len(bits) - 7,), "<u8", bits, strides=(1,))
+        np.bitwise_count(word_at_each_byte[words] & masks, out=row)
+    if firsts is None:
+        return counts.astype(np.int32)
+    return np.add.reduceat(counts, firsts, axis=1, dtype=np.int32)
+
+
+def _positions(text: NDArray[np.uint8], starts: Offsets, ends: Offsets) -> Offsets:
+    """Positions only rise, so those between two that are as far apart as their lines need no reading."""
+    anchors = _integers(text, starts[::_STRIDE], ends[::_STRIDE])
+    positions = (anchors[:, None] + np.arange(_STRIDE)).ravel()[: len(starts)]
+    broken = np.repeat(np.diff(anchors, append=0) != _STRIDE, _STRIDE)[: len(starts)]
+    positions[broken] = _integers(text, starts[broken], ends[broken])
+    return positions
+
+
+def _integers(text: NDArray[np.uint8], starts: Offsets, ends: Offsets) -> Offsets:
+    values = np.zeros(len(starts), dtype=np.int64)
+    widths = ends - starts
+    for place in range(widths.max()):
+        digits = (text[ends - (1 + place)] - ord("0")) * (place < widths)
+        values += digits * np.int64(10**place)
+    return values

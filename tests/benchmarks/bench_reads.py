@@ -1,0 +1,100 @@
+"""Counting reads, beside samtools mpileup under the same filters."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import tracemalloc
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from harness import Row, faster, seconds, skipped, within
+from joblib import cpu_count
+
+from calibayes.data.reads import count_reads
+
+READ = 150
+PEER = "samtools mpileup, output discarded"
+LETTERS = np.frombuffer(b"ACGT", dtype=np.uint8)
+
+
+def cpu_seconds():
+    """Processor time of this process and of its finished children."""
+    return sum(os.times()[:4])
+
+
+def synthesise(folder, length, depth):
+    """Reads from a random genome, with one error in 200 bases and qualities from 12 to 40."""
+    generator = np.random.default_rng(1)
+    fasta, bam = folder / f"{length}.fa", folder / f"{length}-{depth}.bam"
+    genome = generator.integers(4, size=length, dtype=np.uint8)
+    fasta.write_bytes(b">chr1\n" + LETTERS[genome].tobytes() + b"\n")
+    starts = np.sort(generator.integers(length - READ, size=length * depth // READ))
+    bases = np.lib.stride_tricks.sliding_window_view(genome, READ)[starts]
+    bases.ravel()[generator.integers(bases.size, size=bases.size // 200)] ^= 1
+    qualities = 33 + generator.choice(np.uint8([12, 25, 37, 37, 37, 37, 37, 40]), bases.shape)
+    sam = b"".join(
+        b"r%d\t%d\tchr1\t%d\t60\t%dM\t*\t0\t0\t%s\t%s\n"
+        % (number, 16 * (number % 2), start + 1, READ, read.tobytes(), quality.tobytes())
+        for number, (start, read, quality) in enumerate(zip(starts, LETTERS[bases], qualities, strict=True))
+    )
+    header = b"@SQ\tSN:chr1\tLN:%d\n" % length
+    subprocess.run(["samtools", "view", "-1", "--write-index", "-o", bam], input=header + sam, check=True)
+    return bam, fasta
+
+
+def mpileup(bam, fasta, output=os.devnull):
+    command = ["samtools", "mpileup", "-B", "-d", "0", "-Q", "20", "-q", "20", "-f", fasta, "-o", output, bam]
+    subprocess.run(command, stderr=subprocess.DEVNULL, check=True)
+
+
+def same_depths(counts, bam, fasta):
+    text = bam.with_suffix(".txt")
+    mpileup(bam, fasta, text)
+    theirs = pd.read_csv(text, sep="\t", header=None, usecols=[1, 3], quoting=3).to_numpy()
+    ours = np.column_stack([counts["pos"], counts[list("ACGT")].sum(axis=1)])
+    return np.array_equal(ours, theirs[theirs[:, 1] > 0])
+
+
+def count(bam, fasta, jobs=1):
+    return count_reads({"sample": bam}, fasta=fasta, jobs=jobs)
+
+
+def peak_megabytes(work):
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
+
+
+def measurements():
+    if not (shutil.which("samtools") and find_spec("pysam")):
+        yield skipped("counting a BAM file", PEER, "samtools or pysam is not installed")
+        return
+    timed = partial(seconds, repeats=3, clock=cpu_seconds)
+    with tempfile.TemporaryDirectory() as scratch:
+        for shape, large, small in (
+            ("deep", (3000, 10_000), (3000, 1000)),
+            ("long, shallow", (2_000_000, 10), (200_000, 10)),
+        ):
+            files, fewer = synthesise(Path(scratch), *large), synthesise(Path(scratch), *small)
+            work = f"counting a {shape} BAM file: {large[0]:,} positions at depth {large[1]:,}"
+            ours, theirs = timed(partial(count, *files)), timed(partial(mpileup, *files))
+            equal = same_depths(count(*files), *files)
+            accuracy = "every depth equal" if equal else "depths differ"
+            yield within(work, PEER, ours, theirs, 1.5, accuracy, equal)
+            yield within(work, "a tenth of the reads", ours, timed(partial(count, *fewer)), 12)
+            if shape == "deep":
+                peak, base = (peak_megabytes(partial(count, *each)) for each in (files, fewer))
+                measured = f"{peak:.1f} MB against {base:.1f} MB"
+                yield Row(f"memory for {work}", "a tenth of the reads", measured, "≤ 2×", peak <= 2 * base)
+        cores = cpu_count()
+        one, every = (seconds(partial(count, *files, jobs), 3, time.perf_counter) for jobs in (1, cores))
+        equal = count(*files, cores).equals(count(*files))
+        accuracy = "identical counts" if equal else "counts differ"
+        yield faster(f"{work}, {cores} jobs", "one job", every, one, accuracy=accuracy, accurate=equal)
