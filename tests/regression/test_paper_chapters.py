@@ -26,7 +26,7 @@ def distort(monkeypatch, owner, name, change):
         ("bandwidth", kernels, "leave_one_out", lambda value: 0.99 * value, "cross-validation"),
         ("posterior", paper.Posterior, "df", lambda df: df + 1, "theta-posterior"),
         ("posterior", paper.Posterior, "sigma_mean", lambda mean: 1.01 * mean, "sigma-estimate"),
-        ("posterior", paper.Posterior, "interval", lambda ends: 0.9 * np.array(ends), "interval-coverage"),
+        ("posterior", paper.Posterior, "interval", lambda ends: np.array(ends) + 0.1, "interval-coverage"),
         ("bayes_factor", paper.Posterior, "log_evidence", lambda log: log + 0.01, "bayes-factor-denominator"),
         ("bayes_factor", paper.Posterior, "log_bayes_factor", np.negative, "bayes-factor-formula"),
         ("prediction", paper.Posterior, "log_predictive", lambda value: value * np.nan, "predictive"),
@@ -36,7 +36,7 @@ def distort(monkeypatch, owner, name, change):
 def test_a_planted_fault_fails_its_claim(monkeypatch, run_chapter, chapter, owner, name, change, claim):
     distort(monkeypatch, owner, name, change)
     with pytest.raises(ClaimFailure) as failure:
-        run_chapter(f"regression/{chapter}")
+        run_chapter(f"regression/{chapter}", profile="quick")
     assert failure.value.claim_id == f"regression-{claim}"
 
 

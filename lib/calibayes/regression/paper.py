@@ -30,7 +30,7 @@ def _cholesky(sigma: ArrayLike, responses: int | None = None) -> Floats:
     if sigma.shape[-2:] != (size, size) or (np.abs(sigma - sigma.mT) > 1e-8 * np.abs(sigma).max()).any():
         raise InputError(f"Σ must be a symmetric {size} × {size} matrix.")
     try:
-        return np.linalg.cholesky(sigma)
+        return np.asarray(np.linalg.cholesky(sigma), dtype=float)
     except np.linalg.LinAlgError:
         raise InputError("Σ must be positive definite.") from None
 
@@ -196,9 +196,9 @@ class Posterior(Tabular):
     def summary(self) -> pd.DataFrame:
         """Each coefficient with its 95% interval."""
         axes = [f"stack_{axis}" for axis in range(self.theta.ndim - 2)] + ["term", "response"]
-        columns = dict(zip(axes, np.indices(self.theta.shape), strict=True))
-        columns["estimate"], (columns["lower"], columns["upper"]) = self.theta, self.interval()
-        return pd.DataFrame({name: values.ravel() for name, values in columns.items()})
+        index = pd.MultiIndex.from_product([range(size) for size in self.theta.shape], names=axes)
+        values = np.reshape([self.theta, *self.interval()], (3, -1)).T
+        return pd.DataFrame(values, index, ["estimate", "lower", "upper"]).reset_index()
 
 
 def _column_lengths(matrix: Floats) -> Floats:
