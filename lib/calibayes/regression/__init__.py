@@ -3,6 +3,16 @@
 from calibayes.regression.draws import Draws
 from calibayes.regression.evidence import curvature_log_bayes_factor
 from calibayes.regression.fitting import fit
-from calibayes.regression.result import Fit
+from calibayes.regression.result import LOW_WEIGHT, Fit
+from calibayes.regression.simulation import simulate_rows
+from calibayes.regression.validation import cross_validate
 
-__all__ = ["Draws", "Fit", "curvature_log_bayes_factor", "fit"]
+__all__ = [
+    "LOW_WEIGHT",
+    "Draws",
+    "Fit",
+    "cross_validate",
+    "curvature_log_bayes_factor",
+    "fit",
+    "simulate_rows",
+]

@@ -10,6 +10,7 @@ from calibayes.errors import InputError
 from calibayes.results import Floats
 
 MOST_NAMES_SHOWN = 12
+FARTHEST = 1e60
 NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 
@@ -60,10 +61,25 @@ def numbers_or_categories(series: pd.Series) -> Floats | pd.Categorical:
     return categories
 
 
-def centre_and_spread(values: Floats) -> tuple[Floats, Floats]:
+def _centre_and_spread(values: Floats) -> tuple[Floats, Floats]:
     """For each column, the median and a robust standard deviation, which is zero only for a constant."""
     centre = np.sort(values, axis=0)[len(values) // 2]
     distance = np.sort(np.abs(values - centre), axis=0)
     typical = 1.4826 * distance[len(values) // 2]
     # A column that mostly holds one value, such as an indicator, is measured by its range.
     return centre, np.where(typical > 1e-9 * np.abs(centre), typical, distance[-1])
+
+
+def standardise(values: Floats, names: Sequence[Hashable]) -> tuple[Floats, Floats, Floats]:
+    """Columns in robust standard units, with their centres and spreads. A constant becomes zero."""
+    centre, spread = _centre_and_spread(values)
+    spread[spread == 0] = 1
+    deviations = values - centre
+    wild = np.abs(deviations) / FARTHEST > spread
+    if wild.any():
+        row, place = np.argwhere(wild)[0]
+        raise InputError(
+            f"Column {names[place]!r} holds {values[row, place]:g}, too far from its other values to compute "
+            "with. If that is a code for a missing value, make it blank."
+        )
+    return deviations / spread, centre, spread

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from calibayes.errors import InputError
-from calibayes.regression.columns import centre_and_spread, column, listed, numbers
+from calibayes.regression.columns import column, listed, numbers, standardise
 from calibayes.regression.splines import MOST_KNOTS, Bends, fit_bends
 from calibayes.results import Floats
 
@@ -140,10 +140,8 @@ def build(values: Covariates, smooth: Sequence[Hashable], rows: int, responses: 
     _refuse_constants(values, smooth)
     terms = _term_names(list(values), levels)
 
-    straight = _straight_columns(values, rows)
-    centre, spread = centre_and_spread(straight)
-    centre[0], spread[0] = 0, 1
-    straight = (straight - centre) / spread
+    straight, centre, spread = standardise(_straight_columns(values, rows), terms)
+    straight[:, 0], centre[0] = 1, 0
     if dependent := [terms[index] for index in collinear_columns(straight) if index]:
         raise InputError(
             f"The terms {listed(dependent)} are collinear, so their effects cannot be told apart. Leave one out."

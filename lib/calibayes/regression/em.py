@@ -12,6 +12,8 @@ from calibayes.results import Floats
 
 MOST_STEPS = 500
 TOLERANCE = 1e-3
+# Curves start supple. A stiff start can settle on calling a sharp feature a cluster of outliers.
+FIRST_ROUGHNESS = 1e4
 LARGEST_ROUGHNESS = math.exp(25)
 TIED = 1e-7
 
@@ -20,7 +22,7 @@ class TiedResponses(InputError):
     """The errors of response number `last` are a linear function of those of the earlier responses."""
 
     def __init__(self, last: int) -> None:
-        super().__init__(last)
+        super().__init__("The responses are collinear, given the terms.")
         self.last = last
 
 
@@ -44,6 +46,13 @@ class Problem:
         """The same model for some of the rows."""
         return replace(self, design=self.design[keep], responses=self.responses[keep])
 
+    def straightened(self, index: int) -> "Problem":
+        """The same data, with one curve made straight."""
+        gone = self.blocks[index]
+        size = gone.stop - gone.start
+        later = [slice(block.start - size, block.stop - size) for block in self.blocks[index + 1 :]]
+        return replace(self, design=np.delete(self.design, gone, axis=1), blocks=self.blocks[:index] + later)
+
     def penalty(self, roughness: list[float]) -> Floats:
         """The diagonal of the prior precision P."""
         penalty = np.zeros(self.design.shape[1])
@@ -64,11 +73,15 @@ class Conditional:
 
 @dataclass(frozen=True)
 class Solution:
-    """Where the iteration stopped. `exact` marks responses whose noise vanished, which also stops it."""
+    """Where the iteration stopped. `exact` marks responses whose noise vanished, which also stops it.
+
+    `distance` holds the distances from which the weights came, once there are any.
+    """
 
     posterior: Conditional
     scale: Floats
     weights: Floats
+    distance: Floats | None
     roughness: list[float]
     tail: float
     exact: np.ndarray
@@ -133,13 +146,14 @@ def solve(
     """Iterate from `weights` until they, and the roughness of every curve, stop changing."""
     rows, dimension = problem.responses.shape
     tails = problem.tails
-    roughness = start.roughness if start else [1.0] * len(problem.blocks)
+    roughness = start.roughness if start else [FIRST_ROUGHNESS] * len(problem.blocks)
     tail = start.tail if start else min(max(4.0, problem.heaviest), LIGHTEST) if tails else math.inf
+    distance = None
     for _ in range(MOST_STEPS):
         posterior = condition(problem, weights, problem.penalty(roughness))
         scale = posterior.scatter / (rows - problem.straight)
         exact = scale.diagonal() <= problem.resolution**2
-        state = Solution(posterior, scale, weights, roughness, tail, exact, converged=True)
+        state = Solution(posterior, scale, weights, distance, roughness, tail, exact, converged=True)
         if exact.any():
             return state
         whiten = whitener(scale)
@@ -152,10 +166,11 @@ def solve(
         if tails:
             distance = expected_distances(problem, posterior, whiten)
             tail, factor = tails.improve(distance, tail, dimension, problem.heaviest)
-            weights = tails.weights(distance / factor, tail, dimension)
+            distance /= factor
+            weights = tails.weights(distance, tail, dimension)
             # Changes add up over the rows to about the move of a coefficient in standard errors.
             change = weights / state.weights - 1
             changes.append(max(math.sqrt(change @ change / rows), float(np.abs(change).max()) / 100))
-        if max(changes, default=0) < tolerance:
+        if max(changes, default=0) < tolerance and (not tails or state.distance is not None):
             return state
     return replace(state, converged=False)

@@ -41,5 +41,4 @@ class Estimate:
         """For each curve. Without noise there is no scale to measure a bend by, and the factor is one."""
         if not (self.noisy.size and self.problem.blocks):
             return [0.0] * len(self.problem.blocks)
-        pseudo_responses = self.uncertainty.pseudo_responses
-        return evidence.log_bayes_factors(self.problem, pseudo_responses, self.solution.roughness)
+        return evidence.log_bayes_factors(self.problem, self.solution)

@@ -1,5 +1,7 @@
 """The Bayes factor for a curve against a straight line."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,7 +12,11 @@ from calibayes.results import Floats
 _STEP = 0.25
 _LOG_ROUGHNESS = np.arange(-40, 40 + _STEP, _STEP)
 _ROUGHNESS = np.exp(_LOG_ROUGHNESS)
-_LOG_PRIOR = np.log(_STEP / (2 * np.pi * np.cosh(_LOG_ROUGHNESS / 2)))
+
+
+def _log_prior(log_roughness: Floats) -> Floats:
+    """The density of ln g when √g is half-Cauchy."""
+    return -np.log(2 * np.pi * np.cosh(log_roughness / 2))
 
 
 def _given_roughness(stacked: Floats, shared: int, bends: int, freedom: int, roughness: Floats) -> Floats:
@@ -29,7 +35,7 @@ def _given_roughness(stacked: Floats, shared: int, bends: int, freedom: int, rou
 
 
 def _averaged(log_factors: Floats) -> float:
-    terms = log_factors + _LOG_PRIOR
+    terms = log_factors + _log_prior(_LOG_ROUGHNESS) + np.log(_STEP)
     return float(terms.max() + np.log(np.exp(terms - terms.max()).sum()))
 
 
@@ -64,16 +70,42 @@ def curvature_log_bayes_factor(
     return _averaged(log_factors) if roughness is None else float(log_factors[0])
 
 
-def log_bayes_factors(problem: em.Problem, responses: Floats, roughness: list[float]) -> list[float]:
-    """The factor for each curve, with the other curves integrated out at their estimated roughness."""
+def _log_evidence(problem: em.Problem, solution: em.Solution) -> float:
+    """The bound on ln p(Y, ln g) that EM climbs, less a constant, at the solution's weights and roughness."""
+    rows, dimension = problem.responses.shape
+    penalty = problem.penalty(solution.roughness)
+    posterior = em.condition(problem, solution.weights, penalty)
+    bound = dimension * (np.log(posterior.root.diagonal()).sum() + np.log(penalty[penalty > 0]).sum() / 2)
+    bound -= (rows - problem.straight) * np.linalg.slogdet(posterior.scatter)[1] / 2
+    if problem.tails and solution.distance is not None:
+        bound += problem.tails.log_likelihood(solution.distance, solution.tail, dimension)
+        bound += solution.distance @ solution.weights / 2
+    return float(bound + _log_prior(np.log(solution.roughness)).sum())
+
+
+def _gain_from_refitting(problem: em.Problem, solution: em.Solution, index: int) -> float:
+    """How much better the straight model does with its own weights than with those of the curved one."""
+    straight = problem.straightened(index)
+    borrowed = replace(solution, roughness=solution.roughness[:index] + solution.roughness[index + 1 :])
+    own = em.solve(straight, solution.weights, borrowed, tolerance=10 * em.TOLERANCE)
+    return max(_log_evidence(straight, own) - _log_evidence(straight, borrowed), 0)
+
+
+def log_bayes_factors(problem: em.Problem, solution: em.Solution) -> list[float]:
+    """For each curve: the exact factor given the weights and the other curves' roughness, then corrected.
+
+    Those were chosen to suit the curve, so the straight model is credited with what it gains by choosing
+    its own. Otherwise one outlier at the end of the range would pass for strong evidence of a bend.
+    """
     rows, columns = problem.design.shape
-    triangle = np.linalg.qr(np.hstack([problem.design, responses]), mode="r")
-    prior = np.eye(columns, triangle.shape[1]) * np.sqrt(problem.penalty(roughness))[:, None]
+    weighted = np.hstack([problem.design, problem.responses]) * np.sqrt(solution.weights)[:, None]
+    triangle = np.linalg.qr(weighted, mode="r")
+    prior = np.eye(columns, triangle.shape[1]) * np.sqrt(problem.penalty(solution.roughness))[:, None]
     factors = []
-    for block in problem.blocks:
+    for index, block in enumerate(problem.blocks):
         tested = np.arange(block.start, block.stop)
         shared = np.r_[: block.start, block.stop : columns]
         stacked = np.vstack([triangle, prior[shared]])[:, np.r_[shared, tested, columns : triangle.shape[1]]]
-        freedom = rows - problem.straight
-        factors.append(_averaged(_given_roughness(stacked, len(shared), len(tested), freedom, _ROUGHNESS)))
+        given = _given_roughness(stacked, len(shared), len(tested), rows - problem.straight, _ROUGHNESS)
+        factors.append(_averaged(given) - _gain_from_refitting(problem, solution, index))
     return factors

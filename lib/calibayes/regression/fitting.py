@@ -10,7 +10,7 @@ import pandas as pd
 
 from calibayes.errors import InputError
 from calibayes.regression import em
-from calibayes.regression.columns import centre_and_spread, column, listed, numbers, numbers_or_categories
+from calibayes.regression.columns import column, listed, numbers, numbers_or_categories, standardise
 from calibayes.regression.design import build
 from calibayes.regression.estimate import Estimate
 from calibayes.regression.remote import solve_robustly
@@ -21,7 +21,7 @@ from calibayes.results import Floats
 MOST_RESPONSES = 100
 EXACT = 1e-10
 
-log = logging.getLogger("calibayes")
+_log = logging.getLogger(__name__)
 
 
 def _names(given: str | Sequence[Hashable] | None) -> list[Hashable]:
@@ -135,7 +135,7 @@ def fit(
         where = ", ".join(f"{blank.sum()} in {name!r}" for name, blank in blanks.items() if blank.any())
         if not complete.any():
             raise InputError(f"Every one of the {len(frame)} rows has a blank: {where}.")
-        log.warning("Used %d rows and dropped %d with blanks: %s.", complete.sum(), (~complete).sum(), where)
+        _log.warning("Used %d rows and dropped %d with blanks: %s.", complete.sum(), (~complete).sum(), where)
         values = {name: value[complete] for name, value in values.items()}
     for name, value in values.items():
         if isinstance(value, pd.Categorical):
@@ -143,14 +143,12 @@ def fit(
 
     observed = np.column_stack([values.pop(name) for name in responses])
     design, matrix = build(values, smooth, *observed.shape)
-    centre, spread = centre_and_spread(observed)
-    spread[spread == 0] = 1
+    standardised, centre, spread = standardise(observed, responses)
     # Noise this small is the rounding of the arithmetic, or of the responses themselves.
     resolution = EXACT + np.spacing(np.abs(centre)) / spread * 4
-    standardised = (observed - centre) / spread
     problem = em.Problem(matrix, standardised, design.blocks, FAMILIES[errors], LIGHTEST, resolution)
     result = Fit(errors, responses, frame.index, complete, observed, centre, spread, design, matrix,
                  _estimate(problem, responses))  # fmt: skip
     if result.exact:
-        log.warning("The fit of %s is exact, so its intervals have no width.", listed(result.exact))
+        _log.warning("The fit of %s is exact, so its intervals have no width.", listed(result.exact))
     return result

@@ -12,7 +12,7 @@ from calibayes.regression.design import collinear_columns
 from calibayes.results import Floats
 
 REMOTE = 3.0
-SURPRISE = 0.001
+FALSE_SURPRISE = 0.01
 ROUGH_TOLERANCE = 0.05
 
 
@@ -53,7 +53,9 @@ def solve_robustly(problem: em.Problem) -> tuple[em.Solution, np.ndarray]:
     weights[central] = bulk.weights
     weights[~central] = problem.tails.weights(distance, bulk.tail, dimension)
 
-    surprising = distance / (1 + em.squared_lengths(design)) > special.chdtri(dimension, SURPRISE)
+    surprising = distance / (1 + em.squared_lengths(design)) > special.chdtri(
+        dimension, FALSE_SURPRISE / len(errors)
+    )
     pull = (design.T * (weights[~central] * surprising)) @ errors
     if np.vdot(pull, pull) <= 1:
         return em.solve(problem, weights, bulk), everything

@@ -16,11 +16,14 @@ from calibayes.regression.columns import column, listed, numbers
 from calibayes.regression.design import Design
 from calibayes.regression.draws import Draws
 from calibayes.regression.estimate import Estimate
-from calibayes.regression.tables import tidy, upper_probability
+from calibayes.regression.tables import Labels, tidy, upper_probability
 from calibayes.regression.tails import FAMILIES
 from calibayes.results import Floats, Tabular
 
 MOST_DRAWS = 1_000_000
+OFF_THE_FIT = 1e-6
+#: Summaries and figures single out the rows whose weight is below this.
+LOW_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -72,6 +75,11 @@ class Fit(Tabular):
         return [name for index, name in enumerate(self.responses) if index not in self._estimate.noisy]
 
     @property
+    def exceptions(self) -> pd.DataFrame:
+        """Used rows by exactly fitted responses: true where a row is off the exact fit."""
+        return (self.residuals.abs() / self._spread > OFF_THE_FIT)[self.exact]
+
+    @property
     def converged(self) -> bool:
         """Whether the iteration settled."""
         return self._estimate.solution.converged
@@ -110,6 +118,13 @@ class Fit(Tabular):
         shares = 1 - em.squared_lengths(root.T) * self._estimate.problem.penalty(roughness)
         sizes = [1 + shares[block].sum() for block in self._design.blocks]
         return pd.Series(sizes, list(self._design.bends), float, "flexibility")
+
+    @property
+    def knots(self) -> pd.Series:
+        """For each smooth term, the number of its spline's knots, which caps its flexibility."""
+        return pd.Series(
+            {name: bends.size for name, bends in self._design.bends.items()}, dtype=int, name="knots"
+        )
 
     @property
     def weights(self) -> pd.Series:
@@ -243,9 +258,7 @@ class Fit(Tabular):
         rows[:, : len(change)] = change * self._design.spread[:, None]
         return self._margin(rows, level) / self._design.spread[:, None]
 
-    def _banded(
-        self, key: str, labels: pd.Index | list[Hashable] | Floats, estimate: Floats, margin: Floats
-    ) -> pd.DataFrame:
+    def _banded(self, key: str, labels: Labels, estimate: Floats, margin: Floats) -> pd.DataFrame:
         return tidy(
             key, labels, self.responses, estimate=estimate, lower=estimate - margin, upper=estimate + margin
         )

@@ -34,7 +34,7 @@ class Bends:
 def _knots(position: Floats) -> Floats:
     """Quantiles of the distinct values, so that neither ties nor skewness waste a knot."""
     distinct = np.unique(position)
-    count = min(round(4 * len(position) ** 0.25), MOST_KNOTS, len(distinct))
+    count = min(round(5 * len(position) ** 0.25), MOST_KNOTS, len(distinct))
     inner = distinct[np.rint(np.arange(count) * ((len(distinct) - 1) / (count - 1))).astype(int)]
     return np.concatenate([np.zeros(DEGREE), inner, np.ones(DEGREE)])
 

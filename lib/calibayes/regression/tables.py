@@ -20,9 +20,6 @@ def upper_probability(level: float) -> float:
 
 def tidy(key: str, labels: Labels, responses: list[Hashable], **matrices: Floats) -> pd.DataFrame:
     """One row for each label and response, from matrices of labels by responses."""
-    repeated = np.repeat(
-        pd.Series(labels).to_numpy() if not isinstance(labels, list) else np.fromiter(labels, object),
-        len(responses),
-    )
+    repeated = [label for label in labels for _ in responses]
     columns = {key: repeated, "response": responses * len(labels)}
     return pd.DataFrame(columns | {name: matrix.ravel() for name, matrix in matrices.items()})

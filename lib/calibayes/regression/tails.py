@@ -91,7 +91,7 @@ class Student(Tails):
 class NormalInverseGaussian(Tails):
     """The NIG law with √(ψλ) = η, which tends to Cauchy's as η falls to zero."""
 
-    heaviest = 1e-30
+    heaviest = 1e-100
 
     def mixing(self, tail: float) -> GIG:
         return GIG(-0.5, 1 + tail, tail**2 / (1 + tail))

@@ -14,15 +14,13 @@ _STEP = 1e-4
 class Uncertainty:
     """A combination cᵀθ of the coefficients is Student's t with squared scale `inflation` cᵀFc Σ.
 
-    `pseudo_responses` are the fitted values plus each row's bounded influence. Least squares on them
-    has the robust fit's errors to first order, so that normal theory applies to them.
+    `widening` is the part of the inflation that comes from estimating Σ for several responses.
     """
 
     inflation: float
     widening: float
     freedom: float
     leverage: Floats
-    pseudo_responses: Floats
 
 
 def assess(problem: em.Problem, solution: em.Solution) -> Uncertainty:
@@ -33,7 +31,7 @@ def assess(problem: em.Problem, solution: em.Solution) -> Uncertainty:
     freedom = max(rows - leverage.sum() - dimension + 1, 1)
     widening = (freedom + dimension - 1) / freedom
     if not problem.tails or solution.exact.any():
-        return Uncertainty(widening, widening, freedom, leverage, problem.responses)
+        return Uncertainty(widening, widening, freedom, leverage)
 
     whiten = em.whitener(solution.scale)
     distance = em.expected_distances(problem, posterior, whiten)
@@ -42,5 +40,4 @@ def assess(problem: em.Problem, solution: em.Solution) -> Uncertainty:
     curvature = max(curvature, float(here.mean()) / 20)
     score_variance = float((here**2 * distance).mean()) / dimension
     inflation = widening * float(here.mean()) * score_variance / curvature**2
-    influence = posterior.residuals * (here / curvature)[:, None]
-    return Uncertainty(inflation, widening, freedom, leverage, problem.design @ posterior.mean + influence)
+    return Uncertainty(inflation, widening, freedom, leverage)

@@ -1,0 +1,86 @@
+"""``calibayes regress``: regression with curves, which outliers do not drag."""
+
+from typing import Annotated
+
+import typer
+
+from calibayes.cli.common import Decimal, File, Json, Out, Report, Sheet, deliver
+
+
+def command(
+    file: File,
+    response: Annotated[
+        list[str] | None,
+        typer.Option("--response", "--responses", metavar="NAME", help="A column to explain."),
+    ] = None,
+    linear: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A column with a straight effect. Text is taken as categories."),
+    ] = None,
+    smooth: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A numeric column whose effect may be curved.")
+    ] = None,
+    categorical: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A column of categories, even if coded as numbers."),
+    ] = None,
+    errors: Annotated[str, typer.Option(metavar="LAW", help="t, nig or normal.")] = "t",
+    level: Annotated[float, typer.Option(metavar="P", help="The level of the intervals.")] = 0.95,
+    validate: Annotated[
+        bool, typer.Option("--validate", help="Cross-validate the model against simpler ones.")
+    ] = False,
+    group: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="Validate, holding out rows with the same label together."),
+    ] = None,
+    predict: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Predict the rows of this file, with intervals.")
+    ] = None,
+    export: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TABLE",
+            help="What --out writes: coefficients (the default), rows, curves, or predictions (the default "
+            "with --predict).",
+        ),
+    ] = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    json: Json = False,
+    out: Out = None,
+    report: Report = None,
+) -> None:
+    """Fit a regression with straight and curved terms, which outliers do not drag.
+
+    To name several columns, repeat an option or separate the names with commas.
+
+    \b
+    Example:
+      calibayes regress bundled:mpg --response cty,hwy --linear year,drv --smooth displ
+    """
+    from calibayes.analysis.regress import Request, run
+
+    request = Request(
+        file=file,
+        responses=response or [],
+        linear=linear or [],
+        smooth=smooth or [],
+        categorical=categorical or [],
+        errors=errors,
+        level=level,
+        validate=validate,
+        group=group,
+        predict=predict,
+        export=export,
+        sheet=sheet,
+        decimal=decimal,
+    )
+    deliver(
+        run(request).findings,
+        json=json,
+        out=out,
+        report=report,
+        notebook="regression/in_practice",
+        request=request,
+        inputs=[file, predict] if predict else [file],
+    )

@@ -1,0 +1,73 @@
+"""Simulated data with known slopes and curves, for studying the fit."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from calibayes.errors import InputError
+from calibayes.regression.bessel import RandomSource, sample_gig
+from calibayes.regression.columns import listed
+from calibayes.results import Floats
+
+RESPONSES = ["y1", "y2"]
+LINEAR = ["x1", "x2"]
+SLOPES = np.array([[1.0, -0.5], [0.5, 2.0]])
+_NOISE_ROOT = np.linalg.cholesky([[1.0, 0.5], [0.5, 1.0]])
+
+MIXING: dict[str, Callable[[int, np.random.Generator], Floats]] = {
+    "normal": lambda rows, generator: np.ones(rows),
+    "t3": lambda rows, generator: 3 / generator.chisquare(3, rows),
+    "contaminated": lambda rows, generator: np.where(generator.permutation(rows) < rows / 20, 100.0, 1.0),
+    "nig": lambda rows, generator: sample_gig(-0.5, 0.2, 0.2, rows, generator),
+    "cauchy": lambda rows, generator: 1 / generator.chisquare(1, rows),
+}
+
+
+def true_surface(frame: pd.DataFrame, bend: float = 1.0) -> Floats:
+    """The mean of the two responses at the rows of a frame from :func:`simulate_rows`."""
+    x1, x2, t = (frame[name].to_numpy() for name in [*LINEAR, "t"])
+    return (
+        np.column_stack([x1, x2]) @ SLOPES
+        + bend * np.column_stack([np.sin(2 * t), t**2 / 2])
+        + t[:, None] / 2
+    )
+
+
+def simulate_rows(
+    rows: int = 200, noise: str = "t3", bend: float = 1.0, rng: RandomSource = None
+) -> pd.DataFrame:
+    r"""Draw two responses, y1 and y2, with linear terms x1 and x2 and a smooth term t.
+
+    .. math:: y = \beta^\top x + t/2 + \text{bend} \cdot (\sin 2t, \; t^2/2) + \sqrt{z} \, u
+
+    The slopes are (1, 0.5) for y1 and (-0.5, 2) for y2. The covariate t is uniform on (-2, 2), x1
+    follows one of its curves in part, and x2 follows x1. The normal pair u has correlation one half.
+
+    Parameters
+    ----------
+    rows : int
+    noise : {"normal", "t3", "contaminated", "nig", "cauchy"}
+        The law of z. "contaminated" gives one row in twenty tenfold noise; "nig" has η = 0.2.
+    bend : float
+        The size of the curves. Zero makes the model straight.
+    rng : int or numpy.random.Generator, optional
+
+    Examples
+    --------
+    >>> simulate_rows(50, rng=1).columns.tolist()
+    ['x1', 'x2', 't', 'y1', 'y2']
+    """
+    if noise not in MIXING:
+        raise InputError(f"noise must be one of {listed(list(MIXING))}, not {noise!r}.")
+    generator = np.random.default_rng(rng)
+    t = generator.uniform(-2, 2, rows)
+    x1 = generator.standard_normal(rows) + np.sin(2 * t) / 2
+    covariates = {"x1": x1, "x2": generator.standard_normal(rows) + x1 / 2, "t": t}
+    errors = (
+        np.sqrt(MIXING[noise](rows, generator))[:, None]
+        * generator.standard_normal((rows, 2))
+        @ _NOISE_ROOT.T
+    )
+    observed = true_surface(pd.DataFrame(covariates), bend) + errors
+    return pd.DataFrame(covariates | dict(zip(RESPONSES, observed.T, strict=True)))

@@ -1,0 +1,105 @@
+"""Cross-validation of the fit against simpler models."""
+
+from collections.abc import Hashable, Sequence
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+
+from calibayes.errors import InputError
+from calibayes.regression.columns import column, is_numeric
+from calibayes.regression.fitting import fit
+from calibayes.results import Floats
+
+Names = Sequence[Hashable]
+
+
+def _deal(groups: np.ndarray, folds: int) -> np.ndarray:
+    """Each row's fold. Groups are dealt in turn, the largest first, so that folds are of a size."""
+    order = np.argsort(-np.bincount(groups), kind="stable")
+    return (np.argsort(order) % folds)[groups]
+
+
+def _held_out(
+    frame: pd.DataFrame, fold: np.ndarray, responses: Names, linear: Names, smooth: Names, errors: str
+) -> tuple[Floats, Floats]:
+    """Each row's log score and errors under a fit to the other folds; NaN where they cannot support one."""
+    scores, misses = np.full(len(frame), np.nan), np.full((len(frame), len(responses)), np.nan)
+    for number in np.unique(fold):
+        training, testing = frame[fold != number], fold == number
+        for name in linear:
+            if not is_numeric(frame[name]):
+                testing &= frame[name].isin(training[name]).to_numpy()
+        with suppress(InputError):
+            trained, test = fit(training, responses, linear, smooth, errors), frame[testing]
+            scores[testing] = trained.log_score(test)
+            misses[testing] = test[list(responses)] - trained.predict(test)
+    return scores, misses
+
+
+def cross_validate(
+    frame: pd.DataFrame,
+    responses: Names,
+    linear: Names = (),
+    smooth: Names = (),
+    errors: str = "t",
+    *,
+    group: Hashable | None = None,
+    folds: int = 10,
+) -> pd.DataFrame:
+    """Ask whether curves and heavy tails predict rows that the fit has not seen.
+
+    Parameters
+    ----------
+    frame, responses, linear, smooth, errors
+        As for :func:`fit`, with lists of names.
+    group : str, optional
+        A column whose rows are held out together, because they are not independent.
+    folds : int
+        The number of folds. They are dealt without randomness.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each model, from straight least squares up to the one asked for. ``gain`` is the mean
+        held-out log predictive density less that of the first model, and ``se`` its standard error with
+        groups as the units. ``rows`` counts the rows scored: one is left out if a model cannot be fitted
+        without its fold, or has never seen its level. Each response has a root mean squared error.
+
+    Examples
+    --------
+    >>> from calibayes.regression import simulate_rows
+    >>> table = cross_validate(simulate_rows(rng=1), ["y1", "y2"], ["x1", "x2"], ["t"])
+    >>> table.loc[table.gain.idxmax(), "model"]
+    'curved, t errors'
+    """
+    frame = frame.reset_index(drop=True)
+    frame = frame.loc[fit(frame, responses, linear, smooth, errors).used]
+    labels = frame.index if group is None else column(frame, group)
+    groups = pd.factorize(labels)[0]
+    if (groups < 0).any():
+        raise InputError(f"Column {group!r} has blanks, so not every row has a group.")
+    if folds < 2 or groups.max() < 2:
+        raise InputError("Validation needs at least two folds and three groups.")
+
+    models: dict[str, tuple[Names, Names, str]] = {
+        "straight, normal errors": ([*linear, *smooth], [], "normal")
+    }
+    for law in ("normal", errors):
+        models[f"{'curved' if smooth else 'straight'}, {law} errors"] = (linear, smooth, law)
+    fold = _deal(groups, folds)
+    results = [_held_out(frame, fold, responses, *model) for model in models.values()]
+    scores, misses = (np.array(part) for part in zip(*results, strict=True))
+    scored = np.isfinite(scores).all(axis=0)
+    units = len(np.unique(groups[scored]))
+    if units < 2:
+        raise InputError(
+            "Validation failed: the model is exact, or cannot be fitted once a fold is held out."
+        )
+
+    gains = (scores - scores[0])[:, scored]
+    totals = np.array([np.bincount(groups[scored], gain - gain.mean()) for gain in gains])
+    se = np.sqrt((totals**2).sum(axis=1) * units / (units - 1)) / scored.sum()
+    table = {"model": list(models), "rows": scored.sum(), "gain": gains.mean(axis=1), "se": se}
+    rmse = np.sqrt((misses[:, scored] ** 2).mean(axis=1))
+    return pd.DataFrame(table | {f"rmse {name}": rmse[:, place] for place, name in enumerate(responses)})
