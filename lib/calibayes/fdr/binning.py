@@ -72,9 +72,10 @@ class Groups:
                 f"The scores take only {np.count_nonzero(finite)} distinct finite values, and an empirical "
                 f"null needs at least {_FEWEST_VALUES}. If they are z-scores, ask for the theoretical null."
             )
-        knots, below = _cumulative(self.values[finite], _without_piles(self.counts)[finite])
-        starts = np.linspace(0, 1 - _PEAK_SHARE, 61)[1:-1]
-        lower, upper = np.interp(np.stack([starts, starts + _PEAK_SHARE]) * below[-1], below, knots)
+        counts = _without_piles(self.counts)[finite]
+        below = (np.cumsum(counts) - counts / 2) / counts.sum()
+        starts = np.linspace(below[0], below[-1] - _PEAK_SHARE, 61)
+        lower, upper = np.interp(np.stack([starts, starts + _PEAK_SHARE]), below, self.values[finite])
         best = np.argmin(upper - lower)
         span = upper[best] - lower[best]
         return Peak(float(lower[best] + span / 2), float(span / (2 * ndtri(0.5 + _PEAK_SHARE / 2))))

@@ -17,8 +17,8 @@ _KNOWN_GAP = 1.4
 _SCATTERED = np.zeros(6), np.array([2.2, 2.7, 3.3, 4.2, 5.5, 8])
 # Charged against any signal, on top of one unit of log likelihood for each component in use.
 _SIGNAL_CHARGE = 1.0
-# A fitted null is widened by this over the root of the count, about a third of a standard error.
-_WIDTH_MARGIN = 0.4
+# A fitted null is widened by this over the root of the count, about half a standard error.
+_WIDTH_MARGIN = 0.6
 # Each score lends density to its own neighbourhood; this many scores per null width are discounted.
 _OWN_SHARE = 0.5
 # Half a score's worth of very broad signal, so that no region is ruled out for lack of examples.
@@ -96,7 +96,8 @@ def fit_empirical(histogram: Histogram, peak: Peak) -> Model:
     # This account has the larger signal share for the same data, and cannot mimic a null, so it pays less.
     scattered = maximise(histogram, _lay_out(_SCATTERED, centre, width, width), 7 + 0.001 * counts.sum())
     evidence = [nothing[1], _evidence(*apart), _evidence(*scattered)]
-    return Model(peak, histogram, [nothing[0], apart[0], scattered[0]], softmax(evidence), _WIDTH_MARGIN)
+    mixtures = [nothing[0], _largest_null(apart[0]), _largest_null(scattered[0])]
+    return Model(peak, histogram, mixtures, softmax(evidence), _WIDTH_MARGIN)
 
 
 def _fit_apart(histogram: Histogram) -> tuple[Mixture, float]:
@@ -173,8 +174,9 @@ def _largest_null(mixture: Mixture) -> Mixture:
     Only this upper bound on the null share can be learnt from data. The excess is taken back from the
     signal by a component of negative weight.
     """
-    parts = mixture.components(np.linspace(-3, 3, 61))
+    centre, width = mixture.centres[0], mixture.widths[0]
+    parts = mixture.components(centre + width * np.linspace(-3, 3, 61))
     excess = np.min(parts[:, 1:] @ mixture.weights[1:] / parts[:, 0])
     weights = np.append(mixture.weights, -excess)
     weights[0] += excess
-    return Mixture(np.append(mixture.centres, 0), np.append(mixture.widths, 1), weights)
+    return Mixture(np.append(mixture.centres, centre), np.append(mixture.widths, width), weights)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from calibayes.errors import InputError
 from calibayes.results import Floats
@@ -31,10 +31,15 @@ def as_vector(values: ArrayLike, name: str) -> Floats:
     return vector
 
 
+def not_probabilities(values: Floats) -> NDArray[np.bool_]:
+    """Which values lie outside [0, 1] by more than rounding."""
+    return (values < -_ROUNDING) | (values > 1 + _ROUNDING)
+
+
 def as_probabilities(values: ArrayLike, name: str) -> Floats:
     """The values as a flat array within [0, 1], with NaN kept."""
     vector = as_vector(values, name)
-    outside = np.flatnonzero((vector < -_ROUNDING) | (vector > 1 + _ROUNDING))
+    outside = np.flatnonzero(not_probabilities(vector))
     if outside.size:
         raise InputError(
             f"The {name} must lie between 0 and 1, but {outside.size:,} of {vector.size:,} "
@@ -43,7 +48,7 @@ def as_probabilities(values: ArrayLike, name: str) -> Floats:
     return np.clip(vector, 0, 1)
 
 
-def _ascending(values: Floats) -> np.ndarray:
+def _ascending(values: Floats) -> NDArray[np.intp]:
     """The positions of the values that are not NaN, smallest value first."""
     return np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
 

@@ -1,0 +1,76 @@
+"""``calibayes fdr``: which of many tests are discoveries."""
+
+from typing import Annotated
+
+import typer
+
+from calibayes.cli.common import Decimal, File, Json, Out, Report, Sheet, deliver
+
+
+def command(
+    file: File,
+    column: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="The scores or p-values. By default a column with a usual name (z, p, pvalue, t...), "
+            "or the only numeric column.",
+        ),
+    ] = None,
+    kind: Annotated[
+        str | None,
+        typer.Option(metavar="z|t|p", help="What the column holds, if its name and values do not tell."),
+    ] = None,
+    df: Annotated[
+        float | None, typer.Option(metavar="X", help="The degrees of freedom of t statistics.")
+    ] = None,
+    null: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="For scores: empirical (the default) fits the null to them, and theoretical takes N(0, 1).",
+        ),
+    ] = None,
+    threshold: Annotated[
+        float, typer.Option(metavar="P", help="Call the tests whose local fdr is below this.")
+    ] = 0.2,
+    label: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The tests' names. By default the first text column.")
+    ] = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    json: Json = False,
+    out: Out = None,
+    report: Report = None,
+) -> None:
+    """Find the discoveries among many z-scores, t statistics or p-values, one test to a row.
+
+    Each test gets a local false discovery rate (the probability that it is null) and a q-value.
+
+    \b
+    Examples:
+      calibayes fdr bundled:golub_scores
+      calibayes fdr bundled:golub_scores --column p
+    """
+    from calibayes.analysis.fdr import Request, run
+
+    request = Request(
+        file=file,
+        column=column,
+        kind=kind,
+        df=df,
+        null=null,
+        threshold=threshold,
+        label=label,
+        sheet=sheet,
+        decimal=decimal,
+    )
+    deliver(
+        run(request).findings,
+        json=json,
+        out=out,
+        report=report,
+        notebook="mutations/fdr_in_practice",
+        request=request,
+        inputs=[file],
+    )
