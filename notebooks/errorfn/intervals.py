@@ -44,16 +44,17 @@ h: Annotated[Positive, Field(ge=0.01, le=100)] = 3.0
 #
 # $$\sqrt{\frac{\chi^2_{\gamma/2}}{2\beta}} \;\le\; \omega \;\le\; \sqrt{\frac{\chi^2_{1-\gamma/2}}{2\beta}}.$$
 #
-# | prior | degrees of freedom | $2\beta$ | exists if |
-# |---|---|---|---|
-# | uniform | $n + 1$ | $2S$ | $S > 0$ |
-# | Jeffreys | $n$ | $2S$ | $S > 0$ |
-# | Maxwell | $n + 3$ | $2S + 1/a^2$ | always |
-# | Rayleigh | $n + 2$ | $2S + 1/b^2$ | always |
-# | chi | $n + k$ | $2S + 1$ | always |
-# | half-normal | $n + 1$ | $2S + 1/h^2$ | always |
+# | prior | $n + c$ | $2\beta$ |
+# |---|---|---|
+# | uniform | $n + 1$ | $2S$ |
+# | Jeffreys | $n$ | $2S$ |
+# | Maxwell | $n + 3$ | $2S + 1/a^2$ |
+# | Rayleigh | $n + 2$ | $2S + 1/b^2$ |
+# | chi | $n + k$ | $2S + 1$ |
+# | half-normal | $n + 1$ | $2S + 1/h^2$ |
 #
-# To check them, we integrate prior times likelihood numerically below and between the limits.
+# The first two need $S > 0$; the other four always exist. To check them,
+# we integrate prior times likelihood numerically below and between the limits.
 
 # %% tags=["hide-input"]
 priors = errorfn.six_priors(a, b, k, h)

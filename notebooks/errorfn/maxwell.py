@@ -5,7 +5,8 @@
 # recommending it. Why does it report such a small risk?
 #
 # **Answer.** It counts as three extra observations, whether or not they are any good. At $n = 20$ its posterior
-# risk under entropy loss is {{ reported }} for every $a$ and every sample. The risk that it really incurs runs from
+# risk under entropy loss is {{ reported }} for every $a$ and every sample. When the true $\omega$ is 2, the
+# risk that it really incurs runs from
 # {{ best }} to {{ worst }} over the values of $a$ drawn below.
 
 # %% tags=["remove-cell"]

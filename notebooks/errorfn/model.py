@@ -62,22 +62,28 @@ chapter.confirm(
 # So a prior acts like $c$ earlier observations whose squares sum to $d$. The posterior is proper when $\alpha$
 # and $\beta$ are both positive. The gamma integral gives its moments,
 #
-# $$E[\omega^r] = \frac{\Gamma(\alpha + r/2)}{\Gamma(\alpha)\,\beta^{r/2}}, \qquad n + c + r > 0,$$
+# $$E[\omega^r] = \frac{\Gamma(\alpha + r/2)}{\Gamma(\alpha)\,\beta^{r/2}},$$
 #
-# and differentiating at $r = 0$ gives $E[\ln\omega] = (\psi(\alpha) - \ln\beta)/2$, with $\psi$ the digamma function.
+# provided that $n + c + r > 0$. Differentiating at $r = 0$ gives $E[\ln\omega] = (\psi(\alpha) - \ln\beta)/2$, with $\psi$ the digamma function.
 #
 # ## Four losses
 #
-# A loss $L(\delta, \omega)$ prices the estimate $\delta$. The Bayes estimate minimises its posterior mean, and that
-# minimum is the **posterior risk** $\rho$. Expand each loss, take expectations, and set the derivative in $\delta$
-# to zero:
+# A loss $L(\delta, \omega)$ prices the estimate $\delta$.
 #
-# | loss | $L$ | $\delta$ | $\rho$ |
-# |---|---|---|---|
-# | squared error | $(\delta-\omega)^2$ | $E[\omega]$ | $E[\omega^2] - \delta^2$ |
-# | quadratic | $(1-\delta/\omega)^2$ | $\dfrac{E[\omega^{-1}]}{E[\omega^{-2}]}$ | $1 - \delta E[\omega^{-1}]$ |
-# | entropy | $\dfrac\delta\omega - \ln\dfrac\delta\omega - 1$ | $\dfrac{1}{E[\omega^{-1}]}$ | $E[\ln\omega] - \ln\delta$ |
-# | precautionary | $(\delta-\omega)^2/\delta$ | $\sqrt{E[\omega^2]}$ | $2(\delta - E[\omega])$ |
+# | loss | $L$ |
+# |---|---|
+# | squared error | $(\delta-\omega)^2$ |
+# | quadratic | $(1-\delta/\omega)^2$ |
+# | entropy | $\delta/\omega - \ln(\delta/\omega) - 1$ |
+# | precautionary | $(\delta-\omega)^2/\delta$ |
+#
+# The Bayes estimate minimises the posterior mean of the loss, and that minimum is the **posterior risk** $\rho$.
+# Expand each loss, take expectations, and set the derivative in $\delta$ to zero:
+#
+# - Squared error: $\delta = E[\omega]$ and $\rho = E[\omega^2] - \delta^2$.
+# - Quadratic: $\delta = E[\omega^{-1}]/E[\omega^{-2}]$ and $\rho = 1 - \delta E[\omega^{-1}]$.
+# - Entropy: $\delta = 1/E[\omega^{-1}]$ and $\rho = E[\ln\omega] - \ln\delta$.
+# - Precautionary: $\delta = \sqrt{E[\omega^2]}$ and $\rho = 2(\delta - E[\omega])$.
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=3.2)

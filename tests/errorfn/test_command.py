@@ -79,8 +79,9 @@ def test_a_mean_far_from_zero_is_reported():
 
 def test_heavy_tails_and_an_unsuitable_prior_are_reported(saved):
     file = saved("\n".join(["value", *map(str, np.random.default_rng(1).laplace(0, 0.001, 500))]))
+    assert "not normal in shape" in answer(file)["remarks"][0]
+    file = saved("\n".join(["value", *map(str, (DENSITY - 5.514) / 1000)]))
     remarks = " ".join(answer(file, "--prior", "chi", "--hyper", 2)["remarks"])
-    assert "not normal in shape" in remarks
     assert "covers it in 0.0% of samples. That is far too few" in remarks
 
 
@@ -90,6 +91,7 @@ def test_heavy_tails_and_an_unsuitable_prior_are_reported(saved):
         ("value\n0\n0\n0\n", [], "all zero"),
         ("value\n0.3\n", ["--loss", "quadratic"], r"quadratic loss does not exist: it needs n \+ c > 2"),
         ("x\n0.3\noops\n0.1\n", [], "row 3.*'oops'"),
+        ("x\n0.3\ninf\n0.1\n", [], "row 3"),
         ("a,b\n1,2\n3,4\n", [], "--column.*'a', 'b'"),
         ("value,censored\n1,1\n2,1\n", [], "improper"),
         ("value\n1\n2\n", ["--centre", 1, "--unknown-centre"], "not both"),

@@ -78,7 +78,7 @@ def run(request: Request) -> Analysis:
         post.check.message,
         _on_the_mean(post, values, request),
         _on_the_shape(post, bool(censored.any())),
-        _on_the_prior(post, request.level),
+        _on_the_prior(post, request.level) if post.model_fits else "",
         *(
             f"The {name.replace('_', ' ')} estimator does not exist for so few values."
             for name in errorfn.LOSSES
@@ -111,6 +111,8 @@ def _read(request: Request) -> tuple[Floats, NDArray[np.bool_]]:
     flags = request.censored or table.find("censored")
     column = request.column or table.find("value") or _only_numeric(table, besides=flags)
     values = table.numbers(column)
+    if (infinite := np.isinf(values)).any():
+        raise InputError(f"{table.where(int(infinite.argmax()))}, column {column!r}: the value is infinite.")
     _log.info("using %d values from column %r", values.size, column)
     return values, table.flags(flags) if flags else np.zeros(values.size, dtype=bool)
 

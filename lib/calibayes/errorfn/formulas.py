@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import sympy as sp
+from sympy.printing.latex import LatexPrinter
 
 from calibayes.errorfn.brute_force import BruteForce, LogPrior, typical_sample
 from calibayes.errorfn.fitting import fit
@@ -23,28 +24,40 @@ _TOLERANCE = 1e-9
 def closed_forms(alpha: sp.Expr) -> dict[str, tuple[sp.Expr, sp.Expr]]:
     """For each loss, the estimate and its posterior risk in terms of α, β and G(a) = Γ(a + ½)/Γ(a)."""
     half, root = sp.S.Half, sp.sqrt(beta)
+    # Held back from simplification, so that α is printed as one fraction.
+    shape = sp.UnevaluatedExpr(sp.together(alpha))
 
     def ratio(shift: sp.Expr) -> sp.Expr:
         return G(alpha - shift if alpha.is_Symbol else sp.together(alpha - shift))
 
     return {
-        "squared_error": (ratio(0) / root, (alpha - ratio(0) ** 2) / beta),
+        "squared_error": (ratio(0) / root, (shape - ratio(0) ** 2) / beta),
         "quadratic": (ratio(1) / root, 1 - ratio(1) ** 2 / sp.together(alpha - 1)),
         "entropy": (ratio(half) / root, psi(sp.together(alpha)) / 2 - sp.log(ratio(half))),
-        "precautionary": (sp.sqrt(alpha / beta), 2 * (sp.sqrt(alpha) - ratio(0)) / root),
+        "precautionary": (sp.sqrt(shape) / root, 2 / root * (sp.sqrt(shape) - ratio(0))),
     }
 
 
 def spell_out(expression: sp.Expr) -> sp.Expr:
     """Replace G and ψ by their definitions."""
-    return expression.replace(G, lambda a: sp.gamma(a + sp.S.Half) / sp.gamma(a)).replace(psi, sp.digamma)
+    return (
+        expression.doit().replace(G, lambda a: sp.gamma(a + sp.S.Half) / sp.gamma(a)).replace(psi, sp.digamma)
+    )
+
+
+class _Printer(LatexPrinter):  # type: ignore[misc]
+    """Writes a − b, never −b + a."""
+
+    def _as_ordered_terms(self, expr: sp.Expr, order: str | None = None) -> list[sp.Expr]:
+        return sorted(expr.as_ordered_terms(), key=lambda term: term.could_extract_minus_sign())
 
 
 def typeset(alpha: sp.Expr) -> str:
     """The four estimates δ and posterior risks ρ, as TeX narrow enough for a phone."""
+    tex = _Printer({"ln_notation": True}).doprint
     lines = [
-        rf"&\text{{{RULES[loss].title} loss}}\\ &\quad\delta = {sp.latex(estimate)}\\ "
-        rf"&\quad\rho = {sp.latex(risk, ln_notation=True)}"
+        rf"&\text{{{RULES[loss].title} loss}}\\ &\quad\delta = {tex(estimate)}\\ "
+        rf"&\quad\rho = {tex(risk)}"
         for loss, (estimate, risk) in closed_forms(alpha).items()
     ]
     return r"\begin{aligned}" + r"\\[1ex]".join(lines) + r"\end{aligned}"
