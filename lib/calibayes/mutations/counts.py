@@ -15,13 +15,14 @@ from calibayes.errors import InputError
 BASES = ("A", "C", "G", "T")
 REVERSE_COLUMNS = tuple(f"{base}_rev" for base in BASES)
 UNKNOWN_BASE = len(BASES)
-MAX_COUNT = 10**12
+MAX_DEPTH = 2 * 10**9
 MAX_POSITION = 10**12
 # Chromosomes are laid end to end on one axis, this far apart.
 _CHROMOSOME_SPACING = 2**40
 _MAX_CHROMOSOMES = 2**22
 
 Integers = NDArray[np.int64]
+Counts = NDArray[np.int32]
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,13 @@ class Pileup:
     chromosomes: list[object]
     place: Integers
     genome: NDArray[np.int8]
-    test: Integers
-    control: Integers
+    test: Counts
+    control: Counts
 
     @property
-    def chrom(self) -> pd.Index:
-        return pd.Index(self.chromosomes).take(self.place // _CHROMOSOME_SPACING)
+    def chromosome(self) -> Integers:
+        """Each position's index in ``chromosomes``."""
+        return self.place // _CHROMOSOME_SPACING
 
     @property
     def pos(self) -> Integers:
@@ -54,7 +56,7 @@ def pile_up(counts: pd.DataFrame, test: str, references: Sequence[str]) -> Pileu
     rows = np.flatnonzero(sample >= 0)
     sample = sample[rows]
     chromosomes, place = _places(counts, rows)
-    place, index = _ranks(place)
+    index, place = pd.factorize(place, sort=True)
 
     stranded = REVERSE_COLUMNS[0] in counts
     reads = np.zeros((2, 1 + stranded, len(place), len(BASES)), dtype=np.int64)
@@ -62,13 +64,17 @@ def pile_up(counts: pd.DataFrame, test: str, references: Sequence[str]) -> Pileu
         own = sample == code
         _check_no_repeats(counts, rows[own], index[own])
         _add_reads(reads[min(code, 1)], counts, rows[own], index[own])
-    if not reads.any(axis=(1, 3)).all(axis=0).any():
+    depth = np.einsum("gspb->gp", reads)
+    if depth.max() > MAX_DEPTH:
+        raise InputError(f"A position has {depth.max():,} reads; the limit is {MAX_DEPTH:,}.")
+    if not depth.all(axis=0).any():
         names = [_listing(counts["chrom"].iloc[rows[side]].unique()) for side in (sample == 0, sample > 0)]
         raise InputError(
             f"No position has reads in both the test and the control. The test's chromosomes are "
             f"{names[0]}; the control's are {names[1]}."
         )
-    return Pileup(chromosomes, place, _genome(counts, rows, index, len(place)), reads[0], reads[1])
+    genome = _genome(counts, rows, index, len(place))
+    return Pileup(chromosomes, place, genome, reads[0].astype(np.int32), reads[1].astype(np.int32))
 
 
 def _check_columns(counts: pd.DataFrame) -> None:
@@ -111,12 +117,6 @@ def _natural_order(name: object) -> tuple[list[str], str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", str(name))], str(name)
 
 
-def _ranks(place: Integers) -> tuple[Integers, Integers]:
-    """The distinct places in order, and each row's index among them."""
-    index, distinct = pd.factorize(place, sort=True)
-    return distinct, index
-
-
 def _check_no_repeats(counts: pd.DataFrame, rows: Integers, index: Integers) -> None:
     repeated = np.bincount(index)[index] > 1
     if repeated.any():
@@ -125,9 +125,9 @@ def _check_no_repeats(counts: pd.DataFrame, rows: Integers, index: Integers) -> 
 
 def _add_reads(reads: Integers, counts: pd.DataFrame, rows: Integers, index: Integers) -> None:
     for column, (base, reverse_name) in enumerate(zip(BASES, REVERSE_COLUMNS, strict=True)):
-        forward = _whole_numbers(counts, base, rows, MAX_COUNT)
+        forward = _whole_numbers(counts, base, rows, MAX_DEPTH)
         if len(reads) == 2:
-            reverse = _whole_numbers(counts, reverse_name, rows, MAX_COUNT)
+            reverse = _whole_numbers(counts, reverse_name, rows, MAX_DEPTH)
             forward = forward - reverse
             if (forward < 0).any():
                 raise InputError(
@@ -145,7 +145,7 @@ def _whole_numbers(counts: pd.DataFrame, column: str, rows: Integers, limit: int
     if not sound.all():
         first = int(sound.argmin())
         raise InputError(
-            f"Column {column} must hold whole numbers from 0 to {limit:.0e}, but has "
+            f"Column {column} must hold whole numbers from 0 to {limit:,}, but has "
             f"'{written.iloc[first]}' at {_where(counts, rows[first])}."
         )
     return values.astype(np.int64)

@@ -1,0 +1,125 @@
+"""How the test's error rates differ from the control's: by systematic factors, and by noise."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from calibayes.mutations.alleles import Alleles
+from calibayes.mutations.background import Background, Singles
+from calibayes.mutations.counts import BASES, UNKNOWN_BASE, Counts
+from calibayes.mutations.parts import Part, Parts
+from calibayes.results import Floats
+
+# An allele has no say in the bias beyond this many standard deviations, allowing it this much noise.
+OUTLIER_SCORE = 4.0
+ALLOWED_NOISE = 0.3
+# A region reaches this many bases each way.
+REGION_REACH = 25
+# Most rows of a candidate list may be variants, so an excess above this factor is not taken for bias.
+CANDIDATE_BIAS_LIMIT = 3.0
+# The noise is measured on alleles that expect this many errors. Without enough of them it is assumed.
+INFORMATIVE_READS = 5
+ASSUMED_NOISE = 0.1
+_FEWEST_ALLELES = 10
+_NOISE_GRID = np.geomspace(0.03, 1, 30)
+_ALLELES_FITTED = 4000
+
+Groups = NDArray[np.uint8]
+
+
+def score(x: Counts | Singles, expected: Singles, variation: Singles) -> Singles:
+    """Anscombe's residual, for a count whose mean has the squared coefficient of variation given."""
+    root = np.sqrt(x.astype(np.float32) + 3 / 8) - np.sqrt(expected + 3 / 8)
+    return 2 * root / np.sqrt(1 + variation * expected)
+
+
+def remove_bias(alleles: Alleles, control: Background, candidates: bool, parts: Parts) -> Background:
+    """The error rates to expect in the test: the control's, times one fitted factor for each grouping."""
+    current = Background(control.odds.copy(), control.uncertainty)
+
+    def multiply(factors: Floats) -> None:
+        np.multiply(current.odds, factors, out=current.odds)
+        if candidates:
+            np.minimum(current.odds, CANDIDATE_BIAS_LIMIT * control.odds, out=current.odds)
+
+    if Part.SUBSTITUTION_BIAS in parts and not candidates:
+        multiply(_median_ratios(alleles, control))
+    for groups in _groupings(alleles, control, parts):
+        seen, expected = (np.bincount(groups.ravel(), reads.ravel()) for reads in _weighted(alleles, current))
+        multiply(_shrunk_ratios(seen, expected, expected).astype(np.float32)[groups])
+    if Part.REGION_BIAS in parts:
+        seen, expected = (np.einsum("spa->sp", reads, dtype=float) for reads in _weighted(alleles, current))
+        multiply(_shrunk_ratios(*_neighbours(alleles, np.stack([seen, expected])), expected)[..., None])
+    return current
+
+
+def noise_level(alleles: Alleles, background: Background) -> float:
+    """The standard deviation of the log error rate between samples.
+
+    Variants only add reads, so it is measured on the alleles that fall short of expectation.
+    """
+    expected = alleles.n * background.rate
+    short = np.flatnonzero(alleles.tested & (expected >= INFORMATIVE_READS) & (alleles.x <= expected))
+    if len(short) < _FEWEST_ALLELES:
+        return ASSUMED_NOISE
+    short = short[:: -(-len(short) // _ALLELES_FITTED)]
+    x, mean, uncertainty = (v.ravel()[short, None] for v in (alleles.x, expected, background.uncertainty))
+    variance = 1 / mean + uncertainty + _NOISE_GRID**2
+    density = np.exp(-(np.log((x + 0.5) / (mean + 0.5)) ** 2) / (2 * variance)) / np.sqrt(variance)
+    # The floor under the density stops a few wild alleles from setting the width.
+    return float(_NOISE_GRID[np.log(density + 0.01).sum(axis=0).argmax()])
+
+
+def _median_ratios(alleles: Alleles, control: Background) -> Floats:
+    """A start for each substitution, so that a bias of any size is not mistaken for outliers."""
+    ratios = (alleles.x + 1).astype(np.float32) / (alleles.n.astype(np.float32) * control.rate + 1)
+    codes = alleles.substitution
+    medians = np.ones(codes.max() + 1)
+    for code in np.flatnonzero(np.bincount(codes[:, alleles.tested].ravel()) >= _FEWEST_ALLELES):
+        medians[code] = np.median(ratios[(codes == code) & alleles.tested])
+    return medians[codes]
+
+
+def _groupings(alleles: Alleles, control: Background, parts: Parts) -> Iterator[Groups]:
+    substitution = alleles.substitution
+    if Part.SUBSTITUTION_BIAS in parts:
+        yield substitution
+    if Part.CONTEXT_BIAS in parts:
+        for step in (1, -1):
+            adjacent = np.roll(alleles.place, step) == alleles.place - step
+            neighbour = np.where(adjacent, np.roll(alleles.base, step), UNKNOWN_BASE).astype(np.uint8)
+            yield substitution * np.uint8(len(BASES) + 1) + neighbour[:, None]
+    if Part.LEVEL_BIAS in parts:
+        # Half a power of ten in each level.
+        yield (-2 * np.log10(control.rate)).astype(np.uint8)
+
+
+def _weighted(alleles: Alleles, background: Background) -> tuple[Singles, Singles]:
+    """Seen and expected reads, weighted by their precision and by Tukey's biweight."""
+    x = alleles.x.astype(np.float32)
+    expected = alleles.n.astype(np.float32) * background.rate
+    variation = background.uncertainty + ALLOWED_NOISE**2
+    pooled_variation = background.uncertainty.mean(axis=0) / len(x) + ALLOWED_NOISE**2
+    pooled = score(x.sum(axis=0), expected.sum(axis=0), pooled_variation)
+    distance = np.maximum(np.abs(score(x, expected, variation)), pooled) / OUTLIER_SCORE
+    weight = alleles.tested * np.maximum(1 - distance**2, 0) ** 2 / (1 + variation * expected)
+    return weight * x, weight * expected
+
+
+def _neighbours(alleles: Alleles, values: Floats) -> Floats:
+    """Sums over each position's region, along the last axis, without the position itself."""
+    first = np.searchsorted(alleles.place, alleles.place - REGION_REACH)
+    last = np.searchsorted(alleles.place, alleles.place + REGION_REACH, side="right") - 1
+    running = np.cumsum(values, axis=-1)
+    return np.maximum(running[..., last] - (running - values)[..., first] - values, 0)
+
+
+def _shrunk_ratios(seen: Floats, expected: Floats, weight: Floats) -> Floats:
+    """Posterior means of seen / expected, under a gamma prior with mean 1 and a variance from moments."""
+    weight = weight / (1 + expected)
+    excess = ((seen - expected) ** 2 - expected) / np.maximum(expected, 1e-6)
+    variance = max(0, (weight * excess).sum() / max((weight * expected).sum(), 1e-6))
+    return (1 + variance * seen) / (1 + variance * expected)
