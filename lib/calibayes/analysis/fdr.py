@@ -150,8 +150,7 @@ def _kind(column: str, values: Floats, request: Request) -> str:
     if request.df is not None or named:
         return named or "t"
     # A few strays among p-values are mistakes to report, not a sign that the column holds scores.
-    strays = np.count_nonzero(not_probabilities(values)) / max(np.count_nonzero(~np.isnan(values)), 1)
-    return "p" if strays < 0.1 else "z"
+    return "p" if not_probabilities(values).sum() < 0.1 * np.sum(~np.isnan(values)) else "z"
 
 
 def _fit(table: tables.Table, column: str, values: Floats, kind: str, request: Request) -> fdr.Result:

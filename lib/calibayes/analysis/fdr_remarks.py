@@ -20,7 +20,7 @@ def remarks(result: fdr.Result, threshold: float) -> list[str]:
     found = [*result.notes, _on_the_calls(result, threshold)]
     if result.null == "empirical":
         found += [_on_the_empirical_null(result, values, threshold), _on_the_shape(result, values)]
-    elif values.size >= FEWEST_FOR_SHARE:
+    elif result.null != "centred" and values.size >= FEWEST_FOR_SHARE:
         found += [_on_the_signal_share(result), _on_large_pvalues(values) if result.null == "uniform" else ""]
     return [remark for remark in found if remark]
 

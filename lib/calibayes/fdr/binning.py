@@ -114,7 +114,7 @@ def group(scores: Floats, width: float | None = None) -> Groups:
         return Groups(values, counts.astype(float), np.arange(values.size), index)
     peak = _rough_peak(scores) if width is None else Peak(0, width)
     # A power of two, so that the order of the scores does not move the cells.
-    step = 2.0 ** np.round(np.log2(peak.width / _CELLS_PER_WIDTH))
+    step = 2.0 ** np.round(np.log2(max(peak.width / _CELLS_PER_WIDTH, 1 / _HUGE)))
     first = np.round(peak.centre / step) - _CELLS // 2
     index = np.empty(scores.size, dtype=np.intp)
     for start in range(0, scores.size, _CELLS // 2):  # in blocks that fit the processor's cache

@@ -16,7 +16,7 @@ _ROUNDING = 1e-9
 def as_vector(values: ArrayLike, name: str) -> Floats:
     """The values as a flat array of floats, or a refusal that calls them by `name`."""
     if isinstance(values, np.ma.MaskedArray):
-        values = values.astype(float).filled(np.nan)
+        values = np.ma.filled(values.astype(float), np.nan)
     try:
         vector = np.atleast_1d(np.asarray(values))
         if vector.size > LARGEST_INPUT:
