@@ -1,0 +1,128 @@
+"""``calibayes call``: rare substitutions from alignments, a VCF file or a count table."""
+
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from calibayes.cli.common import Decimal, Json, Report, Sheet, deliver
+from calibayes.data import locate
+from calibayes.errors import InputError
+
+
+def command(
+    files: Annotated[
+        list[str] | None,
+        Argument(metavar="FILE...", help="Indexed BAM or CRAM, VCF with allele depths, or count tables."),
+    ] = None,
+    test: Annotated[str | None, Option(metavar="SAMPLE", help="The sample in which to call.")] = None,
+    control: Annotated[
+        list[str] | None, Option(metavar="SAMPLE", help="A sample without the variants. Repeat for several.")
+    ] = None,
+    tumor: Annotated[str | None, Option("--tumor", "--tumour", metavar="SAMPLE", help="The tumour.")] = None,
+    normal: Annotated[str | None, Option(metavar="SAMPLE", help="Its matched normal.")] = None,
+    threshold: Annotated[
+        float, Option(metavar="FDR", help="Call below this local false discovery rate.")
+    ] = 0.2,
+    region: Annotated[
+        list[str] | None,
+        Option("--region", "-r", metavar="CHR:FIRST-LAST", help="Where to call. Repeatable."),
+    ] = None,
+    bed: Annotated[str | None, Option(metavar="FILE", help="Where to call, as a BED file.")] = None,
+    fasta: Annotated[
+        str | None,
+        Option("--fasta", "-f", metavar="FILE", help="The genome: for CRAM, and for REF in a VCF."),
+    ] = None,
+    min_base_quality: Annotated[
+        int | None,
+        Option("--min-base-quality", "-Q", metavar="N", help="Skip bases below this. [default: 20]"),
+    ] = None,
+    min_mapping_quality: Annotated[
+        int | None,
+        Option("--min-mapping-quality", "-q", metavar="N", help="Skip reads below this. [default: 20]"),
+    ] = None,
+    keep_duplicates: Annotated[bool, Option("--keep-duplicates", help="Count marked duplicates.")] = False,
+    keep_orphans: Annotated[bool, Option("--keep-orphans", help="Count reads not in a proper pair.")] = False,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="Processes for counting. [default: all cores]")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="ROLE=NAME", help="A count table's own name for a column. Repeatable."),
+    ] = None,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    json: Json = False,
+    out: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Write the calls as .vcf or .vcf.gz, or every allele seen as .csv, .tsv, .xlsx or .json.",
+        ),
+    ] = None,
+    counts: Annotated[Path | None, Option(metavar="FILE", help="Also write the count table.")] = None,
+    report: Report = None,
+) -> None:
+    """Call rare substitutions in a sample against controls, or in a tumour against its normal.
+
+    Only substitutions are called: not insertions, deletions or structural variants.
+    SAMPLE is a sample's name, or a file that holds one sample.
+
+    \b
+    Examples:
+      calibayes call bundled:tumor_normal --tumor LIB-02240e4 --normal LIB-02252e4
+      calibayes call --test mix.bam --control clone.bam --fasta genome.fa --out calls.vcf.gz
+    """
+    from calibayes.analysis.call import Request, run
+    from calibayes.analysis.call_samples import kind_of
+    from calibayes.data.output import replacing, write_table
+    from calibayes.data.vcf_writer import NEEDS_GENOME, write_vcf
+
+    if malformed := [pair for pair in column or [] if "=" not in pair]:
+        raise InputError(f"--column takes ROLE=NAME, such as chrom=contig, not {malformed[0]!r}.")
+    request = Request(
+        files=files or [],
+        test=test,
+        controls=control or [],
+        tumor=tumor,
+        normal=normal,
+        threshold=threshold,
+        regions=region or [],
+        bed=bed,
+        fasta=fasta,
+        min_base_quality=min_base_quality,
+        min_mapping_quality=min_mapping_quality,
+        keep_duplicates=keep_duplicates or None,
+        keep_orphans=keep_orphans or None,
+        jobs=jobs,
+        columns=dict(pair.split("=", 1) for pair in column or []),
+        sheet=sheet,
+        decimal=decimal,
+    )
+    as_vcf = out is not None and out.name.lower().endswith((".vcf", ".vcf.gz"))
+    # Counting may take minutes, so do not leave this refusal to the writer.
+    given = files or [name for name in (test, tumor, normal, *request.controls) if name]
+    if as_vcf and not fasta and given and all(kind_of(file) == "alignments" for file in given):
+        raise InputError(NEEDS_GENOME)
+    analysis = run(request)
+    roles = analysis.roles
+    with ExitStack() as stack:
+        if counts:
+            others = [*map(locate, analysis.files), *filter(None, (out, report))]
+            if counts.resolve() in [path.resolve() for path in others]:
+                raise InputError(f"--counts names {counts}, which is an input or another output.")
+            write_table(analysis.counts, stack.enter_context(replacing(counts)))
+        deliver(
+            analysis.findings,
+            json=json,
+            out=out,
+            report=report,
+            notebook="mutations/in_practice",
+            request=request,
+            inputs=analysis.files,
+            write=partial(write_vcf, analysis.alleles, analysis.counts, roles.test, roles.controls)
+            if as_vcf
+            else None,
+        )
