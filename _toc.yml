@@ -1,5 +1,6 @@
 format: jb-book
-root: book/index
+# book/index.md is staged at the top of the site. Each part's `differences` page is generated from its ledger.
+root: index
 parts:
   - caption: Start here
     chapters:

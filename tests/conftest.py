@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -18,7 +20,7 @@ def external_data():
 
 @pytest.fixture
 def run_chapter(monkeypatch):
-    """Execute a notebook in this process, where a test can plant faults in the library. Returns its variables."""
+    """Execute a notebook in this process, where a test can plant faults, and return its variables."""
     from calibayes.book import fragments, parameters, sources
 
     # No verdict depends on a picture, and drawing is most of a chapter's time.
@@ -34,5 +36,18 @@ def run_chapter(monkeypatch):
                 if "parameters" in sources.tags(cell):
                     variables |= values
         return variables
+
+    return run
+
+
+@pytest.fixture
+def calibayes(tmp_path):
+    """Run the real command in a scratch folder."""
+
+    def run(*arguments, fails=False):
+        command = [sys.executable, "-m", "calibayes", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+        assert (done.returncode != 0) == fails, done.stderr
+        return done
 
     return run

@@ -56,7 +56,8 @@ def test_files_as_people_save_them(read, form, expect):
 
 
 @pytest.mark.parametrize(
-    "content", ["x\n5,5\n-0,25\n3\n", "A title, with a comma\nx\n5.5\n−0.25\n3\n", "5.5\n-0.25\n3\n", "5,5\n-0,25\n3\n"]
+    "content",
+    ["x\n5,5\n-0,25\n3\n", "A title, with a comma\nx\n5.5\n−0.25\n3\n", "5.5\n-0.25\n3\n", "5,5\n-0,25\n3\n"],
 )
 def test_one_column(read, content):
     table = read(content)
@@ -98,15 +99,19 @@ def test_an_open_decimal_mark_is_settled_by_an_option_or_by_another_column(read)
 
 def test_labels_keep_their_spelling(read):
     assert read("g,v\n007,1\n7,2\n7.0,3\n").labels("g").tolist() == ["007", "7", "7.0"]
-    assert read("g,v\nNA,1\nEU,2\n,3\n", expect=["g"]).labels("g", allow_blank=True).tolist() == ["NA", "EU", None]
-    with pytest.raises(InputError, match="row 3.*only in case"):
+    assert read("g,v\nNA,1\nEU,2\n,3\n", expect=["g"]).labels("g", allow_blank=True).tolist() == [
+        "NA",
+        "EU",
+        None,
+    ]
+    with pytest.raises(InputError, match=r"row 3.*only in case"):
         read("g,v\nfire,1\nFire,2\n").labels("g")
 
 
 def test_flags(read):
     assert read("v,c\n1,TRUE\n2,no\n3,1\n").flags("c").tolist() == [True, False, True]
     for code in ("2", ""):
-        with pytest.raises(InputError, match="row 3.*1 or 0"):
+        with pytest.raises(InputError, match=r"row 3.*1 or 0"):
             read(f"v,c\n1,1\n2,{code}\n").flags("c")
 
 
@@ -144,10 +149,15 @@ def test_workbooks(tmp_path):
     assert len(tables.read(path, sheet="DATA")) == 2
 
 
-@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20), st.sampled_from(";\t"))
+@given(
+    st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=20),
+    st.sampled_from(";\t"),
+)
 def test_any_floats_come_back_exactly_under_either_mark(tmp_path_factory, values, separator):
     values = [0.5, *values]
     for mark in ".,":
         path = tmp_path_factory.mktemp("floats") / "t.csv"
-        path.write_text(f"g{separator}v\n" + "".join(f"a{separator}{x!r}\n".replace(".", mark) for x in values))
+        path.write_text(
+            f"g{separator}v\n" + "".join(f"a{separator}{x!r}\n".replace(".", mark) for x in values)
+        )
         np.testing.assert_array_equal(tables.read(path).numbers("v"), values)

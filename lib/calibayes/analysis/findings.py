@@ -88,7 +88,9 @@ def readable(value: Any, digits: int = 4) -> str:
 def _table_text(frame: pd.DataFrame) -> str:
     if frame.empty:
         return "  none"
-    shown = frame.head(_SUMMARY_ROWS).astype(object).map(readable).rename(columns=readable).to_string(index=False)
+    shown = (
+        frame.head(_SUMMARY_ROWS).astype(object).map(readable).rename(columns=readable).to_string(index=False)
+    )
     if len(frame) > _SUMMARY_ROWS:
         shown += f"\n... and {len(frame) - _SUMMARY_ROWS:,} more rows (see --json or --out)"
     return textwrap.indent(shown, "  ")

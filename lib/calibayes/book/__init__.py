@@ -1,4 +1,4 @@
-"""The book's machinery. This module exports what a notebook needs; ``build`` and ``report`` drive the rest."""
+"""The book's machinery. This module exports what a notebook needs."""
 
 from typing import Annotated
 

@@ -37,13 +37,15 @@ class Plan:
 
 
 def build_book(plan: Plan) -> Path:
-    """Execute every notebook and render the site. Return the front page. A failure leaves the last site as it was."""
+    """Execute and render everything, and return the front page. A failure leaves the last site as it was."""
     from calibayes.book import site
 
     chapters = sources.chapters()
     for claim in ledger.load():
         if claim.chapter not in chapters:
-            raise BuildError(f"{claim.chapter}: claim {claim.id} is never checked, for no such chapter is in _toc.yml.")
+            raise BuildError(
+                f"{claim.chapter}: claim {claim.id} is never checked, for no such chapter is in _toc.yml."
+            )
     with _executed(chapters, plan) as (records, work):
         site.publish(records, work, plan.out, _cores(plan))
     return plan.out / "html" / "index.html"
@@ -54,21 +56,20 @@ def run_chapter(name: str, plan: Plan) -> Path:
     from calibayes.book import standalone
 
     chapter = sources.resolve(name, sources.chapters())
-    stem = chapter.replace("/", "-")
     # One chapter's results must not replace those that belong to a site.
     out = plan.out / "run" if (plan.out / "html").exists() else plan.out
     with _executed([chapter], plan) as ((record,), work):
         staged = work / "chapter"
         shutil.rmtree(staged, ignore_errors=True)
         exports.write_results([record], staged)
-        exports.write_notebook(staged / f"{stem}.ipynb", record.notebook)
+        exports.write_notebook(staged / f"{record.stem}.ipynb", record.notebook)
         page = standalone.page(record, provenance.facts(record.parameters), show_code=True)
-        exports.write(staged / f"{stem}.html", page)
+        exports.write(staged / f"{record.stem}.html", page)
         for file in files_under(staged):
             target = out / file.relative_to(staged)
             target.parent.mkdir(parents=True, exist_ok=True)
             file.replace(target)
-    return out / f"{stem}.html"
+    return out / f"{record.stem}.html"
 
 
 def _cores(plan: Plan) -> int:
@@ -79,12 +80,14 @@ def _cores(plan: Plan) -> int:
 
 @contextmanager
 def _executed(chapters: Sequence[str], plan: Plan) -> Iterator[tuple[list[Record], Path]]:
-    """Check everything, then execute the chapters, and hold the output folder while the caller writes to it."""
+    """Check everything, execute the chapters, and hold the output folder while the caller writes to it."""
     notebooks = {chapter: sources.read(chapter) for chapter in chapters}
     values = parameters.resolve(notebooks, plan.profile, plan.layers)
     work = plan.out.resolve() / _WORK
     if not work.exists() and (foreign := [name for name in _RESULTS if os.path.lexists(plan.out / name)]):
-        raise InputError(f"{plan.out} holds {', '.join(foreign)}, which calibayes did not write. Choose another --out.")
+        raise InputError(
+            f"{plan.out} holds {', '.join(foreign)}, which calibayes did not write. Choose another --out."
+        )
     if plan.scheduler:
         from calibayes.simulate.cluster import connected
 
@@ -98,5 +101,7 @@ def _executed(chapters: Sequence[str], plan: Plan) -> Iterator[tuple[list[Record
     with lock:
         records = execution.execute_all(notebooks, values, work, _cores(plan), plan.scheduler)
         verdicts = Counter(claim.verdict for record in records for claim in record.claims)
-        _log.info("claims: %s", ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()) or "none")
+        _log.info(
+            "claims: %s", ", ".join(f"{count} {verdict}" for verdict, count in verdicts.items()) or "none"
+        )
         yield records, work

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from calibayes.analysis.findings import Findings, heading, readable
 from calibayes.book import fragments, ledger
 from calibayes.book.ledger import ClaimFailure
 from calibayes.book.sources import BuildError
@@ -17,8 +18,6 @@ from calibayes.book.sources import BuildError
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
-
-    from calibayes.analysis.findings import Findings
 
 #: The key, in an output's metadata, of what the build harvests from it.
 RECORD = "calibayes"
@@ -111,13 +110,14 @@ class Chapter:
             frame = frame.reset_index(names=[level or "" for level in frame.index.names])
         record = {}
         if name:
-            record["table"] = {"name": _file_name(name), "csv": frame.to_csv(index=False, lineterminator="\n")}
+            record["table"] = {
+                "name": _file_name(name),
+                "csv": frame.to_csv(index=False, lineterminator="\n"),
+            }
         _show(fragments.table(frame, caption, digits), caption, **record)
 
     def findings(self, findings: Findings) -> None:
         """Show the facts, tables and remarks of an analysis."""
-        from calibayes.analysis.findings import heading, readable
-
         facts = {heading(key): readable(value) for key, value in findings.facts.items()}
         _show(fragments.facts(facts), findings.title)
         for key, frame in findings.tables.items():
@@ -136,12 +136,15 @@ class Chapter:
     def explorer(
         self, draw: Callable[..., Figure], controls: Mapping[str, Sequence[Any]], caption: str, alt: str
     ) -> None:
-        """Show a figure with one slider for each control; ``draw`` is called with each combination of values."""
-        file, frames = self._next_figure(), {}
+        """Show a figure with a slider for each control. ``draw`` gets each combination of their values."""
+        file = self._next_figure()
+        frames: dict[tuple[int, ...], str] = {}
         for combination in product(*map(enumerate, controls.values())):
             place, values = zip(*combination, strict=True)
             setting = ", ".join(f"{label} {value}" for label, value in zip(controls, values, strict=True))
-            frames[place] = fragments.image(draw(*values), f"{file}-{len(frames) + 1}", f"{alt} Here: {setting}.")
+            frames[place] = fragments.image(
+                draw(*values), f"{file}-{len(frames) + 1}", f"{alt} Here: {setting}."
+            )
         _show(fragments.explorer(frames, controls, caption), caption)
 
     def _next_figure(self) -> str:
@@ -155,7 +158,9 @@ def _file_name(name: str) -> str:
 
 
 def _show(html: str, text: str, **record: Any) -> None:
-    _display({"text/html": f'<div class="calibayes mathjax_ignore">{html}</div>', "text/plain": text}, **record)
+    _display(
+        {"text/html": f'<div class="calibayes mathjax_ignore">{html}</div>', "text/plain": text}, **record
+    )
 
 
 def _display(bundle: dict[str, str], **record: Any) -> None:

@@ -40,7 +40,10 @@ def execute_all(
     scheduler: str | None,
 ) -> list[Record]:
     """The records of the notebooks, in their given order. The first failure stops the rest."""
-    cached = {name: work / "executed" / name / f"{_key(name, notebooks[name], parameters[name])}.json" for name in notebooks}
+    cached = {
+        name: work / "executed" / name / f"{_key(name, notebooks[name], parameters[name])}.json"
+        for name in notebooks
+    }
     pending = [name for name in notebooks if not cached[name].exists()]
     # Simulations go first, so that no core is left idle behind a long one at the end.
     pending.sort(key=lambda name: "replications" not in parameters[name])

@@ -15,7 +15,9 @@ from calibayes.book.record import Record
 from calibayes.book.sources import BuildError
 
 #: An image as ``fragments.image`` writes it.
-IMAGE = re.compile(r'<img data-file="(?P<file>[^"]+)" src="data:image/png;base64,(?P<png>[^"]+)"(?P<rest>[^>]*)>')
+IMAGE = re.compile(
+    r'<img data-file="(?P<file>[^"]+)" src="data:image/png;base64,(?P<png>[^"]+)"(?P<rest>[^>]*)>'
+)
 
 _CLAIM_COLUMNS = ("id", "paper", "claim", "verdict", "evidence", "page")
 
@@ -39,7 +41,11 @@ def write_results(records: Sequence[Record], folder: Path) -> None:
             write(folder / name, content)
     (folder / "tables").mkdir(parents=True, exist_ok=True)
     with (folder / "claims.csv").open("w", encoding="utf-8", newline="") as stream:
-        rows = ([getattr(claim, column) for column in _CLAIM_COLUMNS] for record in records for claim in record.claims)
+        rows = (
+            [getattr(claim, column) for column in _CLAIM_COLUMNS]
+            for record in records
+            for claim in record.claims
+        )
         csv.writer(stream, lineterminator="\n").writerows([_CLAIM_COLUMNS, *rows])
 
 

@@ -1,13 +1,15 @@
-"""The HTML of a chapter's outputs. It is the same in Jupyter, on the site and in a report, and escapes all text."""
+"""The HTML of a chapter's outputs, the same in Jupyter, on the site and in a report. All text is escaped."""
 
 from __future__ import annotations
 
 import base64
 import io
+import json
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from calibayes.analysis.findings import readable
 from calibayes.book.ledger import Claim
 
 if TYPE_CHECKING:
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
 DOWNLOAD_SLOT = "<!--download-->"
 
 _DOTS_PER_INCH = 160
+_PAGE_PIXELS_PER_INCH = 106
 _OPEN_ROWS = 14
 _SHOWN_ROWS = 500
 _SHOW_FRAME = (
@@ -32,11 +35,12 @@ def badge(verdict: str) -> str:
     return f'<span class="verdict {verdict}">{verdict}</span>'
 
 
-def claim(checked: Claim) -> str:
+def claim(checked: Claim, link: str | None = None) -> str:
+    more = f' <a href="{link}">See the check.</a>' if link else ""
     return (
         f'<div class="claim {checked.verdict}" id="{checked.id}">'
         f"<p>{badge(checked.verdict)} <strong>{escape(checked.where)}.</strong> {escape(checked.claim)}</p>"
-        f'<p class="evidence">{escape(checked.evidence)}</p></div>'
+        f'<p class="evidence">{escape(checked.evidence)}{more}</p></div>'
     )
 
 
@@ -47,10 +51,10 @@ def paragraph(text: str) -> str:
 def image(figure: Figure, file: str, alt: str) -> str:
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=_DOTS_PER_INCH, metadata={"Software": None})
-    width, height = (round(inches * _DOTS_PER_INCH * 0.66) for inches in figure.get_size_inches())
+    width, height = (round(inches * _PAGE_PIXELS_PER_INCH) for inches in figure.get_size_inches())
+    source = f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}"
     return (
-        f'<img data-file="{escape(file)}.png" src="data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}" '
-        f'alt="{escape(alt)}" width="{width}" height="{height}">'
+        f'<img data-file="{file}.png" src="{source}" alt="{escape(alt)}" width="{width}" height="{height}">'
     )
 
 
@@ -58,46 +62,47 @@ def figure(picture: str, caption: str) -> str:
     return f'<figure class="plot">{picture}<figcaption>{escape(caption)}</figcaption></figure>'
 
 
-def explorer(frames: Mapping[tuple[int, ...], str], controls: Mapping[str, Sequence[Any]], caption: str) -> str:
-    """Sliders that choose among pictures drawn beforehand, so that they work with no kernel and no network."""
-    import json
+def _slider(label: str, values: Sequence[Any]) -> str:
+    choices = [readable(value) for value in values]
+    return (
+        f'<label><span>{escape(label)}</span> <input type="range" min="0" max="{len(choices) - 1}" value="0" '
+        f'autocomplete="off" data-choices="{escape(json.dumps(choices))}"> '
+        f"<output>{escape(choices[0])}</output></label>"
+    )
 
-    from calibayes.analysis.findings import readable
 
-    sliders = []
-    for label, values in controls.items():
-        choices = [readable(value) for value in values]
-        sliders.append(
-            f'<label><span>{escape(label)}</span> <input type="range" min="0" max="{len(choices) - 1}" value="0" '
-            f'autocomplete="off" data-choices="{escape(json.dumps(choices))}"> <output>{escape(choices[0])}</output></label>'
-        )
-    pictures = [
+def explorer(
+    frames: Mapping[tuple[int, ...], str], controls: Mapping[str, Sequence[Any]], caption: str
+) -> str:
+    """Sliders that choose among pictures drawn beforehand, so they need no kernel and no network."""
+    sliders = "".join(_slider(label, values) for label, values in controls.items())
+    pictures = "".join(
         f'<div data-frame="{",".join(map(str, place))}"{" hidden" if any(place) else ""}>{picture}</div>'
         for place, picture in frames.items()
-    ]
+    )
     return (
-        f'<figure class="plot explorer" oninput="{escape(_SHOW_FRAME)}"><div class="controls">{"".join(sliders)}</div>'
-        f"{''.join(pictures)}<figcaption>{escape(caption)}</figcaption></figure>"
+        f'<figure class="plot explorer" oninput="{escape(_SHOW_FRAME)}"><div class="controls">{sliders}</div>'
+        f"{pictures}<figcaption>{escape(caption)}</figcaption></figure>"
     )
 
 
 def table(frame: pd.DataFrame, caption: str, digits: int = 4) -> str:
-    import pandas as pd
-
-    from calibayes.analysis.findings import readable
-
-    kinds = [' class="number"' if pd.api.types.is_numeric_dtype(kind) else "" for kind in frame.dtypes]
+    kinds = [' class="number"' if dtype.kind in "iuf" else "" for dtype in frame.dtypes]
 
     def row(values: Any, tag: str) -> str:
-        cells = zip(kinds, values, strict=True)
-        return f"<tr>{''.join(f'<{tag}{kind}>{escape(readable(value, digits))}</{tag}>' for kind, value in cells)}</tr>"
+        texts = (escape(readable(value, digits)) for value in values)
+        cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(kinds, texts, strict=True))
+        return f"<tr>{''.join(cells)}</tr>"
 
     body = "".join(row(values, "td") for values in frame.head(_SHOWN_ROWS).itertuples(index=False))
-    grid = f'<div class="scroll" tabindex="0"><table><thead>{row(frame.columns, "th")}</thead><tbody>{body}</tbody></table></div>'
+    grid = f"<table><thead>{row(frame.columns, 'th')}</thead><tbody>{body}</tbody></table>"
+    grid = f'<div class="scroll" tabindex="0">{grid}</div>'
     if len(frame) > _OPEN_ROWS:
         which = f"the first {_SHOWN_ROWS} of" if len(frame) > _SHOWN_ROWS else "all"
         grid = f"<details><summary>Show {which} {len(frame):,} rows</summary>{grid}</details>"
-    return f'<div class="data-table"><p class="table-caption">{escape(caption)} {DOWNLOAD_SLOT}</p>{grid}</div>'
+    return (
+        f'<div class="data-table"><p class="table-caption">{escape(caption)} {DOWNLOAD_SLOT}</p>{grid}</div>'
+    )
 
 
 def facts(values: Mapping[str, str]) -> str:

@@ -61,7 +61,9 @@ def _manager_class(folder: Path, environment: dict[str, str]) -> type[AsyncKerne
     return Manager
 
 
-def execute(chapter: str, notebook: NotebookNode, parameters: Mapping[str, Any], settings: Settings) -> NotebookNode:
+def execute(
+    chapter: str, notebook: NotebookNode, parameters: Mapping[str, Any], settings: Settings
+) -> NotebookNode:
     """The notebook with its outputs, or a :class:`BuildError` that names the chapter and the cause."""
     # We have checked the parameters already, and papermill's own reading of them is looser.
     logging.getLogger("papermill").setLevel(logging.CRITICAL)

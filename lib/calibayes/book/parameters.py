@@ -1,4 +1,4 @@
-"""Notebook parameters: declared in a cell, set by profile, file or ``-p``, and checked before anything runs."""
+"""Notebook parameters: declared in a cell, set by profile, file or ``-p``, and checked before any run."""
 
 from __future__ import annotations
 
@@ -48,10 +48,16 @@ def declared(chapter: str, notebook: NotebookNode) -> dict[str, Parameter]:
     parameters = {}
     for line in ast.parse(code).body:
         if not (isinstance(line, ast.AnnAssign) and isinstance(line.target, ast.Name) and line.value):
-            raise BuildError(f"{chapter}: write each parameter as 'name: Kind = value', not {ast.unparse(line)!r}.")
+            raise BuildError(
+                f"{chapter}: write each parameter as 'name: Kind = value', not {ast.unparse(line)!r}."
+            )
         # The notebook is our own code, and is about to be run whole.
-        kind, default = (eval(ast.unparse(node), dict(kinds.NAMESPACE)) for node in (line.annotation, line.value))
-        parameters[line.target.id] = Parameter(default, TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False)))
+        kind, default = (
+            eval(ast.unparse(node), dict(kinds.NAMESPACE)) for node in (line.annotation, line.value)
+        )
+        parameters[line.target.id] = Parameter(
+            default, TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
+        )
     return parameters
 
 
@@ -65,16 +71,18 @@ def from_options(assignments: Iterable[str]) -> dict[str, Any]:
         try:
             settings[key.strip()] = yaml.safe_load(text)
         except yaml.YAMLError as error:
-            raise InputError(f"Cannot read the value in -p {assignment!r}. Write a list as [1, 2].") from error
+            raise InputError(
+                f"Cannot read the value in -p {assignment!r}. Write a list as [1, 2]."
+            ) from error
     return settings
 
 
 def from_file(path: Path) -> dict[str, Any]:
-    """The settings in a YAML or JSON file: ``NOTEBOOK.name: value``, or names nested under a notebook or part."""
+    """The settings in a YAML or JSON file: ``NOTEBOOK.name: value``, or names nested under a notebook."""
     content = sources.read_yaml(path) or {}
     if not isinstance(content, dict):
         raise InputError(f"{path} should hold 'name: value' lines.")
-    settings = {}
+    settings: dict[str, Any] = {}
     for key, value in content.items():
         if isinstance(value, dict) and not str(key).endswith("request"):
             settings |= {f"{key}.{name}": item for name, item in value.items()}
@@ -88,12 +96,14 @@ def resolve(
 ) -> dict[str, dict[str, Any]]:
     """Every parameter's value in every notebook.
 
-    A later layer beats an earlier one. Within a layer, a notebook's setting beats its part's, which beats the book's.
+    A later layer beats an earlier one. Within a layer, the more specific setting wins.
     """
     if profile not in PROFILES:
         raise InputError(f"No profile is called {profile!r}. There are: {', '.join(PROFILES)}.")
     known = {chapter: declared(chapter, notebook) for chapter, notebook in notebooks.items()}
-    values = {chapter: {name: item.default for name, item in items.items()} for chapter, items in known.items()}
+    values = {
+        chapter: {name: item.default for name, item in items.items()} for chapter, items in known.items()
+    }
     profiled = {
         f"{chapter}.{name}": value
         for chapter, notebook in notebooks.items()
@@ -105,7 +115,9 @@ def resolve(
             for chapter in chapters:
                 values[chapter][name] = value
     return {
-        chapter: {name: known[chapter][name].checked(f"{chapter}.{name}", value) for name, value in chosen.items()}
+        chapter: {
+            name: known[chapter][name].checked(f"{chapter}.{name}", value) for name, value in chosen.items()
+        }
         for chapter, chosen in values.items()
     }
 

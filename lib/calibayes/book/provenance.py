@@ -17,7 +17,9 @@ _PACKAGES = ("calibayes", "numpy", "scipy", "pandas", "sympy", "matplotlib", "pa
 
 @cache
 def versions() -> str:
-    return ", ".join([f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _PACKAGES)])
+    return ", ".join(
+        [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _PACKAGES)]
+    )
 
 
 def command(chapter: str, values: Mapping[str, Any]) -> str:
@@ -30,4 +32,6 @@ def command(chapter: str, values: Mapping[str, Any]) -> str:
 
 
 def facts(values: Mapping[str, Any]) -> dict[str, str]:
-    return {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()} | {"versions": versions()}
+    return {name: json.dumps(value, ensure_ascii=False) for name, value in values.items()} | {
+        "versions": versions()
+    }

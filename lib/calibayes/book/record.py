@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -44,7 +45,9 @@ class Record:
     quotes: dict[str, str]
 
     @classmethod
-    def of(cls, name: str, source: NotebookNode, executed: NotebookNode, parameters: Mapping[str, Any]) -> Record:
+    def of(
+        cls, name: str, source: NotebookNode, executed: NotebookNode, parameters: Mapping[str, Any]
+    ) -> Record:
         """Join the source's prose with the code cells that papermill executed."""
         quotes = {key: text for found in _harvest(executed, "quotes") for key, text in found.items()}
         # The values that papermill injected replace the defaults, so that a reader finds one cell to edit.
@@ -72,6 +75,11 @@ class Record:
         )
 
     @property
+    def stem(self) -> str:
+        """The chapter's name as a file name."""
+        return self.name.replace("/", "-")
+
+    @property
     def title(self) -> str:
         prose = "\n".join(cell.source for cell in self.notebook.cells if cell.cell_type == "markdown")
         found = re.search(r"^# (.+)", prose, re.MULTILINE)
@@ -91,12 +99,12 @@ def _is_shown(output: NotebookNode) -> bool:
 
 def _with_values(code: str, parameters: Mapping[str, Any]) -> str:
     """A parameters cell with the values of this run, and its annotations and comments kept."""
-    import ast
-
     for line in reversed(ast.parse(code).body):
         assert isinstance(line, ast.AnnAssign) and line.value
         value = parameters[ast.unparse(line.target)]
         if eval(ast.unparse(line.value), {}) != value:
             old = ast.get_source_segment(code, line) or ""
-            code = code.replace(old, f"{ast.unparse(line.target)}: {ast.unparse(line.annotation)} = {value!r}", 1)
+            code = code.replace(
+                old, f"{ast.unparse(line.target)}: {ast.unparse(line.annotation)} = {value!r}", 1
+            )
     return code

@@ -25,7 +25,9 @@ def make_report(chapter: str, request: Mapping[str, Any]) -> str:
     values = parameters.resolve({chapter: notebook}, "paper", [{"request": request}])[chapter]
     executed = kernel.execute(chapter, code_of(notebook), values, Settings(jobs=1))
     options = {name: _without_folders(value) for name, value in request.items() if value not in (None, [])}
-    return standalone.page(Record.of(chapter, notebook, executed, values), provenance.facts(options), show_code=False)
+    return standalone.page(
+        Record.of(chapter, notebook, executed, values), provenance.facts(options), show_code=False
+    )
 
 
 def _without_folders(value: Any) -> Any:

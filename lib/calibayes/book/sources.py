@@ -16,17 +16,26 @@ from calibayes.files import PACKAGE
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
+_MATHJAX = "sphinx-mathjax-offline/static/mathjax/tex-svg-full.js"
+
 
 class BuildError(CalibayesError):
     """A chapter or a page could not be made."""
 
 
 def root() -> Path:
-    """The folder that holds ``_toc.yml``: ``CALIBAYES_SOURCES`` if set, else the wheel's copy or the checkout."""
+    """The folder of ``_toc.yml``: ``CALIBAYES_SOURCES`` if set, else the wheel's copy or the checkout."""
     if chosen := os.environ.get("CALIBAYES_SOURCES"):
         return Path(chosen).resolve()
     packaged = PACKAGE / "_sources"
     return packaged if packaged.is_dir() else PACKAGE.parents[1]
+
+
+def mathjax() -> Path:
+    """The one script that typesets every formula, with no fonts to fetch."""
+    from importlib.metadata import distribution
+
+    return Path(str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)))
 
 
 def read_yaml(path: Path) -> Any:

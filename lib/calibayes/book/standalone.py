@@ -6,7 +6,6 @@ import base64
 import re
 from collections.abc import Mapping, Sequence
 from html import escape
-from importlib.resources import files
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -20,12 +19,16 @@ from calibayes.book import fragments, sources
 from calibayes.book.record import Record, recorded
 
 _PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<html lang="en"><head><meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <title>{title}</title><link rel="icon" href="data:,"><style>{style}</style></head>
-<body class="standalone"><main>{body}<footer class="calibayes mathjax_ignore"><h2>How this page was made</h2>{facts}</footer></main>
+<body class="standalone"><main>{body}
+<footer class="calibayes mathjax_ignore"><h2>How this page was made</h2>{facts}</footer></main>
 {scripts}</body></html>
 """
-_ONLY_MARKED_MATH = "MathJax = {options: {enableMenu: false, ignoreHtmlClass: 'standalone', processHtmlClass: 'math'}}"
+_ONLY_MARKED_MATH = (
+    "MathJax = {options: {enableMenu: false, ignoreHtmlClass: 'standalone', processHtmlClass: 'math'}}"
+)
 
 
 def _tex(formula: str, options: Mapping[str, Any]) -> str:
@@ -72,7 +75,9 @@ def _cell(cell: NotebookNode, show_code: bool) -> str:
         return ""
     if cell.cell_type != "code":
         return _markdown.render(cell.source)
-    code = f"<pre>{escape(cell.source)}</pre>" if show_code and not tags & {"hide-input", "remove-input"} else ""
+    code = (
+        f"<pre>{escape(cell.source)}</pre>" if show_code and not tags & {"hide-input", "remove-input"} else ""
+    )
     return code + "".join(map(_output, cell.outputs))
 
 
@@ -81,10 +86,9 @@ def page(record: Record, facts: Mapping[str, str], *, show_code: bool) -> str:
     body = "\n".join(_cell(cell, show_code) for cell in record.notebook.cells)
     scripts = ""
     if 'class="math ' in body:
-        mathjax = next(files("sphinx-mathjax-offline").glob("**/tex-svg-full.js"))  # type: ignore[attr-defined]
-        scripts = f"<script>{_ONLY_MARKED_MATH}</script><script>{mathjax.read_text(encoding='utf-8')}</script>"
-    styles = sources.root() / "book" / "_static"
-    style = "".join(path.read_text(encoding="utf-8") for path in sorted(styles.glob("*.css")))
+        mathjax = sources.mathjax().read_text(encoding="utf-8")
+        scripts = f"<script>{_ONLY_MARKED_MATH}</script><script>{mathjax}</script>"
+    style = (sources.root() / "book" / "_static" / "outputs.css").read_text(encoding="utf-8")
     return _PAGE.format(
         title=escape(record.title), style=style, body=body, facts=fragments.facts(facts), scripts=scripts
     )

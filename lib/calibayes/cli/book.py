@@ -10,7 +10,9 @@ import typer
 if TYPE_CHECKING:
     from calibayes.book.build import Plan
 
-Profile = Annotated[str, typer.Option(metavar="quick|paper|precise", help="How many replications the studies get.")]
+Profile = Annotated[
+    str, typer.Option(metavar="quick|paper|precise", help="How many replications the studies get.")
+]
 Assignments = Annotated[
     list[str] | None,
     typer.Option(
@@ -23,11 +25,18 @@ Assignments = Annotated[
 Params = Annotated[Path | None, typer.Option(metavar="FILE", help="A YAML or JSON file of parameters.")]
 Folder = Annotated[Path, typer.Option(metavar="DIR", help="Where everything is written, the cache included.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", min=1, help="How many cores to use.  [default: all]")]
-Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run simulations on this Dask scheduler.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run simulations on this Dask scheduler.")
+]
 
 
 def _plan(
-    out: Path, profile: str, params: Path | None, assignments: list[str] | None, jobs: int | None, scheduler: str | None
+    out: Path,
+    profile: str,
+    params: Path | None,
+    assignments: list[str] | None,
+    jobs: int | None,
+    scheduler: str | None,
 ) -> Plan:
     from calibayes.book import parameters
     from calibayes.book.build import Plan

@@ -62,7 +62,7 @@ def find(content: bytes, name: str, expected: Sequence[str], separators: str = S
         filled = [row for row in layout.rows if any(row)]
         if _width(filled) > 1 or not _is_datum(next(filter(None, filled[0]))):
             raise InputError(
-                f"{name} has no header that can be told from its data. Above the first row of values, put one "
+                f"{name} has no header that can be told from its data. Above the values, put one "
                 "row with a name for each column; a name cannot be a bare number."
             )
     return layout
@@ -115,8 +115,14 @@ def _header(rows: Sequence[Row], keys: set[str]) -> int | None:
     ]
     if by_name:
         return -max(by_name)[2]
-    body = next((place for place, row in enumerate(rows) if holds_data[place] and 2 * _filled(row) > width), None)
-    above = [place for place in range(len(rows) if body is None else body) if named[place] and not holds_data[place]]
+    body = next(
+        (place for place, row in enumerate(rows) if holds_data[place] and 2 * _filled(row) > width), None
+    )
+    above = [
+        place
+        for place in range(len(rows) if body is None else body)
+        if named[place] and not holds_data[place]
+    ]
     if body is None:
         return next(iter(above), None)
     # Titles come before the header, and are seldom as wide.

@@ -1,4 +1,4 @@
-"""Numbers as people spell them: with either decimal mark, grouped digits, a currency sign or a typeset minus."""
+"""Numbers as people spell them: either decimal mark, grouped digits, a currency sign, a typeset minus."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def value(cell: str, mark: str) -> float | None:
 
 
 def marks_proved_by(cells: Iterable[str]) -> set[str]:
-    """The decimal marks without which some cell would be no number: 0,5 proves the comma, and 1,234 nothing."""
+    """The decimal marks that some cell needs to be a number: 0,5 proves the comma, and 1,234 nothing."""
     proved = set()
     for cell in cells:
         if len(readable := [mark for mark in MARKS if value(cell, mark) is not None]) == 1:

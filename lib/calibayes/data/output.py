@@ -26,7 +26,9 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
     name = Path(path).name.lower()
     separator = _SEPARATORS.get(Path(name.removesuffix(".gz")).suffix)
     if not separator and not name.endswith(".xlsx"):
-        raise InputError(f"Cannot tell the format of {path}: end its name in .csv, .tsv, .csv.gz, .tsv.gz or .xlsx.")
+        raise InputError(
+            f"Cannot tell the format of {path}: end its name in .csv, .tsv, .csv.gz, .tsv.gz or .xlsx."
+        )
     with replacing(path) as scratch:
         if separator:
             _defused(frame).to_csv(scratch, sep=separator, index=False, lineterminator="\n")
@@ -48,7 +50,9 @@ def _defused(frame: pd.DataFrame) -> pd.DataFrame:
     frame = frame.rename(columns=_as_text)
     for place, (_, column) in enumerate(frame.items()):
         if not pd.api.types.is_numeric_dtype(column):
-            changed = {label: text for label in column.dropna().unique() if (text := _as_text(label)) is not label}
+            changed = {
+                label: text for label in column.dropna().unique() if (text := _as_text(label)) is not label
+            }
             if changed:
                 frame.isetitem(place, column.astype(object).map(changed).fillna(column.astype(object)))
     return frame
@@ -58,12 +62,16 @@ def _write_sheet(frame: pd.DataFrame, path: Path) -> None:
     from openpyxl.utils.exceptions import IllegalCharacterError
 
     if len(frame) > _SHEET_ROWS:
-        raise InputError(f"A worksheet holds {_SHEET_ROWS:,} rows and the result has {len(frame):,}. Write CSV.")
+        raise InputError(
+            f"A worksheet holds {_SHEET_ROWS:,} rows and the result has {len(frame):,}. Write CSV."
+        )
     with path.open("wb") as stream, pd.ExcelWriter(stream, engine="openpyxl") as writer:
         try:
             frame.to_excel(writer, index=False, sheet_name="calibayes")
         except IllegalCharacterError as error:
-            raise InputError(f"A label holds a control character, which xlsx forbids: {str(error)!r}") from error
+            raise InputError(
+                f"A label holds a control character, which xlsx forbids: {str(error)!r}"
+            ) from error
         for row in writer.sheets["calibayes"].iter_rows():
             for cell in row:
                 # openpyxl takes any text that starts with "=" for a formula.

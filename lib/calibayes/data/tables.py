@@ -31,7 +31,10 @@ _log = logging.getLogger(__name__)
 
 
 def read(
-    path: str | os.PathLike[str], expect: Sequence[str] = (), sheet: str | None = None, decimal: str | None = None
+    path: str | os.PathLike[str],
+    expect: Sequence[str] = (),
+    sheet: str | None = None,
+    decimal: str | None = None,
 ) -> Table:
     """Read a file, or ``bundled:NAME``.
 
@@ -65,7 +68,9 @@ def _worksheet(sheets: dict[str, bytes], name: str, wanted: str | None, expect: 
         # A sheet of notes beside the data has no column of numbers.
         titles = [title for title in sheets if len(sheets) == 1 or _holds_a_table(sheets[title], expect)]
     if len(titles) != 1:
-        raise InputError(f"{name} has the sheets {', '.join(map(repr, sheets))}. Name one of them with --sheet.")
+        raise InputError(
+            f"{name} has the sheets {', '.join(map(repr, sheets))}. Name one of them with --sheet."
+        )
     if len(sheets) > 1:
         _log.info("%s: reading the sheet %r", name, titles[0])
     return sheets[titles[0]]
@@ -102,7 +107,7 @@ class Table:
         if not any(map(any, self._sample)):
             raise InputError(f"{name} has a header but no rows of data.")
 
-        cells = self._parse(na_values=[""], float_precision="round_trip")
+        cells = self._parse(na_values=[""])
         filled = cells.notna()
         self._kept = filled.any(axis=1).to_numpy()
         self._cells = cells if self._kept.all() else cells[self._kept]
@@ -131,16 +136,22 @@ class Table:
         """As :meth:`find`, but a missing column is an error."""
         if (column := self.find(name)) is None:
             close = get_close_matches(name, self.columns, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"It has {', '.join(map(repr, self.columns[:20]))}."
+            hint = (
+                f"Did you mean {close[0]!r}?"
+                if close
+                else f"It has {', '.join(map(repr, self.columns[:20]))}."
+            )
             raise InputError(f"{self.name} has no column {name!r}. {hint}")
         return column
 
     def is_numeric(self, name: str) -> bool:
         """Whether most of a column is numbers. A stray word then makes an error, not a column of labels."""
-        if self._cells[self._place(name)].dtype.kind in "iuf":
-            return True
+        if (column := self._cells[self._place(name)]).dtype.kind in "iuf":
+            return bool(column.notna().any())
         cells = [cell for cell in self._text(name)[:5000] if cell.lower() not in numerals.MISSING]
-        numbers = sum(any(numerals.value(cell, mark) is not None for mark in numerals.MARKS) for cell in cells)
+        numbers = sum(
+            any(numerals.value(cell, mark) is not None for mark in numerals.MARKS) for cell in cells
+        )
         return 2 * numbers > len(cells)
 
     def numbers(self, name: str, allow_blank: bool = False) -> Floats:
@@ -168,7 +179,11 @@ class Table:
             spellings: dict[str, str] = {}
             for label in pd.unique(labels):
                 if (first := spellings.setdefault(layout.key(label), label)) != label:
-                    self._refuse(name, labels == label, f"differs from {first!r} only in case or spacing. Spell them alike")
+                    self._refuse(
+                        name,
+                        labels == label,
+                        f"differs from {first!r} only in case or spacing. Spell them alike",
+                    )
         if not allow_blank:
             self._refuse(name, labels == "", "is blank, where a label is needed")
         return np.where(labels == "", np.array(None), labels)
@@ -207,25 +222,40 @@ class Table:
 
     def _name_columns(self, filled: NDArray[np.bool_]) -> list[tuple[str, int]]:
         header = self._header or [""] * self._width
-        if self._layout.separator == "\t" and all(header) and len(header) == self._width - 1 and filled[:, -1].any():
+        if (
+            self._layout.separator == "\t"
+            and all(header)
+            and len(header) == self._width - 1
+            and filled[:, -1].any()
+        ):
             # R writes no name above its row names.
             header = ["", *header] if all(len(row) in (0, self._width) for row in self._sample) else header
         if (beyond := filled[:, len(header) :].any(axis=1)).any():
             raise self._too_many_cells(self.lines[beyond.argmax()])
-        used = filled.any(axis=0)
-        return [(name or f"column {place + 1}", place) for place, name in enumerate(header) if name or used[place]]
+        used = np.count_nonzero(filled, axis=0)
+        return [
+            (name or f"column {place + 1}", place) for place, name in enumerate(header) if name or used[place]
+        ]
 
     def _refuse_totals(self) -> None:
         first = self._cells[self._places[0][1]]
         label = first.iloc[-1]
-        if isinstance(label, str) and layout.key(label).rstrip(":") in _TOTALS and (first == label).sum() == 1:
-            raise InputError(f"{self.where(len(self) - 1)}: {label!r} looks like a summary, not data. Remove or rename it.")
+        if (
+            isinstance(label, str)
+            and layout.key(label).rstrip(":") in _TOTALS
+            and (first == label).sum() == 1
+        ):
+            raise InputError(
+                f"{self.where(len(self) - 1)}: {label!r} looks like a summary, not data. Remove or rename it."
+            )
 
     def _give_notices(self) -> None:
         if self._layout.header is None:
             _log.info("%s: no header; the first row is taken as data", self.name)
         elif any(map(any, self._layout.rows[: self._layout.header])):
-            _log.info("%s: the header is row %d; the rows above it are skipped", self.name, self._layout.header + 1)
+            _log.info(
+                "%s: the header is row %d; the rows above it are skipped", self.name, self._layout.header + 1
+            )
         if blank := int(self.lines[-1]) - self._layout.first_data_row - len(self):
             _log.info("%s: blank rows skipped: %d", self.name, blank)
 
@@ -244,12 +274,16 @@ class Table:
 
     @cached_property
     def _marks_in_sample(self) -> set[str]:
-        return numerals.marks_proved_by({cell for row in self._sample for cell in row if "," in cell or "." in cell})
+        return numerals.marks_proved_by(
+            {cell for row in self._sample for cell in row if "," in cell or "." in cell}
+        )
 
     def _spelt_numbers(self, name: str) -> Floats:
         codes, cells = pd.factorize(self._text(name))
         if len(signs := set(re.findall(numerals.CURRENCY, "".join(cells)))) > 1:
-            raise InputError(f"{self.name}: the column {name!r} mixes the currencies {' and '.join(sorted(signs))}.")
+            raise InputError(
+                f"{self.name}: the column {name!r} mixes the currencies {' and '.join(sorted(signs))}."
+            )
         readings = {mark: [numerals.value(cell, mark) for cell in cells] for mark in numerals.MARKS}
         misfits = {mark: np.array([value is None for value in readings[mark]])[codes] for mark in readings}
         values = {mark: np.array(readings[mark], dtype=float)[codes] for mark in readings}
@@ -257,16 +291,22 @@ class Table:
         mark = self._decimal or min(numerals.MARKS, key=lambda mark: misfits[mark].sum())
         other = "," if mark == "." else "."
         self._refuse(name, misfits["."] & misfits[","], "is not a number")
-        self._refuse(name, misfits[mark], f"is not a number with {mark!r} as the decimal mark, which this column uses")
+        self._refuse(
+            name, misfits[mark], f"is not a number with {mark!r} as the decimal mark, which this column uses"
+        )
         if self._decimal or misfits[other].any():
             return values[mark]
         differ = (values[mark] != values[other]) & ~np.isnan(values[mark])
         if len(self._marks_in_sample) == 1:
             return values[next(iter(self._marks_in_sample))]
-        # Semicolons come with decimal commas, and commas or tabs with decimal points; the reverse is in doubt.
+        # Semicolons come with decimal commas, and other separators with points; the reverse is in doubt.
         usual, doubtful = (",", ".") if self._layout.separator == ";" else (".", ",")
         differ &= np.array([doubtful in cell for cell in cells])[codes]
-        self._refuse(name, differ, "could hold a decimal mark or grouped thousands. Give --decimal '.' or --decimal ','")
+        self._refuse(
+            name,
+            differ,
+            "could hold a decimal mark or grouped thousands. Give --decimal '.' or --decimal ','",
+        )
         return values[usual]
 
     def _refuse(self, name: str, faulty: NDArray[np.bool_], problem: str) -> None:

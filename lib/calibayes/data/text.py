@@ -22,7 +22,9 @@ def of_file(path: Path) -> bytes:
     """A text file, unzipped if its name ends in ``.gz``."""
     from bs4 import UnicodeDammit
 
-    too_large = InputError(f"{path.name} holds more than {MAX_TEXT_BYTES // 1024**3} GiB of text, which is the limit.")
+    too_large = InputError(
+        f"{path.name} holds more than {MAX_TEXT_BYTES // 1024**3} GiB of text, which is the limit."
+    )
     if path.stat().st_size > MAX_TEXT_BYTES:
         raise too_large
     content = bytearray()
@@ -38,7 +40,9 @@ def of_file(path: Path) -> bytes:
     del content
     text = decoded.unicode_markup or ""
     if "\0" in text:
-        raise InputError(f"{path.name} is not a text file. Save the table as CSV, TSV or xlsx, under that extension.")
+        raise InputError(
+            f"{path.name} is not a text file. Save the table as CSV, TSV or xlsx, under that extension."
+        )
     if text and decoded.original_encoding != "utf-8":
         _log.info("%s: read as %s", path.name, decoded.original_encoding)
     return text.encode()
@@ -52,7 +56,9 @@ def of_sheets(path: Path) -> dict[str, bytes]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise InputError(f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES // 1024**2} MiB. Save it as CSV.")
+                raise InputError(
+                    f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES // 1024**2} MiB. Save it as CSV."
+                )
         with path.open("rb") as stream:
             for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
                 # Some programs record the wrong extent, and cells beyond it would be lost.

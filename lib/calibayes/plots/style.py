@@ -42,7 +42,9 @@ _STYLE: dict[Any, Any] = {
 }
 
 
-def subplots(rows: int = 1, columns: int = 1, *, height: float | None = None, **options: Any) -> tuple[Figure, Any]:
+def subplots(
+    rows: int = 1, columns: int = 1, *, height: float | None = None, **options: Any
+) -> tuple[Figure, Any]:
     """A figure as wide as the page, with its axes. ``height`` is in inches; options go to Matplotlib."""
     # Ticks and legends read the style when they are drawn, long after this call.
     matplotlib.rcParams.update(_STYLE)

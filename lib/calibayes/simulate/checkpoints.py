@@ -17,6 +17,10 @@ import cloudpickle
 
 from calibayes.files import PACKAGE, digest, library_digest, replacing
 
+_LEAST_GAP_SECONDS = 0.2
+# Saving takes at most a fiftieth of the study's time, however large its results grow.
+_WORK_PER_SAVE = 50
+
 
 class _HashingPickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: Any) -> Any:
@@ -28,8 +32,17 @@ class _HashingPickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 def _users_code() -> list[bytes]:
     """The text of each imported module that is neither an installed package nor this library."""
-    installed = (sysconfig.get_path("stdlib"), site.getusersitepackages(), *site.getsitepackages(), str(PACKAGE))
-    names = {str(vars(module).get("__file__")) for module in list(sys.modules.values()) if hasattr(module, "__dict__")}
+    installed = (
+        sysconfig.get_path("stdlib"),
+        site.getusersitepackages(),
+        *site.getsitepackages(),
+        str(PACKAGE),
+    )
+    names = {
+        str(vars(module).get("__file__"))
+        for module in list(sys.modules.values())
+        if hasattr(module, "__dict__")
+    }
     files = (Path(name) for name in sorted(names) if not name.startswith(installed))
     return [file.read_bytes() for file in files if file.is_file()]
 
@@ -55,5 +68,4 @@ class Checkpoint:
             return
         with replacing(self._path) as scratch:
             scratch.write_bytes(pickle.dumps(state))
-        # Saving takes at most a fiftieth of the study's time, however large its results grow.
-        self._due = started + max(0.2, 50 * (time.monotonic() - started))
+        self._due = started + max(_LEAST_GAP_SECONDS, _WORK_PER_SAVE * (time.monotonic() - started))

@@ -82,7 +82,9 @@ class _Study:
     def __post_init__(self) -> None:
         for name, value in (("replications", self.replications), ("chunk", self.chunk)):
             if not isinstance(value, Integral) or not 1 <= value <= MAX_REPLICATIONS:
-                raise InputError(f"{name} must be a whole number from 1 to {MAX_REPLICATIONS:,}, not {value!r}.")
+                raise InputError(
+                    f"{name} must be a whole number from 1 to {MAX_REPLICATIONS:,}, not {value!r}."
+                )
 
     @property
     def chunks_in_a_cell(self) -> int:
@@ -98,7 +100,9 @@ def _entropy(rng: Rng) -> int:
     try:
         return int.from_bytes(np.random.default_rng(rng).bytes(16))
     except (TypeError, ValueError) as error:
-        raise InputError(f"The seed must be a whole number from 0 up, or a generator, not {rng!r}.") from error
+        raise InputError(
+            f"The seed must be a whole number from 0 up, or a generator, not {rng!r}."
+        ) from error
 
 
 @lru_cache(maxsize=1)
@@ -118,7 +122,9 @@ def _run_chunk(
         outcomes = trial(cell, count, generator)
     if keep:
         return {name: [np.asarray(values)] for name, values in outcomes.items()}
-    return {name: values if isinstance(values, Tally) else Tally.of(values) for name, values in outcomes.items()}
+    return {
+        name: values if isinstance(values, Tally) else Tally.of(values) for name, values in outcomes.items()
+    }
 
 
 def _outcomes(study: _Study, numbers: range, stack: ExitStack) -> Iterator[dict[str, Any]]:
@@ -140,6 +146,7 @@ def _run(study: _Study) -> list[dict[str, Any]]:
 
         checkpoint = Checkpoint(folder, study)
     total = len(study.cells) * study.chunks_in_a_cell
+    results: list[dict[str, Any]]
     done, results = (checkpoint and checkpoint.load()) or (0, [{} for _ in study.cells])
     if done == total:
         return results

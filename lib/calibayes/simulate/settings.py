@@ -34,7 +34,10 @@ def current() -> Settings:
 
 @contextmanager
 def configure(
-    *, jobs: int | None = None, scheduler: str | None = None, checkpoints: str | os.PathLike[str] | None = None
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    checkpoints: str | os.PathLike[str] | None = None,
 ) -> Iterator[None]:
     """Choose where the studies inside a ``with`` block run.
 
@@ -48,7 +51,9 @@ def configure(
         A folder in which progress is saved, so that an interrupted study resumes.
         It holds pickles: use a folder that only you can write to.
     """
-    token = _configured.set(Settings(jobs, scheduler, None if checkpoints is None else os.fspath(checkpoints)))
+    token = _configured.set(
+        Settings(jobs, scheduler, None if checkpoints is None else os.fspath(checkpoints))
+    )
     try:
         yield
     finally:

@@ -1,0 +1,48 @@
+# Each target makes .venv when it is missing. ARGS goes to the command: make book ARGS="--profile quick"
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
+PYTHON ?= python3
+BIN := .venv/bin
+endif
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.PHONY: book test test-site lint lab bench seeds
+
+book: .venv/.dev
+	$(BIN)/calibayes build $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(ARGS)
+
+test-site: book
+	$(BIN)/python -m pytest --numprocesses auto -m site tests/site
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Jupytext's viewer opens a percent script as a notebook, and saves it as a script again.
+lab: .venv/.lab
+	$(BIN)/jupyter lab --notebook-dir notebooks $(ARGS)
+
+bench: .venv/.dev
+	$(BIN)/python tests/benchmarks/run.py $(ARGS)
+
+seeds: .venv/.dev
+	$(BIN)/python tests/seeds.py $(ARGS)
+
+.venv/.dev: pyproject.toml constraints.txt
+	test -d $(BIN) || $(PYTHON) -m venv .venv
+	@echo "Installing calibayes and its dependencies into .venv; this takes a minute or two."
+	$(INSTALL) ".[dev]"
+	touch $@
+
+.venv/.lab: .venv/.dev
+	$(INSTALL) ".[lab]"
+	mkdir -p .venv/share/jupyter/lab/settings
+	echo '{"@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"python": "Jupytext Notebook"}}}' \
+		> .venv/share/jupyter/lab/settings/overrides.json
+	touch $@

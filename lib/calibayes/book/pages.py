@@ -1,0 +1,64 @@
+"""An executed chapter as a page of the site."""
+
+from __future__ import annotations
+
+import copy
+import re
+
+from nbformat import NotebookNode
+
+from calibayes.book import exports, fragments, provenance
+from calibayes.book.record import Record, recorded
+
+_TOP = "../.."
+
+
+def _linked_image(image: re.Match[str]) -> str:
+    address = f"{_TOP}/figures/{image['file']}"
+    return f'<a href="{address}"><img src="{address}"{image["rest"]}></a>'
+
+
+def _markdown(name: str, text: str) -> NotebookNode:
+    return NotebookNode(cell_type="markdown", id=name, metadata={}, source=text)
+
+
+def _rerun_section(record: Record) -> str:
+    download = f"{_TOP}/downloads/{record.stem}.ipynb"
+    return (
+        "## Rerun this chapter\n\n"
+        f'<p><a download href="{download}">Download the notebook</a> '
+        "and open it in Jupyter, or run this command.</p>\n\n"
+        f"```bash\n{provenance.command(record.name, record.parameters)}\n```\n\n"
+        f'<div class="calibayes">{fragments.facts(provenance.facts(record.parameters))}</div>\n'
+    )
+
+
+def _undecided_notice(record: Record) -> str:
+    links = [
+        f'<a href="#{claim.id}">{claim.id}</a>' for claim in record.claims if claim.verdict == "inconclusive"
+    ]
+    if not links:
+        return ""
+    return (
+        f'\n\n<div class="claim inconclusive"><p>{fragments.badge("inconclusive")} '
+        f"The parameters of this run cannot decide {', '.join(links)}. "
+        "The prose describes what the default parameters show.</p></div>\n"
+    )
+
+
+def page(record: Record) -> NotebookNode:
+    """The notebook with its pictures and tables linked as files, and with how to rerun it."""
+    notebook = copy.deepcopy(record.notebook)
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            if html := output.get("data", {}).get("text/html"):
+                if table := recorded(output, "table"):
+                    link = f'<a download href="{_TOP}/tables/{table["name"]}.csv">Download CSV</a>'
+                    html = html.replace(fragments.DOWNLOAD_SLOT, link)
+                output.data["text/html"] = exports.IMAGE.sub(_linked_image, html)
+                output.metadata = {}
+    opening = next(cell for cell in notebook.cells if cell.cell_type == "markdown")
+    title, _, rest = opening.source.partition("\n")
+    opening.source = f"{title}{_undecided_notice(record)}\n{rest}"
+    notebook.cells.append(_markdown("rerun", _rerun_section(record)))
+    return notebook

@@ -1,0 +1,57 @@
+import json
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from calibayes.analysis.findings import Findings
+from calibayes.data.output import replacing, write_table
+from calibayes.errors import InputError
+
+FRAME = pd.DataFrame(
+    {"=name": ["=1+1", "@x", "-5", "plain", None], "value": [-1.5, 0.1, np.inf, np.nan, 2.0]}
+)
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "T.CSV.GZ"])
+def test_formulas_stay_text_in_delimited_files(tmp_path, name):
+    write_table(FRAME, tmp_path / name)
+    back = pd.read_csv(tmp_path / name, sep="\t" if "tsv" in name else ",")
+    assert back["'=name"][:4].tolist() == ["'=1+1", "'@x", "-5", "plain"]
+    np.testing.assert_array_equal(back["value"], FRAME["value"])
+
+
+def test_formulas_stay_text_in_a_workbook(tmp_path):
+    write_table(FRAME, tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    assert [(sheet[cell].value, sheet[cell].data_type) for cell in ("A1", "A2", "B2")] == [
+        ("=name", "s"),
+        ("=1+1", "s"),
+        (-1.5, "n"),
+    ]
+
+
+def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    target = tmp_path / "t.csv"
+    target.write_text("old")
+    with pytest.raises(KeyboardInterrupt), replacing(target) as scratch:
+        scratch.write_text("half")
+        raise KeyboardInterrupt
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("t.csv", "old")]
+
+
+@pytest.mark.parametrize(("name", "message"), [("t.pdf", "format"), ("nowhere/t.csv", "does not exist")])
+def test_bad_targets(tmp_path, name, message):
+    with pytest.raises(InputError, match=message):
+        write_table(FRAME, tmp_path / name)
+
+
+def test_findings_are_strict_json_and_harmless_text():
+    findings = Findings(
+        "Title", {"size": np.int64(3), "bound": np.inf, "label": "\x1b[2J"}, {"t": FRAME}, [], FRAME
+    )
+    content = json.loads(findings.to_json(), parse_constant=pytest.fail)
+    assert (content["size"], content["bound"]) == (3, None)
+    assert [row["value"] for row in content["rows"]] == [-1.5, 0.1, None, None, 2.0]
+    assert "\x1b" not in findings.to_text()
