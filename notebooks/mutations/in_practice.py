@@ -38,7 +38,13 @@ chapter = Chapter("mutations/in_practice")
 request: Options = {"files": ["bundled:tumor_normal"], "tumor": "LIB-02240e4", "normal": "LIB-02252e4"}
 replications: Count = 10
 seed: Seed = 2012
-depths: Annotated[list[Annotated[Size, Field(ge=50)]], Field(min_length=1)] = [1000, 10_000, 100_000]
+depths: Annotated[list[Annotated[Size, Field(ge=50)]], Field(min_length=1)] = [
+    1000,
+    3000,
+    10_000,
+    30_000,
+    100_000,
+]
 fractions: Annotated[list[Annotated[Probability, Field(le=0.5)]], Field(min_length=1)] = [0.001, 0.005, 0.025]
 
 # %% [markdown] tags=["example"]
@@ -274,7 +280,8 @@ chapter.confirm(
     fdr <= 0.1,
     f"The realised false discovery rate averages {fdr:.1%} (standard error {fdr_se:.1%}) over {len(study)} "
     f"settings, with {replications} experiments in each.",
-    decidable=replications >= 10 and cells == list(product([1000, 10_000, 100_000], [0.001, 0.005, 0.025])),
+    decidable=replications >= 10
+    and cells == list(product([1000, 3000, 10_000, 30_000, 100_000], [0.001, 0.005, 0.025])),
 )
 
 # %% [markdown] tags=["example"]

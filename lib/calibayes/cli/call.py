@@ -11,6 +11,9 @@ from calibayes.cli.common import Decimal, Json, Report, Sheet, deliver
 from calibayes.data import locate
 from calibayes.errors import InputError
 
+_VCF = (".vcf", ".vcf.gz")
+_TABLES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".json")
+
 
 def command(
     files: Annotated[
@@ -101,8 +104,10 @@ def command(
         sheet=sheet,
         decimal=decimal,
     )
-    as_vcf = out is not None and out.name.lower().endswith((".vcf", ".vcf.gz"))
-    # Counting may take minutes, so do not leave this refusal to the writer.
+    # Counting may take minutes, so these refusals are not left to the writers.
+    if out and not out.name.lower().endswith(_VCF + _TABLES):
+        raise InputError(f"Cannot tell the format of {out}: end its name in {', '.join(_VCF + _TABLES)}.")
+    as_vcf = out is not None and out.name.lower().endswith(_VCF)
     given = files or [name for name in (test, tumor, normal, *request.controls) if name]
     if as_vcf and not fasta and given and all(kind_of(file) == "alignments" for file in given):
         raise InputError(NEEDS_GENOME)

@@ -177,7 +177,10 @@ def _open(path: Path, genome: Genome | None, filters: Filters) -> _Alignments:
             check_same_genome(path.name, lengths, genome.path.name, genome.lengths)
         if not file.is_cram:
             empty = {entry.contig for entry in file.get_index_statistics() if not entry.mapped}
-            return _Alignments(path, lengths, empty, filters.mpileup_options())
+            # An index need not keep these statistics, and then every chromosome looks empty.
+            return _Alignments(
+                path, lengths, empty if empty != lengths.keys() else set(), filters.mpileup_options()
+            )
     # htslib would look elsewhere, the network included, for any sequence that the FASTA file lacks.
     if not genome:
         raise InputError(f"{path.name} is a CRAM file: give the genome it was written with as --fasta.")

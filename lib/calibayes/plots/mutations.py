@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, PercentFormatter
+from matplotlib.ticker import FuncFormatter
 
 from calibayes.plots import style
 from calibayes.results import Floats
@@ -51,7 +51,7 @@ def along_genome(alleles: pd.DataFrame, test: str = "test", control: str = "cont
     )
     upper.plot(calls["place"], calls["fraction"], "D", color=style.RED, markersize=4)
     upper.set(ylabel="fraction of each call", ylim=(0, None))
-    upper.yaxis.set_major_formatter(PercentFormatter(1))
+    upper.yaxis.set_major_formatter(_PERCENT)
     sites = placed.drop_duplicates("place")
     sites = sites.iloc[:: _stride(len(sites))]
     for column, name, colour in (("depth", test, style.BLUE), ("control_depth", control, style.ORANGE)):
@@ -70,7 +70,10 @@ def allelic_balance(alleles: pd.DataFrame) -> Figure:
     shifted = inherited["label"] == "imbalance"
     for ax, name, side in zip(axes, ("normal", "tumour"), ("control_", ""), strict=True):
         share = inherited[f"{side}count"] / inherited[f"{side}depth"]
-        for rows, label, colour in ((~shifted, "balanced", style.SKY), (shifted, "imbalanced", style.PURPLE)):
+        for rows, label, colour in (
+            (~shifted, "no clear shift", style.SKY),
+            (shifted, "imbalanced", style.PURPLE),
+        ):
             ax.plot(inherited["place"][rows], share[rows], ".", color=colour, markersize=3, label=label)
         ax.set(ylabel=f"share in the {name}", ylim=(0, 1))
         ax.yaxis.set_major_formatter(_PERCENT)

@@ -1,0 +1,44 @@
+"""The in-practice chapter notices a broken caller, and its figures survive the smallest inputs."""
+
+import io
+
+import pandas as pd
+import pytest
+
+from calibayes import mutations
+from calibayes.book import ClaimFailure
+from calibayes.plots import mutations as plots
+
+SMALL = {"replications": 1, "depths": [50], "fractions": [0.5]}
+
+
+def test_the_smallest_study_runs(run_chapter):
+    assert len(run_chapter("mutations/in_practice", **SMALL)["study"]) == 1
+
+
+def test_swapped_samples_fail_the_chapter(run_chapter, monkeypatch):
+    paired = mutations.call_paired
+    monkeypatch.setattr(mutations, "call_paired", lambda counts, a, b, **more: paired(counts, b, a, **more))
+    with pytest.raises(ClaimFailure) as failure:
+        run_chapter("mutations/in_practice", **SMALL)
+    assert failure.value.claim_id == "mutations-practice-somatic"
+
+
+@pytest.mark.parametrize("plot", [plots.against_control, plots.along_genome, plots.by_strand])
+def test_one_clean_position_is_drawn_with_labelled_axes(plot):
+    reads = {"A": 50, "C": 0, "G": 0, "T": 0, "A_rev": 0, "C_rev": 0, "G_rev": 0, "T_rev": 0}
+    counts = pd.DataFrame({"sample": ["test", "control"], "chrom": "1", "pos": 5, **reads})
+    figure = plot(mutations.call(counts, "test", "control"))
+    figure.savefig(io.BytesIO(), dpi=20)
+    assert figure.axes[-1].get_xlabel()
+    assert all(ax.get_ylabel() for ax in figure.axes)
+
+
+def test_thinning_a_long_genome_keeps_every_call(monkeypatch):
+    monkeypatch.setattr(plots, "_MOST_BACKGROUND_POINTS", 50)
+    alleles = mutations.call(mutations.simulate_counts(300, 7, 0.05, rng=1).counts, "test", "control")
+    points = {
+        line.get_label(): len(line.get_xdata()) for line in plots.against_control(alleles).axes[0].lines
+    }
+    assert points["called"] == 7
+    assert points["not called"] <= 50
