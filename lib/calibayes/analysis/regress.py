@@ -69,6 +69,7 @@ def run(request: Request) -> Analysis:
         )
     export = _chosen_export(request, smooth)
     linear += [name for name in categorical if name not in linear]
+    _refuse_repeats(table, [*responses, *linear, *smooth])
     labelled = [name for name in linear if name in categorical or not table.is_numeric(name)]
     frame = _frame(table, [*responses, *linear, *smooth], labelled)
     for name in labelled:
@@ -133,11 +134,13 @@ def run(request: Request) -> Analysis:
 
 def _split(table: tables.Table, names: list[str]) -> list[str]:
     """The names as the user spelt them. A comma separates names, unless it is part of one."""
-    parts = [part.strip() for name in names for part in ([name] if table.find(name) else name.split(","))]
-    columns = [table.require(part) for part in parts]
-    if len(set(columns)) < len(columns):
-        raise InputError(f"A column is named twice in {listed(parts)}.")
-    return parts
+    return [part.strip() for name in names for part in ([name] if table.find(name) else name.split(","))]
+
+
+def _refuse_repeats(table: tables.Table, names: list[str]) -> None:
+    columns = [table.require(name) for name in names]
+    if repeated := sorted({column for column in columns if columns.count(column) > 1}):
+        raise InputError(f"Column {listed(repeated)} is named more than once. Give each column one role.")
 
 
 def _chosen_export(request: Request, smooth: list[str]) -> str:

@@ -52,19 +52,21 @@ def _rows(rows: pd.Index) -> str:
 def _on_the_rows(fit: Fit) -> Iterator[str]:
     if len(fit.dropped):
         yield (
-            f"The fit used {len(fit.used):,} rows and dropped {len(fit.dropped):,} with a blank in one of the "
-            f"model's columns ({_rows(fit.dropped)}, counting from the first row of data)."
+            f"The fit used {len(fit.used):,} rows and dropped {len(fit.dropped):,} with a blank in one of "
+            f"the model's columns ({_rows(fit.dropped)}, counting from the first row of data)."
         )
     for name in fit.exact:
         off = fit.used[fit.exceptions[name]]
         yield (
-            f"The fit of {name!r} is exact{f', apart from {_rows(off)}' if len(off) else ''}. With no noise to "
-            "measure, its intervals have no width. Check that it is not a constant, or computed from the terms."
+            f"The fit of {name!r} is exact{f', apart from {_rows(off)}' if len(off) else ''}. With no "
+            "noise to measure, its intervals have no width. Check that it is not a constant, or computed "
+            "from the terms."
         )
     if len(fit.set_aside):
         yield (
-            f"No weight was given to {_rows(fit.set_aside)}, far out in a linear term and at odds with the other "
-            "rows. Look for recording errors there; if the values are right, the term may need a curve."
+            f"No weight was given to {_rows(fit.set_aside)}, far out in a linear term and at odds with the "
+            "other rows. Look for recording errors there; if the values are right, the term may need a "
+            "curve."
         )
     if not fit.converged:
         yield "The iteration did not settle, so treat the estimates as rough. Try fewer terms."
@@ -83,8 +85,9 @@ def _on_the_tails(fit: Fit, residuals: pd.DataFrame) -> str:
         return "The errors look close to normal, so the rows count almost equally, as in least squares."
     strength = "much " if fit.tail < (5 if fit.errors == "t" else 1) else ""
     return (
-        f"The errors have {strength}heavier tails than a normal law, and rows far from the fit count for less: "
-        f"{low:,} of the {len(fit.used):,} {'has' if low == 1 else 'have'} a weight under {LOW_WEIGHT}."
+        f"The errors have {strength}heavier tails than a normal law, and rows far from the fit count for "
+        f"less: {low:,} of the {len(fit.used):,} {'has' if low == 1 else 'have'} a weight under "
+        f"{LOW_WEIGHT}."
     )
 
 
@@ -101,15 +104,15 @@ def _on_the_curves(fit: Fit) -> Iterator[str]:
             yield f"{strength} evidence that the effect of {term!r} is {shape}: {odds} to 1.{average}"
         if fit.knots[term] >= 10 and fit.flexibility[term] > 0.9 * fit.knots[term]:
             yield (
-                f"The curve in {term!r} uses nearly all of its {fit.knots[term]} knots, so it may miss jumps or "
-                "finer detail, and its band may be too narrow."
+                f"The curve in {term!r} uses nearly all of its {fit.knots[term]} knots, so it may miss "
+                "jumps or finer detail, and its band may be too narrow."
             )
 
 
 def _on_leverage(fit: Fit) -> Iterator[str]:
     rows = fit.used[fit.leverage > max(HIGH_LEVERAGE, 2 * fit.leverage.mean())]
     if len(rows):
-        yield f"Leverage is high in {_rows(rows)}: the fit follows such a row, and an error in it would not show."
+        yield f"Leverage is high in {_rows(rows)}. The fit follows such a row, so an error would not show."
 
 
 def _on_ties(responses: pd.DataFrame) -> Iterator[str]:
@@ -117,8 +120,8 @@ def _on_ties(responses: pd.DataFrame) -> Iterator[str]:
         share = values.value_counts(normalize=True).iloc[0]
         if share > 0.3 and len(values) >= 20:
             yield (
-                f"{share:.0%} of the values of {name!r} are the same. The model is for continuous measurements; "
-                "counts, ratings and yes-or-no outcomes need another."
+                f"{share:.0%} of the values of {name!r} are the same. The model is for continuous "
+                "measurements; counts, ratings and yes-or-no outcomes need another."
             )
 
 
@@ -136,8 +139,9 @@ def _on_the_spread(fit: Fit, frame: pd.DataFrame, residuals: pd.DataFrame) -> It
             uneven.append(name)
     if uneven:
         yield (
-            f"The scatter of {listed(uneven)} changes with the fitted value or with a term. The intervals assume "
-            "that it does not, and may be too narrow where it is largest. Taking logarithms often helps."
+            f"The scatter of {listed(uneven)} changes with the fitted value or with a term. The intervals "
+            "assume that it does not, and may be too narrow where it is largest. Taking logarithms often "
+            "helps."
         )
 
 
@@ -150,8 +154,9 @@ def _on_the_groups(residuals: pd.DataFrame, groups: pd.Series) -> Iterator[str]:
     share = (ranks.groupby(groups).transform("mean").var() / ranks.var()).max()
     if special.betaincc(between / 2, within / 2, min(share, 1)) < FALSE_ALARM / ranks.shape[1]:
         yield (
-            "Rows of one group have similar residuals, so they are not independent. The intervals are then too "
-            "narrow and the Bayes factors too strong; the validation by group is the better guide."
+            "Rows of one group have similar residuals, so they are not independent. The intervals are "
+            "then too narrow and the Bayes factors too strong; the validation by group is the better "
+            "guide."
         )
 
 
@@ -177,6 +182,6 @@ def _on_new_rows(new: pd.DataFrame, frame: pd.DataFrame) -> Iterator[str]:
     known = frame[numeric.columns]
     beyond = new.index[((numeric < known.min()) | (numeric > known.max())).any(axis=1)]
     if len(beyond):
-        yield f"Predictions for {_rows(beyond)} go beyond the range of the data, where effects are extended straight."
+        yield f"Predictions for {_rows(beyond)} extend the effects straight on, beyond the data."
     if len(blank := new.index[new.isna().any(axis=1)]):
         yield f"There is no prediction for {_rows(blank)}, where a term is blank."

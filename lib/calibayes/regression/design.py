@@ -60,8 +60,8 @@ class Design:
         unseen = series[(codes < 0) & series.notna()]
         if len(unseen):
             raise InputError(
-                f"Column {series.name!r} holds {str(unseen.iloc[0])!r} in row {unseen.index[0]}, a level that "
-                f"the fit has not seen. It knows {listed(list(levels))}."
+                f"Column {series.name!r} holds {str(unseen.iloc[0])!r} in row {unseen.index[0]}, a level "
+                f"that the fit has not seen. It knows {listed(list(levels))}."
             )
         return pd.Categorical.from_codes(codes, levels)
 
@@ -104,11 +104,16 @@ def _refuse_size(
         )
 
 
+def upper_triangle(matrix: Floats) -> Floats:
+    """The R of a QR decomposition: a few rows with the same cross products as all of them."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def collinear_columns(matrix: Floats) -> list[int]:
     """The first column that depends on earlier ones, after those it depends on; or nothing."""
     # Shrinking the far rows keeps the rank, and stops one wild row from making columns look alike.
     tamed = matrix / np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1)
-    triangle = np.linalg.qr(tamed, mode="r")
+    triangle = upper_triangle(tamed)
     lengths = np.linalg.norm(triangle, axis=0)
     dependent = np.abs(triangle.diagonal()) <= COLLINEAR * lengths
     if not dependent.any():
@@ -120,13 +125,13 @@ def collinear_columns(matrix: Floats) -> list[int]:
 
 def _refuse_constants(values: Covariates, smooth: Sequence[Hashable]) -> None:
     for name, value in values.items():
-        categorical = isinstance(value, pd.Categorical)
-        lowest, highest = (1, len(value.categories)) if categorical else (value.min(), value.max())  # type: ignore[union-attr]
+        numeric = value.codes if isinstance(value, pd.Categorical) else value
+        lowest, highest = numeric.min(), numeric.max()
         if lowest == highest:
             raise InputError(
                 f"Column {name!r} is constant, and so collinear with the intercept. Leave it out."
             )
-        if name in smooth and not ((value > lowest) & (value < highest)).any():
+        if name in smooth and not ((numeric > lowest) & (numeric < highest)).any():
             raise InputError(
                 f"Column {name!r} takes only two values, so it cannot bend. Make it a linear term."
             )
@@ -144,7 +149,8 @@ def build(values: Covariates, smooth: Sequence[Hashable], rows: int, responses: 
     straight[:, 0], centre[0] = 1, 0
     if dependent := [terms[index] for index in collinear_columns(straight) if index]:
         raise InputError(
-            f"The terms {listed(dependent)} are collinear, so their effects cannot be told apart. Leave one out."
+            f"The terms {listed(dependent)} are collinear, so their effects cannot be told apart. "
+            "Leave one out."
         )
 
     curves = {name: fit_bends(values[name]) for name in smooth}

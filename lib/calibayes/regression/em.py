@@ -89,7 +89,7 @@ class Solution:
 
 
 def inverse_root(matrix: Floats) -> tuple[Floats, int]:
-    """L⁻¹ for the Cholesky factor L, and LAPACK's status. SciPy's wrappers would double a small fit's time."""
+    """L⁻¹ for the Cholesky factor L, and LAPACK's status. SciPy's wrappers are too slow here."""
     factor, status = lapack.dpotrf(matrix, lower=1)
     return lapack.dtrtri(factor, lower=1)[0], status
 

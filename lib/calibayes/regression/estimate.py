@@ -12,7 +12,7 @@ from calibayes.results import Floats
 
 @dataclass(frozen=True)
 class Estimate:
-    """`problem` and `solution` cover the `kept` rows and the `noisy` responses; `mean` covers all responses."""
+    """`problem` and `solution` cover the `kept` rows and `noisy` responses; `mean` covers all responses."""
 
     problem: em.Problem
     solution: em.Solution

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibayes.regression import em
+from calibayes.regression.design import upper_triangle
 from calibayes.results import Floats
 
 # The trapezoidal rule converges geometrically here, and the prior has mass 1e-9 beyond these ends.
@@ -21,7 +22,7 @@ def _log_prior(log_roughness: Floats) -> Floats:
 
 def _given_roughness(stacked: Floats, shared: int, bends: int, freedom: int, roughness: Floats) -> Floats:
     """ln BF(g) from the columns [shared, bends, responses], which may have been rotated together."""
-    triangle = np.linalg.qr(stacked, mode="r")[shared:, shared:]
+    triangle = upper_triangle(stacked)[shared:, shared:]
     directions, lengths, _ = np.linalg.svd(triangle[:bends, :bends], full_matrices=False)
     responses = triangle[:, bends:]
     # In these units RᵀR is the identity. Adding the pieces of S avoids any subtraction.
@@ -99,7 +100,7 @@ def log_bayes_factors(problem: em.Problem, solution: em.Solution) -> list[float]
     """
     rows, columns = problem.design.shape
     weighted = np.hstack([problem.design, problem.responses]) * np.sqrt(solution.weights)[:, None]
-    triangle = np.linalg.qr(weighted, mode="r")
+    triangle = upper_triangle(weighted)
     prior = np.eye(columns, triangle.shape[1]) * np.sqrt(problem.penalty(solution.roughness))[:, None]
     factors = []
     for index, block in enumerate(problem.blocks):

@@ -16,8 +16,20 @@ FALSE_SURPRISE = 0.01
 ROUGH_TOLERANCE = 0.05
 
 
-def _first_weights(responses: Floats) -> Floats:
-    return 1 / (1 + em.squared_lengths(responses) / (9 * responses.shape[1]))
+def _first_weights(problem: em.Problem) -> Floats:
+    """Small for rows whose responses are far out, and all but zero for a lone exception to an exact fit."""
+    responses = problem.responses
+    rows, dimension = responses.shape
+    weights = 1 / (1 + em.squared_lengths(responses) / (REMOTE**2 * dimension))
+    if rows >= problem.straight + 3:
+        basis = np.linalg.qr(problem.design[:, : problem.straight])[0]
+        squares = (responses - basis @ (basis.T @ responses)) ** 2
+        # Deleting a row takes this much off the residual sum of squares.
+        savings = squares / np.maximum(1 - em.squared_lengths(basis), 1e-9)[:, None]
+        lone = (savings > (1 - 1e-9) * squares.sum(axis=0) + problem.resolution**2).any(axis=1)
+        if lone.sum() <= dimension:
+            weights[lone] *= 1e-30
+    return weights
 
 
 def solve_robustly(problem: em.Problem) -> tuple[em.Solution, np.ndarray]:
@@ -31,7 +43,7 @@ def solve_robustly(problem: em.Problem) -> tuple[em.Solution, np.ndarray]:
     if not problem.tails:
         return em.solve(problem, np.ones(rows)), everything
 
-    weights = _first_weights(problem.responses)
+    weights = _first_weights(problem)
     # The straight parts of smooth terms come last. They are exempt: a curve can bend to a far row.
     linear = problem.design[:, : problem.straight - len(problem.blocks)]
     central = np.abs(linear).max(axis=1) <= REMOTE

@@ -1,14 +1,14 @@
 """The tidy frames in which estimates are handed out."""
 
 from collections.abc import Hashable
+from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
-Labels = pd.Index | list[Hashable] | Floats
+Labels: TypeAlias = pd.Index | list[Hashable] | Floats
 
 
 def upper_probability(level: float) -> float:

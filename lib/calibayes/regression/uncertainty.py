@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from calibayes.regression import em
 from calibayes.results import Floats
 

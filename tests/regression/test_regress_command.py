@@ -1,0 +1,113 @@
+"""``calibayes regress``: its options, its remarks and its report."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from calibayes import data, regression
+from calibayes.analysis.regress import Request, run
+from calibayes.errors import InputError
+
+CARS = {"responses": ["cty,hwy"], "linear": ["year", "drv"], "smooth": ["displ"]}
+SIMULATED = {"responses": ["y1"], "linear": ["x1", "x2"], "smooth": ["t"]}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(frame, name="data.csv", **options):
+        frame.to_csv(tmp_path / name, index=False, **options)
+        return str(tmp_path / name)
+
+    return write
+
+
+def test_the_command_gives_the_librarys_answer(calibayes, tmp_path):
+    options = "--response cty,hwy --linear year,drv --smooth displ --json --out fit.csv"
+    answer = json.loads(calibayes("regress", "bundled:mpg", *options.split()).stdout)
+    fit = regression.fit(data.load("mpg"), ["cty", "hwy"], ["year", "drv"], ["displ"])
+    pd.testing.assert_frame_equal(pd.DataFrame(answer["coefficients"]), fit.summary())
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "fit.csv"), fit.summary())
+    assert answer["degrees_of_freedom"] == pytest.approx(fit.tail)
+
+
+def test_a_report_keeps_names_as_text_and_leaves_our_example_out(calibayes, save, tmp_path):
+    names = {"y1": "<b>cost</b> $_$", "t": "{{ cars }}, $x^$"}
+    file = save(regression.simulate_rows(80, rng=1).assign(flat=1).rename(columns=names))
+    options = ["--response", names["y1"], "--response", "y2,flat", "--smooth", names["t"]]
+    calibayes("regress", file, *options, "--report", "fit.html")
+    page = (tmp_path / "fit.html").read_text("utf-8")
+    assert "&lt;b&gt;cost" in page and "<b>cost" not in page and page.count("<img") == 4
+    assert "is exact" in page and "diesel" not in page
+
+
+def test_a_european_file_gives_the_same_json(save):
+    file = save(data.load("mpg").rename(columns=lambda name: f" {name.upper()}"), sep=";", decimal=",")
+    assert (
+        run(Request(file, **CARS)).findings.to_json()
+        == run(Request("bundled:mpg", **CARS)).findings.to_json()
+    )
+
+
+def test_codes_become_categories_in_order_of_size(save):
+    frame = regression.simulate_rows(90, rng=1).assign(site=[10, 2, 33] * 30)
+    findings = run(Request(save(frame), ["y1"], categorical=["site"])).findings
+    assert findings.export.term.tolist() == ["Intercept", "site[10]", "site[33]"]
+    assert findings.facts["baseline_levels"] == {"site": "2"}
+
+
+def test_predictions_rows_and_curves_can_be_exported(save):
+    new = pd.DataFrame({"displ": [2, 9, None], "drv": "4", "year": 2008})
+    analysis = run(Request("bundled:mpg", **CARS, predict=save(new)))
+    np.testing.assert_allclose(
+        analysis.findings.export.estimate, analysis.fit.predict(new).to_numpy().ravel()
+    )
+    remarks = " ".join(analysis.findings.remarks)
+    assert "Predictions for row 2 extend" in remarks and "no prediction for row 3" in remarks
+    rows, curves = (
+        run(Request("bundled:mpg", **CARS, export=name)).findings.export for name in ("rows", "curves")
+    )
+    assert rows.observed[rows.response == "hwy"].tolist() == data.load("mpg").hwy.tolist()
+    np.testing.assert_allclose(rows.fitted + rows.residual, rows.observed)
+    assert curves.value.agg(["min", "max"]).tolist() == pytest.approx([1.6, 7])
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "remark"),
+    [
+        ({"y1": lambda f: f.y1.mask(f.index == 4)}, {}, "used 299 rows and dropped 1 with a blank"),
+        ({"y1": lambda f: f.x1.mask(f.index == 4, 50)}, {}, "'y1' is exact, apart from row 5"),
+        ({"x1": lambda f: f.x1.mask(f.index < 3, 12)}, {}, "No weight was given to rows 1, 2, 3"),
+        ({"y1": lambda f: f.y1.mask(f.index == 4, 50)}, {"errors": "normal"}, "cannot explain row 5"),
+        ({"y1": lambda f: f.y1.mask(f.index < 9, 50)}, {}, "much heavier tails"),
+        ({"y1": lambda f: np.exp(f.y1 / 3)}, {}, "The scatter of 'y1' changes"),
+        ({"y1": lambda f: (f.y1 > 0) * 1}, {}, "values of 'y1' are the same"),
+        ({"y1": lambda f: f.y1 + 100 * np.sign(f.t)}, {"errors": "normal"}, "nearly all of its"),
+        ({"x2": lambda f: (f.index == 7) * 1}, {}, "Leverage is high in row 8"),
+        ({"y1": lambda f: f.y1 + f.site % 3}, {"group": "site"}, "not independent"),
+    ],
+)
+def test_a_remark_appears_only_when_its_fault_does(save, change, options, remark):
+    clean = regression.simulate_rows(300, "normal", rng=1).assign(site=lambda f: f.index // 10)
+    for frame, expected in ((clean, False), (clean.assign(**change), True)):
+        remarks = run(Request(save(frame), **SIMULATED, **options)).findings.remarks
+        assert (remark in " ".join(remarks)) == expected, remarks
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"responses": []}, "--response"),
+        ({"responses": ["hwyy"]}, "Did you mean 'hwy'"),
+        ({"responses": ["drv"], "linear": []}, "row 2, column 'drv'"),
+        ({"linear": ["CTY"]}, "more than once"),
+        ({"categorical": ["displ"]}, "more than once"),
+        ({"export": "predictions"}, "needs --predict"),
+        ({"level": 95}, "between 0 and 1"),
+        ({"group": "year"}, "three groups"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(InputError, match=message):
+        run(Request("bundled:mpg", **CARS | options))
