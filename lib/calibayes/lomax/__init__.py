@@ -1,5 +1,24 @@
 """Several Lomax (Pareto II) samples that share a scale."""
 
+from calibayes.lomax._coverage import coverage, coverage_study
+from calibayes.lomax.distribution import Distribution
+from calibayes.lomax.fast import rate_cdf
+from calibayes.lomax.fitting import fit, log_marginal
+from calibayes.lomax.posterior import Posterior
 from calibayes.lomax.priors import JEFFREYS, MATCHING, PRIORS, REFERENCE, Prior, information
 
-__all__ = ["JEFFREYS", "MATCHING", "PRIORS", "REFERENCE", "Prior", "information"]
+__all__ = [
+    "JEFFREYS",
+    "MATCHING",
+    "PRIORS",
+    "REFERENCE",
+    "Distribution",
+    "Posterior",
+    "Prior",
+    "coverage",
+    "coverage_study",
+    "fit",
+    "information",
+    "log_marginal",
+    "rate_cdf",
+]

@@ -132,6 +132,12 @@ def softplus(x: Floats) -> Floats:
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
 
 
+def log_softplus(x: Floats) -> Floats:
+    """ln ln(1 + exp(x)), without underflow."""
+    held = np.maximum(x, -40)
+    return np.log(softplus(held)) + (x - held)
+
+
 def _moments(cumulants: Floats) -> list[Floats]:
     """E z^j exp(-t z) for each order j, from the tilted cumulants."""
     moments = [np.exp(cumulants[0])]
@@ -153,7 +159,9 @@ def _lattice(power: float, least_log_sum: float, prior: Prior, depth: float, ref
     # The prior can cancel the decay among shapes above one, but never below one.
     # A lone group's own factor w^c adds to the decay there, which matters only if it has none.
     decay = power if power > 0 else power + prior.c
-    low = max(lowest(min(decay, power + prior.b - 2 * prior.c)), min(least_log_sum, 0) + lowest(min(decay, 1)))
+    low = max(
+        lowest(min(decay, power + prior.b - 2 * prior.c)), min(least_log_sum, 0) + lowest(min(decay, 1))
+    )
     highest = power + max(prior.b, 0) + prior.c
     high = math.log(special.gammainccinv(highest, tail))
     step = 2 * math.pi / math.sqrt(2 * depth * max(highest - 1, 1) + depth**2 / 2) / refinement

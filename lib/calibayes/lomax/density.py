@@ -1,0 +1,158 @@
+"""A smooth density on the real line, resolved by adaptive Gauss–Legendre panels."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.polynomial import legendre
+from numpy.typing import ArrayLike, NDArray
+
+from calibayes.errors import InputError
+from calibayes.lomax.distribution import Law, invert
+from calibayes.results import Floats
+
+_ORDER = 20
+NODES, WEIGHTS = legendre.leggauss(_ORDER)
+_TO_SERIES = np.linalg.inv(legendre.legvander(NODES, _ORDER - 1)).T
+_TO_INTEGRAL = _TO_SERIES @ legendre.legval(NODES, legendre.legint(np.eye(_ORDER), lbnd=-1))
+_CHECK_NODES, _CHECK_WEIGHTS = legendre.leggauss(2 * _ORDER)
+_TO_CHECK = _TO_SERIES @ legendre.legvander(_CHECK_NODES, _ORDER - 1).T
+_BARYCENTRIC = (-1.0) ** np.arange(_ORDER) * np.sqrt((1 - NODES**2) * WEIGHTS)
+_TOLERANCE = 2e-9
+_NEGLIGIBLE = 1e-12
+_STRETCH = 2.0
+_MAX_REACH = 600.0  # sinh overflows soon after
+_MAX_ROUNDS = 100
+
+# Gives a log density in two parts: one directly, and one by its slope.
+LogDensity = Callable[[Floats], tuple[Floats, Floats]]
+
+
+def panel_nodes(edges: Floats) -> Floats:
+    """The Gauss nodes of each panel, from rows of (start, end)."""
+    return edges[:, :1] + np.diff(edges) * (NODES + 1) / 2
+
+
+def cumulative(slope: Floats, half_widths: Floats) -> Floats:
+    """Integrate from the left, at every node of consecutive panels (the last two axes)."""
+    slope = slope * half_widths[:, None]
+    totals = slope @ WEIGHTS
+    return slope @ _TO_INTEGRAL + (np.cumsum(totals, axis=-1) - totals)[..., None]
+
+
+class Density(Law):
+    """A normalised density, held as polynomials for its logarithm in s, where u = centre + 2 sinh(s).
+
+    The substitution turns tails that fall like a power of u into exponential ones.
+    Panels are split, and new ones added at the ends, until what they could hide is negligible.
+    """
+
+    cost = _ORDER**2
+
+    def __init__(self, log_density: LogDensity, centre: float, low: float, high: float) -> None:
+        self._centre = centre
+        first, last = self._to_s(np.array([low, high]))
+        cuts = np.linspace(first, last, int(np.ceil(last - first)) + 1)
+        pending = np.column_stack([cuts[:-1], cuts[1:]])
+        edges, parts = np.empty((0, 2)), np.empty((0, 2, _ORDER))
+        for _ in range(_MAX_ROUNDS):
+            edges = np.concatenate([edges, pending])
+            parts = np.concatenate([parts, self._evaluate(log_density, pending)])
+            order = np.argsort(edges[:, 0])
+            edges, parts = edges[order], parts[order]
+            logs = parts[:, 0] + cumulative(parts[:, 1], np.diff(edges)[:, 0] / 2)
+            rough, pending = _refinements(edges, logs)
+            if not len(pending) or np.abs(pending).max() > _MAX_REACH:
+                break
+            edges, parts = edges[~rough], parts[~rough]
+        if len(pending):
+            raise InputError("The posterior is too close to improper to be computed. Use the matching prior.")
+        self._edges, self._half = edges, np.diff(edges)[:, 0] / 2
+        logs -= logs.max()
+        masses = np.exp(logs) @ WEIGHTS * self._half
+        self._logs = logs - np.log(masses.sum())
+        self._below = np.concatenate([[0], np.cumsum(masses)]) / masses.sum()
+
+    def cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
+        s = self._to_s(at)
+        inside = np.clip(s, self._edges[0, 0], self._edges[-1, 1])
+        panel = np.searchsorted(self._edges[:-1, 1], inside)
+        mass, height = self._within(panel, (inside - self._edges[panel, 0]) / self._half[panel] - 1)
+        cdf = np.where(s > inside, 1.0, np.minimum(self._below[panel] + mass, 1))
+        return cdf, np.where(s == inside, height / (_STRETCH * np.cosh(inside)), 0.0)
+
+    def quantile(self, probability: Floats) -> Floats:
+        steps = np.exp(self._logs) * WEIGHTS * self._half[:, None]
+        nodes = panel_nodes(self._edges).ravel()
+        start = np.interp(probability, np.cumsum(steps) - steps.ravel() / 2, nodes)
+
+        def in_s(s: Floats) -> tuple[Floats, Floats]:
+            cdf, pdf = self.cdf_and_pdf(self._to_u(s))
+            return cdf, pdf * _STRETCH * np.cosh(s)
+
+        return self._to_u(invert(in_s, probability, start, self._edges[0, 0], self._edges[-1, 1]))
+
+    def panels(self) -> Floats:
+        """The ends, in u, of the panels that hold all but a negligible mass."""
+        return self._to_u(self._edges[self._matter()])
+
+    def rule(self, pieces: ArrayLike = 1) -> tuple[Floats, Floats]:
+        """Nodes and probabilities for expectations, with each of `panels` cut into so many pieces."""
+        edges = self._edges[self._matter()]
+        counts = np.broadcast_to(pieces, len(edges))
+        cuts = np.concatenate(
+            [np.linspace(*e, n, endpoint=False) for e, n in zip(edges, counts, strict=True)]
+        )
+        edges = np.column_stack([cuts, np.append(cuts[1:], edges[-1, 1])])
+        s = panel_nodes(edges)
+        u = self._to_u(s).ravel()
+        weight = self.pdf(u) * (np.cosh(s) * np.diff(edges) * WEIGHTS).ravel()
+        weight /= weight.sum()
+        keep = weight > _NEGLIGIBLE / 10
+        return u[keep], weight[keep]
+
+    def _matter(self) -> NDArray[np.bool_]:
+        return (self._below[1:] > _NEGLIGIBLE) & (self._below[:-1] < 1 - _NEGLIGIBLE)
+
+    def _within(self, panel: NDArray[np.intp], x: Floats) -> tuple[Floats, Floats]:
+        """The mass from the start of a panel to its local coordinate x, and the density in s there."""
+        points = (x[:, None] + 1) * np.append((NODES + 1) / 2, 1) - 1
+        gaps = points[..., None] - NODES
+        ratios = _BARYCENTRIC / np.where(gaps == 0, 1e-100, gaps)
+        height = np.exp((ratios @ self._logs[panel, :, None])[..., 0] / ratios.sum(axis=-1))
+        return height[:, :-1] @ WEIGHTS * self._half[panel] * (x + 1) / 2, height[:, -1]
+
+    def _evaluate(self, log_density: LogDensity, edges: Floats) -> Floats:
+        s = panel_nodes(edges)
+        value, slope = (part.reshape(s.shape) for part in log_density(self._to_u(s).ravel()))
+        jacobian = _STRETCH * np.cosh(s)
+        return np.stack([value + np.log(jacobian), slope * jacobian], axis=1)
+
+    def _to_s(self, u: Floats) -> Floats:
+        return np.arcsinh((u - self._centre) / _STRETCH)
+
+    def _to_u(self, s: Floats) -> Floats:
+        return self._centre + _STRETCH * np.sinh(s)
+
+
+def _refinements(edges: Floats, logs: Floats) -> tuple[NDArray[np.bool_], Floats]:
+    """Which panels are too rough, and the panels to evaluate next."""
+    # Large samples give large log densities, whose rounding error no splitting can remove.
+    tolerance = max(_TOLERANCE, 2e-15 * abs(logs.max()))
+    logs = logs - logs.max()
+    half = np.diff(edges)[:, 0] / 2
+    height = np.exp(logs)
+    mass = height @ WEIGHTS * half
+    check = np.exp(np.minimum(logs @ _TO_CHECK, 100)) @ _CHECK_WEIGHTS * half
+    wobble = np.abs(logs @ _TO_SERIES[:, -2:]).max(axis=1)
+    rough = np.abs(mass - check) + wobble * np.maximum(mass, check) > tolerance * mass.sum()
+    cuts = edges[rough, :1] + 2 * half[rough, None] * np.linspace(0, 1, 4)
+    cuts[:, -1] = edges[rough, 1]
+    pending = [np.column_stack([cuts[:, :-1].ravel(), cuts[:, 1:].ravel()])]
+    first, last = edges[0, 0], edges[-1, 1]
+    if height[0, 0] > _TOLERANCE * mass.sum():
+        pending.append(np.array([[first - 0.5, first]]))
+    if height[-1, -1] > _NEGLIGIBLE * mass.sum():
+        pending.append(np.array([[last, 1.6 * last]]))
+    return rough, np.concatenate(pending)
