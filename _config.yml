@@ -26,6 +26,7 @@ sphinx:
       - sphinx_external_toc
       - sphinx_togglebutton
       - sphinxcontrib.bibtex
+      - calibayes.book.extension
     use_jupyterbook_latex: false
     use_multitoc_numbering: false
     autodoc_member_order: bysource

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 
 import pytest
 
@@ -47,3 +48,15 @@ def check_build_options(arguments, monkeypatch):
     monkeypatch.setattr("calibayes.book.build.build_book", plans.append)
     app(arguments, standalone_mode=False)
     assert parameters.resolve(notebooks, plans[0].profile, plans[0].layers)
+
+
+def test_the_example_chapter(calibayes, tmp_path, monkeypatch):
+    page = sources.root() / "book" / "manual" / "extending.md"
+    for block in blocks(page, "yaml") + blocks(page, "py"):
+        name, _, text = block.removeprefix("# ").partition("\n")
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    (tmp_path / "_toc.yml").write_text("chapters: [{file: notebooks/coins/fairness}]")
+    shutil.copytree(sources.root() / "book", tmp_path / "book")
+    monkeypatch.setenv("CALIBAYES_SOURCES", str(tmp_path))
+    assert "1 confirmed" in calibayes("run", "coins/fairness", "--profile", "quick").stderr
