@@ -1,6 +1,7 @@
 """The t regression with one smooth term, beside mgcv's ``gam`` with ``scat()`` on the same data."""
 
 import io
+import math
 import shutil
 import subprocess
 from functools import partial
@@ -47,9 +48,11 @@ def against_mgcv(work, rows, count):
     spent = seconds(lambda: [complete_fit(frame) for frame in frames], repeats=2)
     fitted = np.concatenate([complete_fit(frame)[0].fitted.y1 for frame in frames])
     truth = true_surface(stacked)[:, 0]
-    ours, theirs = (np.sqrt(np.mean((values - truth) ** 2)) for values in (fitted, peer.fitted))
+    ours, theirs = (math.sqrt(np.mean((values - truth) ** 2)) for values in (fitted, peer.fitted))
     accuracy = f"RMS error of the fitted surface {ours:.3g}, against {theirs:.3g}, over {count} data sets"
-    return faster(work, PEER, spent / count, peer.seconds[0] / count, 5, accuracy, ours <= 1.05 * theirs)
+    return faster(
+        work, PEER, spent / count, float(peer.seconds[0]) / count, 5, accuracy, ours <= 1.05 * theirs
+    )
 
 
 def measurements():
@@ -66,5 +69,5 @@ def measurements():
         times = [seconds(partial(complete_fit, frame, errors), repeats=2) for frame in (large, small)]
         miss = abs(complete_fit(large, errors)[0].coefficients.y1["x1"] - 1)
         work = f"{errors} regression with one smooth, {10 * rows:,} rows"
-        accurate = miss < 6 / np.sqrt(10 * rows)
+        accurate = bool(miss < 6 / math.sqrt(10 * rows))
         yield within(work, f"the same with {rows:,} rows", *times, 15, f"slope within {miss:.2g}", accurate)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from calibayes.errors import InputError
+from calibayes.regression.algebra import upper_triangle
 from calibayes.regression.columns import column, listed, numbers, standardise
 from calibayes.regression.splines import MOST_KNOTS, Bends, fit_bends
 from calibayes.results import Floats
@@ -102,11 +103,6 @@ def _refuse_size(
             f"The model needs at least {terms + responses} complete rows, one for each linear coefficient "
             f"and each response, but there are {rows}.{counts}"
         )
-
-
-def upper_triangle(matrix: Floats) -> Floats:
-    """The R of a QR decomposition: a few rows with the same cross products as all of them."""
-    return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
 def collinear_columns(matrix: Floats) -> list[int]:

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.linalg import lapack
 
 from calibayes.errors import InputError
+from calibayes.regression.algebra import cross_products, inverse_root, quadratic_forms, squared_lengths
 from calibayes.regression.tails import LIGHTEST, Tails
 from calibayes.results import Floats
 
@@ -16,6 +16,7 @@ TOLERANCE = 1e-3
 FIRST_ROUGHNESS = 1e4
 LARGEST_ROUGHNESS = math.exp(25)
 TIED = 1e-7
+ILL_CONDITIONED = 1e3
 
 
 class TiedResponses(InputError):
@@ -88,26 +89,20 @@ class Solution:
     converged: bool
 
 
-def inverse_root(matrix: Floats) -> tuple[Floats, int]:
-    """L⁻¹ for the Cholesky factor L, and LAPACK's status. SciPy's wrappers are too slow here."""
-    factor, status = lapack.dpotrf(matrix, lower=1)
-    return lapack.dtrtri(factor, lower=1)[0], status
-
-
 def condition(problem: Problem, weights: Floats, penalty: Floats) -> Conditional:
     """Weighted ridge regression, which is the exact posterior once the mixing variables are known."""
-    design, root_weights = problem.design, np.sqrt(weights)[:, None]
-    weighted = design * root_weights
-    precision = weighted.T @ weighted
+    design = problem.design
+    precision, moments = cross_products(design, problem.responses, weights)
     precision.flat[:: len(penalty) + 1] += penalty
     root, status = inverse_root(precision)
     if status:
         raise InputError("The terms are collinear in the rows that the fit relies on. Leave one out.")
-    mean = root.T @ (root @ (weighted.T @ (problem.responses * root_weights)))
+    mean = root.T @ (root @ moments)
     residuals = problem.responses - design @ mean
-    # One refinement wins back the digits that the normal equations lose.
-    mean += root.T @ (root @ (weighted.T @ (residuals * root_weights) - penalty[:, None] * mean))
-    residuals = problem.responses - design @ mean
+    # With nearly collinear columns, one refinement wins back the digits that the normal equations lose.
+    if (root.diagonal() ** 2 * precision.diagonal()).max() > ILL_CONDITIONED:
+        mean += root.T @ (root @ (design.T @ (residuals * weights[:, None]) - penalty[:, None] * mean))
+        residuals = problem.responses - design @ mean
     scatter = (residuals.T * weights) @ residuals + (mean.T * penalty) @ mean
     return Conditional(mean, root, residuals, scatter)
 
@@ -121,14 +116,9 @@ def whitener(scale: Floats) -> Floats:
     return root.T
 
 
-def squared_lengths(rows: Floats) -> Floats:
-    """The sum of squares of each row."""
-    return np.einsum("ij,ij->i", rows, rows)
-
-
 def expected_distances(problem: Problem, posterior: Conditional, whiten: Floats) -> Floats:
     """Each row's eᵀΣ⁻¹e, averaged over θ, so that a row cannot gain weight by pulling the fit to itself."""
-    uncertainty = squared_lengths(problem.design @ posterior.root.T)
+    uncertainty = quadratic_forms(problem.design, posterior.root)
     return squared_lengths(posterior.residuals @ whiten) + len(whiten) * uncertainty
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from calibayes.regression import em, evidence
+from calibayes.regression.algebra import quadratic_forms
 from calibayes.regression.uncertainty import Uncertainty, assess
 from calibayes.results import Floats
 
@@ -35,7 +36,7 @@ class Estimate:
 
     def relative_variance(self, combinations: Floats) -> Floats:
         """The variance of each row's combination of the coefficients, in units of Σ."""
-        return self.uncertainty.inflation * em.squared_lengths(combinations @ self.solution.posterior.root.T)
+        return self.uncertainty.inflation * quadratic_forms(combinations, self.solution.posterior.root)
 
     def log_bayes_factors(self) -> list[float]:
         """For each curve. Without noise there is no scale to measure a bend by, and the factor is one."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibayes.regression import em
-from calibayes.regression.design import upper_triangle
+from calibayes.regression.algebra import upper_triangle
 from calibayes.results import Floats
 
 # The trapezoidal rule converges geometrically here, and the prior has mass 1e-9 beyond these ends.
@@ -99,7 +99,8 @@ def log_bayes_factors(problem: em.Problem, solution: em.Solution) -> list[float]
     its own. Otherwise one outlier at the end of the range would pass for strong evidence of a bend.
     """
     rows, columns = problem.design.shape
-    weighted = np.hstack([problem.design, problem.responses]) * np.sqrt(solution.weights)[:, None]
+    weighted = np.hstack([problem.design, problem.responses])
+    weighted *= np.sqrt(solution.weights)[:, None]
     triangle = upper_triangle(weighted)
     prior = np.eye(columns, triangle.shape[1]) * np.sqrt(problem.penalty(solution.roughness))[:, None]
     factors = []

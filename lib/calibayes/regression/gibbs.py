@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibayes.regression import em
+from calibayes.regression.algebra import squared_lengths
 from calibayes.regression.bessel import sample_gig
 from calibayes.regression.tails import LIGHTEST
 from calibayes.results import Floats
@@ -55,7 +56,7 @@ def chain(problem: em.Problem, start: em.Solution, generator: np.random.Generato
             for block, variance in zip(problem.blocks, roughness, strict=True)
         ]
         if tails:
-            distance = em.squared_lengths((problem.responses - problem.design @ coefficients) @ whiten)
+            distance = squared_lengths((problem.responses - problem.design @ coefficients) @ whiten)
             # A Metropolis step with the mixing variables integrated out; given them, η could barely move.
             reach = (1 + start.tail + 1 / math.sqrt(max(start.tail, 0.01))) / math.sqrt(rows)
             proposal = tail * math.exp(min(reach, 1.5) * generator.standard_normal())

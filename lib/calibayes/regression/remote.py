@@ -8,6 +8,7 @@ import numpy as np
 from scipy import special
 
 from calibayes.regression import em
+from calibayes.regression.algebra import squared_lengths
 from calibayes.regression.design import collinear_columns
 from calibayes.results import Floats
 
@@ -20,12 +21,12 @@ def _first_weights(problem: em.Problem) -> Floats:
     """Small for rows whose responses are far out, and all but zero for a lone exception to an exact fit."""
     responses = problem.responses
     rows, dimension = responses.shape
-    weights = 1 / (1 + em.squared_lengths(responses) / (REMOTE**2 * dimension))
+    weights = 1 / (1 + squared_lengths(responses) / (REMOTE**2 * dimension))
     if rows >= problem.straight + 3:
         basis = np.linalg.qr(problem.design[:, : problem.straight])[0]
         squares = (responses - basis @ (basis.T @ responses)) ** 2
         # Deleting a row takes this much off the residual sum of squares.
-        savings = squares / np.maximum(1 - em.squared_lengths(basis), 1e-9)[:, None]
+        savings = squares / np.maximum(1 - squared_lengths(basis), 1e-9)[:, None]
         lone = (savings > (1 - 1e-9) * squares.sum(axis=0) + problem.resolution**2).any(axis=1)
         if lone.sum() <= dimension:
             weights[lone] *= 1e-30
@@ -61,11 +62,11 @@ def solve_robustly(problem: em.Problem) -> tuple[em.Solution, np.ndarray]:
     whiten = em.whitener(bulk.scale)
     design = problem.design[~central] @ bulk.posterior.root.T
     errors = (problem.responses[~central] - problem.design[~central] @ bulk.posterior.mean) @ whiten
-    distance = em.squared_lengths(errors)
+    distance = squared_lengths(errors)
     weights[central] = bulk.weights
     weights[~central] = problem.tails.weights(distance, bulk.tail, dimension)
 
-    surprising = distance / (1 + em.squared_lengths(design)) > special.chdtri(
+    surprising = distance / (1 + squared_lengths(design)) > special.chdtri(
         dimension, FALSE_SURPRISE / len(errors)
     )
     pull = (design.T * (weights[~central] * surprising)) @ errors

@@ -11,6 +11,7 @@ from scipy import special
 
 from calibayes.errors import InputError
 from calibayes.regression import em, gibbs
+from calibayes.regression.algebra import squared_lengths
 from calibayes.regression.bessel import RandomSource
 from calibayes.regression.columns import column, listed, numbers
 from calibayes.regression.design import Design
@@ -115,7 +116,7 @@ class Fit(Tabular):
     def flexibility(self) -> pd.Series:
         """For each smooth term, its effective number of parameters; a straight line has one."""
         root, roughness = self._estimate.solution.posterior.root, self._estimate.solution.roughness
-        shares = 1 - em.squared_lengths(root.T) * self._estimate.problem.penalty(roughness)
+        shares = 1 - squared_lengths(root.T) * self._estimate.problem.penalty(roughness)
         sizes = [1 + shares[block].sum() for block in self._design.blocks]
         return pd.Series(sizes, list(self._design.bends), float, "flexibility")
 
@@ -210,7 +211,7 @@ class Fit(Tabular):
         observed = np.column_stack([numbers(column(frame, name)) for name in self.responses])
         whiten, dimension = em.whitener(estimate.scale), len(self.responses)
         widening = 1 + estimate.relative_variance(rows)
-        distance = em.squared_lengths((observed - self._mean_at(rows)) / self._spread @ whiten) / widening
+        distance = squared_lengths((observed - self._mean_at(rows)) / self._spread @ whiten) / widening
         normal = -(distance + dimension * np.log(2 * np.pi)) / 2
         density = tails.mixing(self.tail).log_mixture(distance, dimension) if tails else normal
         units = np.log(whiten.diagonal() / self._spread).sum() - dimension * np.log(widening) / 2

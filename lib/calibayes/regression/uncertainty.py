@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from calibayes.regression import em
+from calibayes.regression.algebra import quadratic_forms
 from calibayes.results import Floats
 
 _STEP = 1e-4
@@ -25,7 +26,7 @@ def assess(problem: em.Problem, solution: em.Solution) -> Uncertainty:
     """Correct F ⊗ Σ, which treats the weights as known, by Huber's ratio of score variance to curvature."""
     posterior, weights = solution.posterior, solution.weights
     rows, dimension = problem.responses.shape
-    leverage = weights * em.squared_lengths(problem.design @ posterior.root.T)
+    leverage = weights * quadratic_forms(problem.design, posterior.root)
     freedom = max(rows - leverage.sum() - dimension + 1, 1)
     widening = (freedom + dimension - 1) / freedom
     if not problem.tails or solution.exact.any():
