@@ -1,0 +1,223 @@
+# ---
+# jupyter:
+#   profiles:
+#     quick: {replications: 1000}
+#     precise: {replications: 40000}
+# ---
+
+# %% [markdown]
+# # What carries over to counts
+#
+# **Question.** The slides conclude that empirical Bayes carries over to sequencing counts, that randomized p-values let one
+# use methods made for continuous data, and that the fitting is complicated. Are they right?
+#
+# **Answer.** Yes, on all three. With randomized p-values, the Benjamini–Hochberg procedure has just the false discovery rate
+# that it has for continuous data, and its power in our example rises from {{ plain_power }} to {{ random_power }}. And three
+# natural short cuts in the fitting each give wrong answers.
+
+# %% tags=["remove-cell"]
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from calibayes import fdr, simulate
+from calibayes.book import Chapter, Count, Seed
+from calibayes.mutations.slides_fit import baseline
+from calibayes.mutations.slides_null import LogitNormal, randomize
+from calibayes.plots import style
+
+chapter = Chapter("mutations/conclusions")
+
+# %% tags=["parameters"]
+replications: Count = 4000
+seed: Seed = 2012
+
+# %% [markdown]
+# ## Continuous methods on discrete data
+#
+# For independent, uniform null p-values, the procedure of {cite:t}`benjamini1995` at level $\alpha$ has a false discovery rate of
+# exactly $\eta_0 \alpha$, where $\eta_0$ is the share of nulls. That makes a sharp test. We simulate 200 positions of depth 50 with an
+# error rate of 2%, raise the rate to 10% at a tenth of them, and take $\alpha = 0.1$.
+
+# %%
+null, possible = LogitNormal(special.logit(0.02)), np.arange(51)
+above, at = null.above(possible, 50), null.at(possible, 50)
+
+
+def draw(positions, generator):
+    real = np.arange(positions) < positions // 10
+    x = generator.binomial(50, np.where(real, 0.1, 0.02))
+    return real, {
+        "ordinary": np.minimum(above + at, 1)[x],
+        "randomized": randomize(above[x], at[x], generator),
+    }
+
+
+def trial(_, count, generator):
+    rows = []
+    for _ in range(count):
+        real, pvalues = draw(200, generator)
+        calls = [fdr.benjamini_hochberg(p) <= 0.1 for p in pvalues.values()]
+        rows.append([[np.sum(c & ~real) / max(c.sum(), 1), c[real].mean()] for c in calls])
+    return {"fdr": np.array(rows)[..., 0], "power": np.array(rows)[..., 1]}
+
+
+(result,) = simulate.summarize(trial, [None], replications, seed)
+
+# %% tags=["hide-input"]
+rate, power = result["fdr"], result["power"]
+chapter.table(
+    pd.DataFrame(
+        {
+            "pvalues": ["ordinary", "randomized"],
+            "fdr": rate.mean,
+            "fdr_se": rate.se,
+            "power": power.mean,
+            "power_se": power.se,
+        }
+    ),
+    "Benjamini–Hochberg on simulated counts. For continuous data its false discovery rate would be 0.09.",
+    name="mutations-benjamini-hochberg",
+    digits=3,
+)
+chapter.quote(plain_power=f"{power.mean[0]:.0%}", random_power=f"{power.mean[1]:.0%}")
+chapter.confirm(
+    "mutations-continuous-methods",
+    abs(rate.mean[1] - 0.09) < simulate.tolerance() * rate.se[1],
+    f"With randomized p-values the realised rate is {rate.mean[1]:.4f} (standard error {rate.se[1]:.4f}), against 0.09 in theory. "
+    f"With ordinary ones it is {rate.mean[0]:.4f}.",
+    decidable=replications >= 1000,
+)
+
+# %% [markdown]
+# Empirical Bayes asks more: that the share of nulls and the local fdr can be *estimated* from the p-values. We fit 50,000 such
+# positions, and compare the mean estimate at each count with the exact posterior probability of the null.
+
+# %%
+real, pvalues = draw(50_000, np.random.default_rng(seed))
+fitted = fdr.fit_pvalues(pvalues["randomized"])
+counts = np.arange(9)
+estimated = np.array([fitted.lfdr[pvalues["ordinary"] == min(above[x] + at[x], 1)].mean() for x in counts])
+exact = 1 / (1 + stats.binom.pmf(counts, 50, 0.1) / (9 * stats.binom.pmf(counts, 50, 0.02)))
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots()
+ax.plot(counts, exact, color=style.GREY, label="exact")
+ax.plot(counts, estimated, "o", color=style.BLUE, label="estimated from randomized p-values")
+ax.set(xlabel="Non-reference reads out of 50", ylabel="Local fdr")
+ax.legend(loc="lower left")
+chapter.figure(
+    fig,
+    "An estimator made for continuous p-values recovers the posterior probability that a count is null.",
+    "Points follow an S-shaped curve that falls from one to zero as the count rises.",
+)
+chapter.confirm(
+    "mutations-empirical-bayes-adapts",
+    np.abs(estimated - exact).max() < 0.1 and abs(fitted.null_proportion - 0.9) < 0.03,
+    f"On simulated counts the estimated local fdr is within {np.abs(estimated - exact).max():.2f} of the exact one at every count, and "
+    f"the null share is {fitted.null_proportion:.3f}, against a true 0.9.",
+)
+
+# %% [markdown]
+# ## Why the fitting is complicated
+#
+# The null law has no closed form, and the obvious ways round that fail.
+#
+# 1. *Quadrature on the normal law.* At a depth of a million the binomial is so narrow that it falls between the nodes. They must be
+#    centred on the mode of the integrand.
+# 2. *A beta-binomial law with the same mean and variance.* It has a closed form, but a thinner upper tail, which is where mutations are
+#    called.
+# 3. *The plain mean as the baseline.* A position with no errors in the references gets a logit of $-\infty$, and then a single error in
+#    the test sample is impossible under the null.
+#
+# We measure the first two against a sum over a very fine grid.
+
+# %%
+depth, mean, spread = 1_000_000, special.logit(0.001), 0.3
+law, x = LogitNormal(mean, spread**2), np.arange(400, 3301, 50)
+steps = np.linspace(-8, 8, 4001)
+rates, weights = special.expit(mean + spread * steps), stats.norm.pdf(steps) * (steps[1] - steps[0])
+true_pmf, true_tail = (
+    stats.binom.pmf(x[:, None], depth, rates) @ weights,
+    stats.binom.sf(x[-10], depth, rates) @ weights,
+)
+
+nodes, node_weights = np.polynomial.hermite_e.hermegauss(40)
+naive_pmf = (
+    stats.binom.pmf(x[:, None], depth, special.expit(mean + spread * nodes))
+    @ node_weights
+    / np.sqrt(2 * np.pi)
+)
+average = rates @ weights
+size = average * (1 - average) / ((rates - average) ** 2 @ weights) - 1
+beta_pmf = stats.betabinom.pmf(np.arange(20_000), depth, size * average, size * (1 - average))
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots()
+ax.semilogy(x, true_pmf, color=style.GREY, linewidth=5, alpha=0.5, label="exact")
+ax.semilogy(x, law.at(x, depth), color=style.BLUE, linewidth=1.2, label="nodes on the mode")
+ax.semilogy(x, naive_pmf, ".-", color=style.RED, linewidth=0.8, label="40 nodes on the normal law")
+ax.semilogy(x, beta_pmf[x], "--", color=style.GREEN, label="beta-binomial")
+ax.set(xlabel="Errors in a million reads", ylabel="Null probability", ylim=(1e-9, 1e-2))
+ax.legend(loc="lower left")
+chapter.figure(
+    fig,
+    "The null law at an error rate of 0.1% and σ = 0.3, computed in four ways.",
+    "A smooth hump on a log scale, which one curve follows exactly. Another swings wildly above and below it, and a third falls away too fast on the right.",
+)
+library_error = max(
+    np.abs(law.at(x, depth) / true_pmf - 1).max(), abs(law.above(x[-10], depth) / true_tail - 1)
+)
+too_thin, too_low = true_tail / beta_pmf[x[-10] + 1 :].sum(), (true_pmf / naive_pmf).max()
+chapter.confirm(
+    "mutations-fitting-is-complicated",
+    library_error < 1e-6
+    and too_thin > 2
+    and too_low > 10
+    and np.isfinite(special.logit(baseline([0], [1000]))).all(),
+    f"Plain quadrature is out by a factor of up to {too_low:,.0f}, and a matched beta-binomial tail by a factor of {too_thin:.0f} at a "
+    f"probability of {true_tail:.0e}. Centring on the mode is accurate to {library_error:.0e}.",
+)
+
+# %% [markdown]
+# ## Verdict
+#
+# The slides' conclusions hold. For daily use two weaknesses remain: the calls depend on a [random seed](discrete.ipynb), and a null
+# with one normal noise term is [misled by heavy tails](results.ipynb). The rest of this part builds a
+# [safer local fdr](safe_fdr.ipynb), and a [caller](caller.ipynb) that uses no random numbers and learns the shape of the noise.
+#
+# ## Exercises
+#
+# **1.** The *mid-p-value* is $P(X > x) + \tfrac12 P(X = x)$. Show that its null mean is $\tfrac12$. Is it uniform?
+#
+# ```{admonition} Solution
+# :class: dropdown
+# It is the mean of the randomized p-value $r$ given $X$, so its mean is that of $r$. It is not uniform: it takes few values, and by the
+# law of total variance its variance is $\tfrac1{12}\bigl(1 - \sum_x P(X = x)^3\bigr)$, which is below $\tfrac1{12}$.
+# ```
+#
+# **2.** Errors occur at a rate of 0.1%, with noise $\sigma = 0.2$. At what depth is the binomial variance of the logit rate equal to
+# $\sigma^2$? How much can any further depth shrink its standard deviation?
+#
+# ```{admonition} Solution
+# :class: dropdown
+# Setting $1/(N\mu) = \sigma^2$ gives $N = 25{,}000$. The variance is then $2\sigma^2$ and can fall only to $\sigma^2$, so the standard
+# deviation can shrink by a factor of $\sqrt2$ at most.
+# ```
+#
+# **3.** All positions with a local fdr below 0.2 are called. Why is the false discovery rate of the list usually far below 20%?
+#
+# ```{admonition} Solution
+# :class: dropdown
+# The expected share of false calls is the *mean* of the local fdr over the list. The cut-off is its largest value, and clear mutations
+# contribute values near zero.
+# ```
+#
+# **4.** A tumour sample is 40% cancer cells, and each of them has a mutation in one of its two copies. Can the corrected rule of slide 37
+# call it?
+#
+# ```{admonition} Solution
+# :class: dropdown
+# Hardly ever. The mutation is in 20% of the reads, so $|\Delta|$ is about 0.2 at most, however deep the sequencing. The rule needs a
+# sample that is more than half cancer cells.
+# ```

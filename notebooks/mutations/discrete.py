@@ -1,0 +1,210 @@
+# ---
+# jupyter:
+#   profiles:
+#     quick: {replications: 10000}
+#     precise: {replications: 400000}
+# ---
+
+# %% [markdown]
+# # P-values for counts
+#
+# **Question.** The local false discovery rate needs null p-values that are uniform. Those of counts are not. Can
+# randomizing mend them?
+#
+# **Answer.** Yes, exactly, but not by the formula on the slides, which puts {{ above_one }} of our "p-values" above 1.
+# The right formula has a price: two analysts with the same data can disagree.
+#
+# ## What the slides say
+#
+# Slide 17 says that sequencing counts lose the uniformity of null p-values. Slide 18 proposes to order the p-values and
+# replace each by
+#
+# $$r_{(i)} = p_{(i-1)} + \operatorname{Unif}\bigl(p_{(i-1)},\ p_{(i)}\bigr).$$
+
+# %% tags=["remove-cell"]
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from calibayes import simulate
+from calibayes.book import Chapter, Count, Seed
+from calibayes.mutations.slides_null import LogitNormal, randomize
+from calibayes.plots import style
+
+chapter = Chapter("mutations/discrete")
+
+# %% tags=["parameters"]
+replications: Count = 40_000
+seed: Seed = 2012
+
+# %% [markdown]
+# ## Why they are not uniform
+#
+# A count $X$ has few possible values, so its p-value $p = P(X \ge x)$ has few too. The chance that $p \le \alpha$ is the
+# largest of those values that does not exceed $\alpha$, which may be much less than $\alpha$. And a count of zero always
+# has $p = 1$. Take 50 reads with an error rate of 2%.
+
+# %%
+null, x = LogitNormal(special.logit(0.02)), np.arange(51)  # no variance: a plain binomial
+above, at, chance = null.above(x, 50), null.at(x, 50), stats.binom.pmf(x, 50, 0.02)
+alphas = np.linspace(0, 1, 1001)
+plain_cdf = (above + at <= alphas[:, None]) @ chance
+
+# %% [markdown]
+# ## The right formula, and its proof
+#
+# Draw $U$ uniformly from $(0, 1)$, and set
+#
+# $$r = P(X > x) + U\, P(X = x),$$
+#
+# using *that observation's own* null law {cite:p}`lehmann2005`.
+#
+# *Proof that $r$ is uniform.* Write $S(x) = P(X > x)$. The intervals $I_x = (S(x),\, S(x-1)]$ do not overlap, and
+# together they fill $(0, 1]$. The length of $I_x$ is $P(X = x)$. Now $r$ falls in $I_x$ just when $X = x$, and is then uniform
+# on it. So its density there is $P(X = x)$ divided by the length of $I_x$, which is 1. ∎
+#
+# Since this holds for each position, it holds for any mixture of depths and error rates.
+
+# %%
+random_cdf = np.clip((alphas[:, None] - above) / at, 0, 1) @ chance
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots()
+ax.plot(alphas, plain_cdf, color=style.RED, drawstyle="steps-post", label="ordinary p-value")
+ax.plot(alphas, random_cdf, color=style.BLUE, label="randomized")
+ax.set(xlabel="Level α", ylabel="Null chance of a p-value at most α")
+ax.legend()
+chapter.figure(
+    fig,
+    "The exact distribution functions for 50 reads at an error rate of 2%. A uniform p-value lies on the diagonal.",
+    "A staircase that touches the diagonal only at its corners, and a straight diagonal line.",
+)
+chapter.confirm(
+    "mutations-discrete-not-uniform",
+    (plain_cdf <= alphas + 1e-6).all() and (alphas - plain_cdf).max() > 0.3,
+    f"With 50 reads at an error rate of 2%, a test at 5% rejects {plain_cdf[50]:.1%} of the time, and {chance[0]:.0%} of p-values equal 1.",
+)
+
+# %% [markdown]
+# ## The slides' formula
+#
+# As written, it adds $p_{(i-1)}$ to a number that is already at least $p_{(i-1)}$, so it exceeds 1 whenever
+# $p_{(i-1)} > \tfrac12$. Dropping the first term cures that, but not the real fault. The gap to be filled is that between
+# neighbouring *possible* values for one position. The gap between neighbouring *observed* p-values closes as the
+# positions grow in number, so that version changes almost nothing. We try all of them on null counts at depths from
+# 20 to 100.
+
+
+# %%
+def trial(_, count, generator):
+    depths = generator.integers(20, 101, count)
+    counts = generator.binomial(depths, 0.02)
+    above, at = null.above(counts, depths), null.at(counts, depths)
+    return {"plain": np.minimum(above + at, 1), "randomized": randomize(above, at, generator)}
+
+
+(draws,) = simulate.collect(trial, [None], replications, seed)
+ordered = np.sort(draws["plain"])
+previous = np.r_[0, ordered[:-1]]
+between = np.random.default_rng(seed).uniform(previous, ordered)
+versions = {
+    "Ordinary": ordered,
+    "Slide 18, as written": previous + between,
+    "Without its first term": between,
+    "The right formula": draws["randomized"],
+}
+
+# %% tags=["hide-input"]
+fig, axes = style.subplots(2, 2)
+for ax, (name, values) in zip(axes.flat, versions.items(), strict=True):
+    ax.hist(values, np.arange(0, 2.01 if "written" in name else 1.01, 0.05), density=True, color=style.BLUE)
+    ax.hlines(1, 0, 1, color=style.INK, linestyle=":", linewidth=1.2)
+    ax.set(title=name, xlabel="p-value", ylabel="Density")
+chapter.figure(
+    fig,
+    "Null p-values of simulated counts. Only the last histogram is flat.",
+    "Four histograms. The first and third have a tall bar at one, the second stretches to two, and the fourth is level.",
+)
+small = [simulate.Tally.of(values <= 0.05) for values in versions.values()]
+chapter.table(
+    pd.DataFrame(
+        {"version": list(versions), "share": [each.mean for each in small], "se": [each.se for each in small]}
+    ),
+    "The share of null p-values at or below 0.05.",
+    name="mutations-randomized",
+    digits=3,
+)
+depths = np.arange(20, 101)[:, None]
+past_half = np.mean(
+    np.sum(stats.binom.pmf(x, depths, 0.02) * (stats.binom.sf(x - 1, depths, 0.02) > 0.5), axis=1)
+)
+chapter.quote(above_one=f"{past_half:.0%}")
+chapter.correct(
+    "mutations-randomized-formula",
+    past_half > 0.5 and np.abs(random_cdf - alphas).max() < 1e-5,
+    f"As written it exceeds 1 for {past_half:.0%} of null counts in our example. P(X > x) + U P(X = x) is uniform: its exact "
+    f"distribution function lies within {np.abs(random_cdf - alphas).max():.0e} of the diagonal.",
+)
+tests = {name: stats.kstest(values, "uniform") for name, values in versions.items()}
+right = tests.pop("The right formula")
+chapter.confirm(
+    "mutations-randomized-mixed-depths",
+    max(each.pvalue for each in tests.values()) < simulate.FALSE_ALARM < right.pvalue,
+    f"The Kolmogorov distance from uniform is {right.statistic:.3f}. For the other three versions it is {min(each.statistic for each in tests.values()):.2f} or more.",
+    decidable=replications >= 1000,
+)
+
+# %% [markdown]
+# ## What randomizing costs
+#
+# It costs no power. Since $r \le p$, it rejects whenever the ordinary test does, and sometimes when that does not. The
+# cost is that the answer is no longer a function of the data. For one borderline count, whose interval $I_x$ straddles
+# $\alpha$, the test rejects with some probability $\gamma$. Two analysts who see that count disagree with probability
+# $2\gamma(1 - \gamma)$. We compute this exactly at $\alpha = 0.01$, for a real effect that lifts the expected count by three
+# null standard deviations.
+
+
+# %%
+def costs(expected, depth=1_000_000):
+    law, counts = (
+        LogitNormal(special.logit(expected / depth)),
+        np.arange(int(expected + 12 * expected**0.5 + 12)),
+    )
+    rejects = np.clip((0.01 - law.above(counts, depth)) / np.maximum(law.at(counts, depth), 1e-300), 0, 1)
+    chance = stats.binom.pmf(counts, depth, (expected + 3 * expected**0.5) / depth)
+    return expected, chance @ (rejects == 1), chance @ rejects, chance @ (2 * rejects * (1 - rejects))
+
+
+cost = pd.DataFrame(
+    map(costs, np.geomspace(0.1, 300, 120)), columns=["expected", "ordinary", "randomized", "disagree"]
+)
+
+# %% tags=["hide-input"]
+fig, (left, right) = style.subplots(1, 2)
+left.semilogx(cost.expected, cost.randomized, color=style.BLUE, label="randomized")
+left.semilogx(cost.expected, cost.ordinary, color=style.RED, linewidth=1, label="ordinary")
+left.set(xlabel="Expected errors", ylabel="Power", ylim=(0, 0.8))
+left.legend(loc="lower right")
+right.semilogx(cost.expected, cost.disagree, color=style.INK, linewidth=1)
+right.set(xlabel="Expected errors", ylabel="Chance that two analysts disagree")
+chapter.figure(
+    fig,
+    "Randomizing gains power and loses reproducibility. Both effects fade as the counts grow.",
+    "Left: a jagged power curve lies under a smoother one. Right: a jagged curve whose peaks fall from above a tenth to about a hundredth.",
+)
+
+# %% [markdown]
+# ## Verdict
+#
+# The idea is right and the formula needs mending. Randomized p-values are an excellent way to *check* a null law, since
+# their histogram should be flat. For *calling* mutations we would rather not toss a coin, and the
+# [caller](caller.ipynb) later in this part works with the likelihood of the counts instead.
+
+# %% tags=["hide-input"]
+few, many = cost[cost.expected < 2].disagree.max(), cost[cost.expected > 100].disagree.max()
+chapter.confirm(
+    "mutations-randomizing-cost",
+    (cost.randomized >= cost.ordinary).all() and few > 0.05 > many,
+    f"It adds up to {100 * (cost.randomized - cost.ordinary).max():.0f} points of power. Two analysts disagree about a real effect up to "
+    f"{few:.0%} of the time when fewer than 2 errors are expected, and up to {many:.1%} when more than 100 are.",
+)

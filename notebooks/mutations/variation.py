@@ -1,0 +1,204 @@
+# ---
+# jupyter:
+#   profiles:
+#     quick: {replications: 60}
+#     precise: {replications: 2000}
+# ---
+
+# %% [markdown]
+# # Three sources of variation
+#
+# **Question.** Why do error rates differ when there is no mutation, and can deeper sequencing remove the differences?
+#
+# **Answer.** They differ by chance, by position and by sample. Depth removes only the first. In our simulated virus, a
+# binomial test that ignores the noise between samples rejects {{ rejected }} of unmutated positions at the 5% level, even when
+# it is told each position's rate and each sample's bias.
+#
+# ## What the slides say
+#
+# Slide 25 names the three sources, and a remedy for two of them.
+#
+# | source | what varies | remedy |
+# |---|---|---|
+# | finite depth | the count, which is binomial given its rate | |
+# | position | the baseline rate $\mu_i$ | pool the samples |
+# | sample | the rates of a whole sample | pool the positions |
+#
+# Slide 26 shows the variation between two reference samples of the tumour data. Ours are [simulated](designs.ipynb).
+
+# %% tags=["remove-cell"]
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from calibayes import simulate
+from calibayes.book import Annotated, Chapter, Count, Field, Seed
+from calibayes.mutations.slides import genotypes
+from calibayes.mutations.slides_fit import baseline, fit_noise
+from calibayes.mutations.slides_null import LogitNormal
+from calibayes.mutations.slides_simulation import simulate_pair, simulate_virus
+from calibayes.plots import style
+
+chapter = Chapter("mutations/variation")
+
+# %% tags=["parameters"]
+replications: Count = 200
+seed: Seed = 2012
+depths: list[Annotated[int, Field(ge=100_000, le=1_000_000_000)]] = [
+    300_000,
+    1_000_000,
+    10_000_000,
+    100_000_000,
+]
+
+# %% tags=["hide-input"]
+others = simulate_pair(depth=20_000, rng=seed).others
+first, second = others.rates[:2, (genotypes(*others)[:2] == 0).all(axis=0)]
+fig, ax = style.subplots(height=4)
+ax.loglog(first, second, ".", color=style.BLUE, markersize=2, alpha=0.5)
+line = np.geomspace(3e-4, 3e-2, 100)
+band = np.exp(2 * np.sqrt(2 / (20_000 * line)))
+ax.plot(line, line, color=style.INK, linewidth=1, label="equal rates")
+ax.plot(
+    np.r_[line, np.nan, line],
+    np.r_[line * band, np.nan, line / band],
+    "--",
+    color=style.RED,
+    linewidth=1.2,
+    label="95% range from depth alone",
+)
+ax.set(xlabel="Error rate in one normal sample", ylabel="In another")
+ax.legend(loc="upper left")
+chapter.figure(
+    fig,
+    "Two simulated normal samples at a depth near 20,000. Position stretches the cloud along the diagonal. The samples' biases move it off the diagonal, and their noise makes it wider than depth alone allows.",
+    "An elongated cloud of points on log axes, wider than a dashed funnel drawn round the diagonal.",
+)
+
+# %% [markdown]
+# ## Adding them up
+#
+# On the logit scale the three sources add. With $\delta_j$ for the sample's bias and $\sigma$ for its noise,
+#
+# $$\operatorname{logit} \frac{x_{ij}}{N_{ij}} \approx \operatorname{logit} \mu_i + \delta_j + \varepsilon_{ij},$$
+#
+# $$\operatorname{Var} \varepsilon_{ij} \approx \frac{1}{N_{ij}\, \mu_i (1 - \mu_i)} + \sigma^2 .$$
+#
+# The first term is the binomial one, by the delta method. It vanishes with depth, and $\sigma^2$ does not. We measure the
+# variance with and without noise, and count how often a plain binomial test rejects.
+
+
+# %%
+def trial(cell, count, generator):
+    depth, noise = cell
+    rows = []
+    for _ in range(count):
+        virus = simulate_virus(mutations=0, depth=depth, noise=noise, rng=generator)
+        (x, n), centre = virus.tests[0], special.logit(virus.error_rates) + virus.biases[3]
+        binomial = 1 / (n * special.expit(centre) * special.expit(-centre))
+        squares = (special.logit((x + 0.5) / (n + 1)) - centre) ** 2
+        rows.append([squares.mean(), binomial.mean() + noise**2, np.mean(squares / binomial > 1.96**2)])
+    return dict(zip(["variance", "formula", "rejected"], np.transpose(rows), strict=True))
+
+
+cells = [(depth, noise) for noise in (0.0, 0.1) for depth in depths]
+results = simulate.summarize(trial, cells, replications, seed)
+
+# %% tags=["hide-input"]
+table = pd.DataFrame(
+    [
+        (*cell, r["variance"].mean, r["variance"].se, r["formula"].mean, r["rejected"].mean, r["rejected"].se)
+        for cell, r in zip(cells, results, strict=True)
+    ],
+    columns=["depth", "noise", "variance", "se", "formula", "rejected", "rejected_se"],
+)
+chapter.table(
+    table,
+    "The variance of the logit error rate about its expected value, and the share of positions that a binomial test at 5% rejects.",
+    name="mutations-variation",
+    digits=3,
+)
+fig, ax = style.subplots()
+for (noise, part), marker in zip(table.sort_values("depth").groupby("noise"), "os", strict=True):
+    (curve,) = ax.loglog(part.depth, np.sqrt(part.formula), linewidth=1)
+    ax.loglog(part.depth, np.sqrt(part.variance), marker, color=curve.get_color(), label=f"σ = {noise:g}")
+ax.set(xlabel="Depth", ylabel="Standard deviation of the logit rate")
+ax.legend()
+chapter.figure(
+    fig,
+    "Simulation (points) and the formula (lines). With noise between samples, more reads soon stop helping.",
+    "Against depth, one line falls steadily and the other levels off at a tenth.",
+)
+typical = table.loc[np.log(table[table.noise > 0].depth / 1e6).abs().idxmin()]
+chapter.quote(rejected=f"{typical.rejected:.0%} (at a depth of {typical.depth:,.0f})")
+# The delta method's own error is of the order of one over the expected count.
+allowed = 0.05 * table.formula + simulate.tolerance(len(table)) * table.se
+chapter.confirm(
+    "mutations-depth-variation",
+    (abs(table.variance - table.formula) < allowed).all(),
+    f"The simulated variance is within {abs(table.variance / table.formula - 1).max():.1%} of the binomial term plus σ², in all {len(table)} cells.",
+    decidable=replications >= 50 and min(depths) >= 300_000,
+)
+
+# %% [markdown]
+# ## The two remedies
+#
+# Averaging three reference samples should cut the error of the baseline by a factor of $\sqrt 3$. And 300 positions should
+# give a sample's bias to about $1/\sqrt{300}$ of the scatter at one of them. Only differences between biases can be known,
+# since adding a constant to every $\delta_j$ and taking it from every $\operatorname{logit}\mu_i$ changes nothing.
+
+
+# %%
+def remedies(_, count, generator):
+    rows = []
+    for _ in range(count):
+        virus = simulate_virus(mutations=0, rng=generator)
+        truth, (x, n) = special.logit(virus.error_rates), virus.references
+        one, three = (np.var(special.logit(baseline(x[:used], n[:used])) - truth) for used in (1, 3))
+        bias = fit_noise(*virus.tests[0], LogitNormal(truth)).bias
+        rows.append([one, three, (bias - virus.biases[3]) ** 2])
+    return dict(
+        zip(
+            ["baseline from one sample", "baseline from three", "bias from 300 positions"],
+            np.transpose(rows),
+            strict=True,
+        )
+    )
+
+
+(errors,) = simulate.summarize(remedies, [None], replications, seed)
+
+# %% tags=["hide-input"]
+chapter.table(
+    pd.DataFrame(
+        [(name, tally.mean, tally.se) for name, tally in errors.items()], columns=["estimate", "mse", "se"]
+    ),
+    "Mean squared errors on the logit scale.",
+    name="mutations-pooling",
+    digits=3,
+)
+
+# %% [markdown]
+# ## Verdict
+#
+# The slide's account is right, and both remedies work. What is left after them is the noise $\sigma$, which the
+# [models](models.ipynb) must include in their null.
+
+# %% tags=["hide-input"]
+one, three, bias = (np.sqrt(tally.mean) for tally in errors.values())
+chapter.confirm(
+    "mutations-position-variation",
+    abs(one / three / np.sqrt(3) - 1) < 0.1,
+    f"In simulation the baseline's error on the logit scale falls from {one:.3f} with one sample to {three:.3f} with three.",
+    decidable=replications >= 50,
+)
+chapter.confirm(
+    "mutations-sample-variation",
+    bias < 2 * one / np.sqrt(300),
+    f"In simulation 300 positions give a sample's bias to {bias:.4f}, where one position would give it to {one:.2f}.",
+    decidable=replications >= 50,
+)
+chapter.unverifiable(
+    "mutations-variation-figure",
+    "The figure is missing from our copy, and the lymphoma counts are not available to us.",
+)
