@@ -25,7 +25,9 @@ def imported_packages(file):
 
 
 def test_the_page_lists_every_package():
-    assert set(LAYERS) == {path.stem for path in PACKAGE.iterdir() if not path.name.startswith(("_", ".", "py."))}
+    assert set(LAYERS) == {
+        path.stem for path in PACKAGE.iterdir() if not path.name.startswith(("_", ".", "py."))
+    }
 
 
 def test_imports_run_downwards():
@@ -46,6 +48,12 @@ def test_help_does_not_import_the_numerical_stack():
 
 def test_every_notebook_is_in_the_book_and_every_data_set_is_credited():
     notebooks = sources.root() / "notebooks"
-    assert {file.relative_to(notebooks).with_suffix("").as_posix() for file in notebooks.glob("*/*.py")} == set(sources.chapters())
+    assert {
+        file.relative_to(notebooks).with_suffix("").as_posix() for file in notebooks.glob("*/*.py")
+    } == set(sources.chapters())
     credits = (sources.root() / "book" / "manual" / "credits.md").read_text(encoding="utf-8")
-    assert [file.name for file in (PACKAGE / "data" / "bundle").iterdir() if f"`{file.name.split('.')[0]}`" not in credits] == []
+    assert [
+        file.name
+        for file in (PACKAGE / "data" / "bundle").iterdir()
+        if f"`{file.name.split('.')[0]}`" not in credits
+    ] == []
