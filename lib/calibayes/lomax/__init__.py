@@ -1,6 +1,7 @@
 """Several Lomax (Pareto II) samples that share a scale."""
 
 from calibayes.lomax._coverage import coverage, coverage_study
+from calibayes.lomax.checks import heavy_tail, shared_scale, stability, tail_fit
 from calibayes.lomax.distribution import Distribution
 from calibayes.lomax.fast import rate_cdf
 from calibayes.lomax.fitting import fit, log_marginal
@@ -18,7 +19,11 @@ __all__ = [
     "coverage",
     "coverage_study",
     "fit",
+    "heavy_tail",
     "information",
     "log_marginal",
     "rate_cdf",
+    "shared_scale",
+    "stability",
+    "tail_fit",
 ]

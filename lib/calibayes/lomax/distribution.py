@@ -106,6 +106,16 @@ class Distribution(Law):
         with np.errstate(over="ignore"):
             return self.lowest + np.exp(self._sign * t)
 
+    def layer_mean(self, lower: float, upper: float) -> float:
+        """The expected part of the quantity that lies between two finite amounts, the integral of ``sf``."""
+        top = np.log(upper - self.lowest)
+        floor = min(top, np.log(self.median() - self.lowest + np.finfo(float).tiny)) - 25
+        bottom = np.log(lower - self.lowest) if lower > self.lowest else floor
+        cuts, step = np.linspace(bottom, top, 2 + int(top - bottom), retstep=True)
+        nodes, weights = np.polynomial.legendre.leggauss(6)
+        excess = np.exp(cuts[:-1, None] + step * (nodes + 1) / 2)
+        return float((self.sf(self.lowest + excess) * excess @ weights).sum() * step / 2)
+
 
 def check_level(level: ArrayLike) -> Floats:
     """Refuse an interval's level that is not a probability."""
