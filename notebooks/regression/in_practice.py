@@ -57,8 +57,9 @@ chapter.table(analysis.describe(), "The model's columns, in the rows that were u
 chapter.findings(analysis.findings)
 
 # %% tags=["hide-input"]
-hollow = f" Hollow marks are rows with a weight under {regression.LOW_WEIGHT}." * bool(
-    (fit.weights < regression.LOW_WEIGHT).any()
+hollow = (
+    f" Hollow marks are rows with a weight under {regression.LOW_WEIGHT}; any triangles are off the scale."
+    * bool((fit.weights < regression.LOW_WEIGHT).any())
 )
 for term in fit.flexibility.index:
     chapter.figure(

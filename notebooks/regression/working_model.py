@@ -35,13 +35,7 @@ chapter = Chapter("regression/working_model")
 replications: Count = 4000  # Gibbs draws
 seed: Seed = 2021
 rows: Annotated[Size, Field(ge=30, le=100_000)] = 200
-outliers: Annotated[list[Annotated[int, Field(ge=0, le=30)]], Field(min_length=1, max_length=12)] = [
-    0,
-    2,
-    5,
-    10,
-    20,
-]
+outliers: Annotated[list[Annotated[int, Field(ge=0, le=33)]], Field(min_length=1)] = [0, 2, 5, 10, 20]
 outlier_size: Annotated[Positive, Field(le=1000)] = 10.0
 
 # %% [markdown]
@@ -151,7 +145,7 @@ wobble = simulate.tolerance(4) / np.sqrt(replications / 4)
 ratio = np.exp(np.log(width / exact_width).mean())
 chapter.confirm(
     "regression-fit-matches-gibbs",
-    shift < 0.05 + wobble / 4 and abs(np.log(ratio)) < 0.1 + wobble / 2,
+    shift < 0.02 + wobble / 4 and abs(np.log(ratio)) < 0.06 + wobble / 3,
     f"The slopes differ from the means of {len(draws.tail):,} draws by at most {shift:.1%} of an interval's width, and the "
     f"intervals are on average {ratio:.2f} times as wide as the sampler's.",
     decidable=replications >= 2000 and rows >= 200,

@@ -84,6 +84,13 @@ def test_a_code_for_missing_values_gets_no_weight(frame, code, errors):
     assert fit.coefficients.y["x"] == pytest.approx(1, abs=0.08) and fit.weights[:6].max() < 1e-6
 
 
+@pytest.mark.parametrize("errors", ["t", "nig"])
+def test_one_wild_row_does_not_blow_up_the_prediction_intervals(frame, errors):
+    frame.loc[0, "y"] = 1e9
+    band = regression.fit(frame, "y", "x", "t", errors).predict_interval(frame)
+    assert (band.upper - band.estimate).median() == pytest.approx(1.96 * 0.3, rel=0.4)
+
+
 @pytest.mark.parametrize("share", [0.6, 0.95])
 def test_most_rows_tied_at_the_top_of_the_smooth_covariate(frame, share):
     frame["t"] = np.minimum(frame.t / (1 - share), 1)

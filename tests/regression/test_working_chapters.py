@@ -9,14 +9,22 @@ from calibayes.book import ClaimFailure
 from calibayes.regression import estimate, evidence, remote, tails
 
 
-def overconfident(monkeypatch):
+def scale_variances(monkeypatch, inflation):
     assess = estimate.assess
 
-    def narrow(problem, solution):
+    def altered(problem, solution):
         found = assess(problem, solution)
-        return replace(found, inflation=found.inflation * (0.3 if problem.tails else 1))
+        return replace(found, inflation=inflation(found))
 
-    monkeypatch.setattr(estimate, "assess", narrow)
+    monkeypatch.setattr(estimate, "assess", altered)
+
+
+def weights_taken_as_known(monkeypatch):
+    scale_variances(monkeypatch, lambda found: found.widening)
+
+
+def overconfident(monkeypatch):
+    scale_variances(monkeypatch, lambda found: found.inflation / 2)
 
 
 def wrong_prior(monkeypatch):
@@ -34,7 +42,7 @@ def equal_weights(monkeypatch):
 @pytest.mark.parametrize(
     ("plant", "chapter", "claim"),
     [
-        (overconfident, "working_model", "regression-fit-matches-gibbs"),
+        (weights_taken_as_known, "working_model", "regression-fit-matches-gibbs"),
         (wrong_prior, "working_model", "regression-curvature-factor"),
         (no_guard, "working_model", "regression-resists-outliers"),
         (overconfident, "study", "regression-study-coverage"),

@@ -79,7 +79,7 @@ def run(request: Request) -> Analysis:
     fit = regression.fit(frame, responses, linear, smooth, errors)
     if len(fit.dropped):
         _log.info(
-            "%s: the dropped rows are on lines %s",
+            "%s: lines dropped: %s",
             table.name,
             regress_remarks.some(table.lines[fit.dropped - 1]),
         )
@@ -159,6 +159,11 @@ def _frame(table: tables.Table, names: list[str], labelled: list[str]) -> pd.Dat
         else table.numbers(name, allow_blank=True)
         for name in names
     }
+    for name, values in columns.items():
+        if name not in labelled and (infinite := np.isinf(values)).any():
+            raise InputError(
+                f"{table.where(int(infinite.argmax()))}, column {name!r}: the value is infinite."
+            )
     return pd.DataFrame(columns, pd.RangeIndex(1, len(table) + 1, name="row"))
 
 

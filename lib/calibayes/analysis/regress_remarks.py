@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -15,6 +16,7 @@ from calibayes.regression.columns import listed
 HIGH_LEVERAGE = 0.5
 NEARLY_NORMAL = 30
 FALSE_ALARM = 0.01
+WILD_LOG_SCORE = 1
 ROWS_NAMED = 8
 
 
@@ -34,6 +36,8 @@ def remarks(
         found += [] if groups is None else _on_the_groups(residuals, groups[fit.used])
     found += [] if validation is None else [_on_validation(validation, len(frame))]
     found += [] if new is None else _on_new_rows(new, frame)
+    if (fit.weights < LOW_WEIGHT).any() or re.search(r"\brows? \d", " ".join(found)):
+        found.append("Rows are numbered from 1, starting below the header and not counting empty lines.")
     return found
 
 
@@ -53,7 +57,7 @@ def _on_the_rows(fit: Fit) -> Iterator[str]:
     if len(fit.dropped):
         yield (
             f"The fit used {len(fit.used):,} rows and dropped {len(fit.dropped):,} with a blank in one of "
-            f"the model's columns ({_rows(fit.dropped)}, counting from the first row of data)."
+            f"the model's columns ({_rows(fit.dropped)})."
         )
     for name in fit.exact:
         off = fit.used[fit.exceptions[name]]
@@ -167,13 +171,16 @@ def _on_validation(validation: pd.DataFrame, rows: int) -> str:
         return (
             f"This model is straight least squares, so validation has nothing simpler to compare.{unscored}"
         )
-    clear = abs(chosen["gain"]) > 2 * chosen["se"]
-    verdict = (
-        ("better than" if chosen["gain"] > 0 else "worse than") if clear else "not clearly differently from"
-    )
+    gain, se = chosen["gain"], chosen["se"]
+    if abs(gain) > 2 * se:
+        verdict = f"This model predicts held-out rows {'better' if gain > 0 else 'worse'} than"
+    elif se > WILD_LOG_SCORE:
+        verdict = "A few wild rows dominate the validation against"
+    else:
+        verdict = "Validation does not clearly separate this model from"
     return (
-        f"On held-out rows this model predicts {verdict} straight least squares: its log score differs by "
-        f"{chosen['gain']:+.2f} a row, with a standard error of {chosen['se']:.2f}.{unscored}"
+        f"{verdict} straight least squares: the log score differs by {gain:+,.2f} a row, with a standard "
+        f"error of {se:,.2f}.{unscored}"
     )
 
 

@@ -26,6 +26,16 @@ def draw_rows(ax: Any, x: ArrayLike, y: ArrayLike, weights: ArrayLike) -> None:
     ax.plot(x[light], y[light], "o", color=style.RED, markerfacecolor="none", markersize=4.5)
 
 
+def _draw_in_view(ax: Any, x: ArrayLike, y: ArrayLike, weights: pd.Series) -> None:
+    """As :func:`draw_rows`, but a row that would flatten the picture becomes a triangle at its edge."""
+    x, y, usual = np.asarray(x), np.asarray(y), np.asarray(y)[weights >= LOW_WEIGHT]
+    reach = 2 * np.ptp(usual) or np.inf
+    shown = np.clip(y, usual.min() - reach, usual.max() + reach)
+    draw_rows(ax, x[shown == y], y[shown == y], weights[shown == y])
+    for beyond, marker in ((y > shown, "^"), (y < shown, "v")):
+        ax.plot(x[beyond], shown[beyond], marker, color=style.RED)
+
+
 def draw_band(ax: Any, x: ArrayLike, band: pd.DataFrame, colour: str = style.BLUE, **line: Any) -> None:
     """An estimate, and the band between its columns lower and upper."""
     ax.fill_between(x, band["lower"], band["upper"], color=colour, alpha=0.22, linewidth=0)
@@ -46,12 +56,8 @@ def curves(fit: Fit, frame: pd.DataFrame, term: Hashable, level: float = 0.95) -
     bands, values = fit.curve(term, level, points=400), frame.loc[fit.used, term]
     for ax, response in panels:
         band = bands[bands["response"] == response]
-        draw_rows(
-            ax,
-            values,
-            np.interp(values, band["value"], band["estimate"]) + fit.residuals[response],
-            fit.weights,
-        )
+        partial = np.interp(values, band["value"], band["estimate"]) + fit.residuals[response]
+        _draw_in_view(ax, values, partial, fit.weights)
         draw_band(ax, band["value"], band)
         ax.set(xlabel=style.literal(term), ylabel=f"Effect on {style.literal(response)}")
     return figure
@@ -62,7 +68,7 @@ def residuals(fit: Fit) -> Figure:
     figure, panels = _panels(fit)
     for ax, response in panels:
         ax.axhline(0, color=style.INK, linewidth=0.8)
-        draw_rows(ax, fit.fitted[response], fit.residuals[response], fit.weights)
+        _draw_in_view(ax, fit.fitted[response], fit.residuals[response], fit.weights)
         ax.set(xlabel=f"Fitted {style.literal(response)}", ylabel="Residual")
     return figure
 
@@ -77,7 +83,7 @@ def tails(fit: Fit) -> Figure:
         ax.axline(
             (0, middle), slope=(upper - lower) / (2 * special.ndtri(0.75)), color=style.INK, linewidth=0.8
         )
-        draw_rows(ax, quantiles, values, fit.weights)
+        _draw_in_view(ax, quantiles, values, fit.weights)
         ax.set(xlabel="Normal quantile", ylabel=f"Residual of {style.literal(response)}")
     return figure
 

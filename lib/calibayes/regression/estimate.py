@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy import special
 
 from calibayes.regression import em, evidence
-from calibayes.regression.algebra import quadratic_forms
+from calibayes.regression.algebra import quadratic_forms, squared_lengths
 from calibayes.regression.uncertainty import Uncertainty, assess
 from calibayes.results import Floats
 
@@ -37,6 +38,33 @@ class Estimate:
     def relative_variance(self, combinations: Floats) -> Floats:
         """The variance of each row's combination of the coefficients, in units of Σ."""
         return self.uncertainty.inflation * quadratic_forms(combinations, self.solution.posterior.root)
+
+    def error_quantiles(self, probability: float) -> Floats:
+        """An upper quantile of each response's error in a new row.
+
+        One wild row can make the fitted tails far too heavy. So a heavy-tailed law's quantile is kept
+        between two order statistics of the residuals, which bracket the true one whatever the law.
+        """
+        tails, uncertainty = self.problem.tails, self.uncertainty
+        scales = np.sqrt(self.scale.diagonal() * uncertainty.widening)
+        if not tails or not self.noisy.size:
+            return special.stdtrit(uncertainty.freedom, probability) * scales
+        quantiles = tails.quantile(probability, self.solution.tail, uncertainty.freedom) * scales
+
+        remaining = np.sqrt(np.maximum(1 - uncertainty.leverage, 1e-9))[:, None]
+        sizes = np.sort(np.abs(self.solution.posterior.residuals) / remaining, axis=0)
+        rows, level = len(sizes), 2 * probability - 1
+        slack = 2 * np.sqrt(rows * level * (1 - level)) + 1
+        low, high = int(rows * level - slack), int(rows * level + slack)
+        least, most = sizes[low] if low >= 0 else 0, sizes[high] if high < rows else np.inf
+        quantiles[self.noisy] = np.clip(quantiles[self.noisy], least, most)
+        return quantiles
+
+    def flexibilities(self) -> list[float]:
+        """Each curve's effective number of parameters. An exact fit is a straight one."""
+        penalty = self.problem.penalty(self.solution.roughness)
+        shares = (1 - squared_lengths(self.solution.posterior.root.T) * penalty) * bool(self.noisy.size)
+        return [1 + shares[block].sum() for block in self.problem.blocks]
 
     def log_bayes_factors(self) -> list[float]:
         """For each curve. Without noise there is no scale to measure a bend by, and the factor is one."""

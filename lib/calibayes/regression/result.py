@@ -18,7 +18,6 @@ from calibayes.regression.design import Design
 from calibayes.regression.draws import Draws
 from calibayes.regression.estimate import Estimate
 from calibayes.regression.tables import Labels, tidy, upper_probability
-from calibayes.regression.tails import FAMILIES
 from calibayes.results import Floats, Tabular
 
 MOST_DRAWS = 1_000_000
@@ -115,10 +114,7 @@ class Fit(Tabular):
     @property
     def flexibility(self) -> pd.Series:
         """For each smooth term, its effective number of parameters; a straight line has one."""
-        root, roughness = self._estimate.solution.posterior.root, self._estimate.solution.roughness
-        shares = 1 - squared_lengths(root.T) * self._estimate.problem.penalty(roughness)
-        sizes = [1 + shares[block].sum() for block in self._design.blocks]
-        return pd.Series(sizes, list(self._design.bends), float, "flexibility")
+        return pd.Series(self._estimate.flexibilities(), list(self._design.bends), float, "flexibility")
 
     @property
     def knots(self) -> pd.Series:
@@ -194,20 +190,14 @@ class Fit(Tabular):
         rows = self._design.matrix(frame)
         margin = self._margin(rows, level)
         if noise:
-            tails, freedom = FAMILIES[self.errors], self._estimate.uncertainty.freedom
-            probability = upper_probability(level)
-            reach = (
-                tails.quantile(probability, self.tail, freedom)
-                if tails
-                else special.stdtrit(freedom, probability)
-            )
-            margin = np.hypot(margin, reach * self._noise * np.sqrt(self._estimate.uncertainty.widening))
+            errors = self._estimate.error_quantiles(upper_probability(level)) * self._spread
+            margin = np.hypot(margin, errors)
         return self._banded("row", frame.index, self._mean_at(rows), margin)
 
     def log_score(self, frame: pd.DataFrame) -> pd.Series:
         """The log predictive density of each row's responses, for comparing fits on held-out rows."""
         self._require_noise("a predictive density")
-        rows, estimate, tails = self._design.matrix(frame), self._estimate, FAMILIES[self.errors]
+        rows, estimate, tails = self._design.matrix(frame), self._estimate, self._estimate.problem.tails
         observed = np.column_stack([numbers(column(frame, name)) for name in self.responses])
         whiten, dimension = em.whitener(estimate.scale), len(self.responses)
         widening = 1 + estimate.relative_variance(rows)
