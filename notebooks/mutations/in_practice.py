@@ -70,7 +70,7 @@ chapter.findings(analysis.findings)
 # with a 95% interval. *fdr* is the local false discovery rate: the probability, under the fitted model, that the
 # excess is error.
 #
-# ### Against the control
+# ## Against the control
 #
 # An error that belongs to the position shows in both samples, and lies near the diagonal of the next figure.
 # So does an inherited allele. A variant lies above the diagonal, by more than chance and the differences
@@ -86,7 +86,7 @@ chapter.figure(
 )
 
 # %% [markdown]
-# ### Along the genome
+# ## Along the genome
 #
 # A stretch without calls says little where either sample is thinly covered. Calls that crowd together deserve a
 # look at the reads, since misaligned reads bring several false alleles at once.
@@ -115,7 +115,7 @@ if analysis.roles.paired and alleles["imbalance_q"].notna().any():
     )
 
 # %% [markdown] tags=["example"]
-# ### Can we believe it?
+# ## Can we believe it?
 #
 # Nobody knows the whole truth about this tumour, but two checks are open to us. First, the file carries the
 # verdict of the program that wrote it, as a `SOMATIC` flag. That program saw the reads themselves, and the caller
@@ -214,7 +214,7 @@ chapter.figure(
 )
 
 # %% [markdown] tags=["example"]
-# ### How deep is deep enough?
+# ## How deep is deep enough?
 #
 # At depth $n$ and error rate $\mu$, a variant of fraction $f$ adds $nf$ reads to about $n\mu$ errors. If the rate
 # varies between samples by a share $\sigma$, the difference between test and control has a standard deviation

@@ -88,7 +88,9 @@ def test_a_table_gives_the_librarys_calls(experiment, table):
 
 def test_equivalent_tables_give_the_same_json(experiment, table, tmp_path):
     counts, clean = experiment.counts, call(table)
-    saved = counts.sample(frac=1, random_state=1).rename(columns=lambda name: f" {name.upper()}")
+    saved = counts.sample(frac=1, random_state=1).rename(
+        columns=lambda name: f" {name.upper().replace('_', ' ')}"
+    )
     (tmp_path / "saved.csv").write_text("\ufeffRun 7\r\n\r\n" + saved.to_csv(sep=";", index=False), "utf-8")
     counts.rename(columns={"chrom": "contig"}).to_excel(tmp_path / "book.xlsx", index=False)
     for name, part in counts.groupby("sample"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, fields
 from functools import partial
 from typing import Any
 
@@ -42,7 +42,7 @@ class Request:
     keep_duplicates: bool | None = None
     keep_orphans: bool | None = None
     jobs: int | None = None
-    columns: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, str] | None = None
     sheet: str | None = None
     decimal: str | None = None
 

@@ -100,7 +100,7 @@ def command(
         keep_duplicates=keep_duplicates or None,
         keep_orphans=keep_orphans or None,
         jobs=jobs,
-        columns=dict(pair.split("=", 1) for pair in column or []),
+        columns=dict(pair.split("=", 1) for pair in column) if column else None,
         sheet=sheet,
         decimal=decimal,
     )

@@ -79,7 +79,9 @@ def read_counts(
         raise InputError(f"A count table has no use for {listing(unknown)}. It has {', '.join(_ROLES)}.")
     names = {role: renamed.get(role, role) for role in _ROLES}
     table = tables.read(path, expect=[names[role] for role in _REQUIRED], sheet=sheet, decimal=decimal)
-    found = {role: column for role, name in names.items() if (column := table.find(name))}
+    # People write "A rev" for A_rev, and missing it would lose the strands without a word.
+    matches = {role: table.find(name) or table.find(name.replace("_", " ")) for role, name in names.items()}
+    found = {role: column for role, column in matches.items() if column}
     counted = [*BASES, *(REVERSE_COLUMNS if found.keys() & REVERSE_COLUMNS else ())]
     if missing := [
         names[role] for role in _ROLES if role in (*_REQUIRED, *counted, *renamed) and role not in found

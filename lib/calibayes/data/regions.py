@@ -39,7 +39,7 @@ def text_lines(path: Path) -> Iterator[str]:
 
 def listing(names: Iterable[str], most: int = 8) -> str:
     """Names for a message, cut short when there are many."""
-    names = list(names)
+    names = [name if name.isprintable() else repr(name) for name in names]
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return (", ".join(names[:most]) or "none") + rest
 
