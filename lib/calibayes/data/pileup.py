@@ -24,11 +24,12 @@ _FORMAT = [
     *("--no-output-ins", "--no-output-del") * 2,
 ]
 _BLOCK_BYTES = 1 << 20  # Small enough to stay in the processor's cache.
-_PIECE = 56  # The bits of a 64-bit word that are left after shifting it by up to seven.
+_PIPE_BYTES = 1 << 16
+_WORD_BITS = (8, 16, 32, 64)
 _STRIDE = 64
 
 Offsets = NDArray[np.int64]
-Block = tuple[Offsets, NDArray[np.int32]]
+Block = tuple[Offsets, NDArray[np.integer]]
 """Positions, and the count of each of `SYMBOLS` (rows) at each of them (columns)."""
 
 
@@ -64,7 +65,7 @@ class Worker:
         assert requests and replies
         requests.write(json.dumps([*_FORMAT, *options, str(path.absolute())]).encode() + b"\n")
         pending = bytearray()
-        while received := replies.read(_BLOCK_BYTES):
+        while received := replies.read(_PIPE_BYTES):
             pending += received
             if pending == b"\n" or pending.endswith(b"\n\n"):
                 if len(pending) > 1:
@@ -89,8 +90,8 @@ def count_symbols(pileup: bytes | bytearray) -> Block:
     >>> positions.tolist(), counts[SYMBOLS.index(b"A")].tolist(), int(counts.sum())
     ([7, 9], [2, 0], 3)
     """
-    # The padding lets a word of 64 flags be read from any offset.
-    text = np.frombuffer(pileup + b" " * 64, dtype=np.uint8)
+    # The padding lets the widest piece be cut from any offset.
+    text = np.frombuffer(pileup + b" " * _WORD_BITS[-1], dtype=np.uint8)
     ends = np.flatnonzero(text <= ord("\n")).reshape(-1, 6)
     starts = ends[:, 3] + 1
     # A line whose reads all fail the filters has depth 0 and a "*" that is not a deletion.
@@ -98,25 +99,23 @@ def count_symbols(pileup: bytes | bytearray) -> Block:
     return _positions(text, ends[:, 0] + 1, ends[:, 1]), _occurrences(text, starts, lengths)
 
 
-def _occurrences(text: NDArray[np.uint8], starts: Offsets, lengths: Offsets) -> NDArray[np.int32]:
-    """Pack each symbol's matches into bits, and count the bits of each field a word at a time."""
-    firsts = None
-    if lengths.max() > _PIECE:
-        pieces = lengths // _PIECE + 1
+def _occurrences(text: NDArray[np.uint8], starts: Offsets, lengths: Offsets) -> NDArray[np.integer]:
+    """Cut the fields into pieces of one width, pack each piece's matches into a word, and count its bits."""
+    longest = lengths.max()
+    width = next((width for width in _WORD_BITS if longest <= width), _WORD_BITS[-1])
+    if longest > width:
+        pieces = lengths // width + 1
         firsts = np.cumsum(pieces) - pieces
-        skipped = _PIECE * (np.arange(pieces.sum()) - np.repeat(firsts, pieces))
+        skipped = width * (np.arange(pieces.sum()) - np.repeat(firsts, pieces))
         starts = np.repeat(starts, pieces) + skipped
-        lengths = np.minimum(np.repeat(lengths, pieces) - skipped, _PIECE)
-    masks = (((1 << lengths) - 1) << (starts & 7)).view(np.uint64)
-    words = starts >> 3
+        lengths = np.minimum(np.repeat(lengths, pieces) - skipped, width)
+    piece_at_each_byte = np.ndarray((len(text) - width + 1,), f"V{width}", text, strides=(1,))
+    cut = piece_at_each_byte[starts].view(np.uint8)
+    masks = np.array([2**length - 1 for length in range(width + 1)], dtype=f"<u{width // 8}")[lengths]
     counts = np.empty((len(SYMBOLS), len(starts)), dtype=np.uint8)
     for row, symbol in zip(counts, SYMBOLS, strict=True):
-        bits = np.packbits(text == symbol, bitorder="little")
-        word_at_each_byte = np.ndarray((len(bits) - 7,), "<u8", bits, strides=(1,))
-        np.bitwise_count(word_at_each_byte[words] & masks, out=row)
-    if firsts is None:
-        return counts.astype(np.int32)
-    return np.add.reduceat(counts, firsts, axis=1, dtype=np.int32)
+        np.bitwise_count(np.packbits(cut == symbol, bitorder="little").view(masks.dtype) & masks, out=row)
+    return np.add.reduceat(counts, firsts, axis=1, dtype=np.int32) if longest > width else counts
 
 
 def _positions(text: NDArray[np.uint8], starts: Offsets, ends: Offsets) -> Offsets:

@@ -91,7 +91,7 @@ class _Counted:
     window: _Window
     positions: NDArray[np.int64]
     ref: NDArray[np.int8]
-    reads: NDArray[np.int32]
+    reads: NDArray[np.integer]
 
 
 def count_reads(
@@ -153,7 +153,7 @@ def count_reads(
         pd.Categorical([part.window.chrom for part in parts]).repeat(sizes),
         np.concatenate([part.positions for part in parts]),
         np.concatenate([part.ref for part in parts]),
-        np.concatenate([part.reads for part in parts], axis=1),
+        np.concatenate([part.reads for part in parts], axis=1, dtype=np.int32),
         _COLUMNS,
     )
 
