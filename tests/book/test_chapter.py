@@ -1,9 +1,11 @@
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
 from calibayes import files
 from calibayes.book import Chapter, ClaimFailure, fragments, ledger
+from calibayes.book.portable import portable
 from calibayes.book.sources import BuildError
 
 
@@ -43,3 +45,16 @@ def test_the_cache_key_follows_library_code_and_data(tmp_path, monkeypatch, name
         (tmp_path / name).write_text(text)
         digests.add(files.library_digest.__wrapped__())
     assert len(digests) == 2
+
+
+def test_prose_outside_the_site_is_plain_markdown(book):
+    (book.root / "book" / "references").mkdir()
+    entry = r"@book{key, author={M{\"u}ller, A. and Li, B.}, year={1999}}"
+    (book.root / "book" / "references" / "demo.bib").write_text(entry)
+    prose = "{cite:t}`key`, [here](other.ipynb) {cite:p}`key`\n"
+    prose += "```{admonition} Solution\n:class: dropdown\n$x$\n```"
+    cell = portable(nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(prose)])).cells[0]
+    assert cell.source == (
+        "Müller and Li (1999), here (Müller and Li, 1999)\n"
+        "<details><summary>Solution</summary>\n\n$x$\n\n</details>"
+    )

@@ -15,6 +15,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from calibayes.book import execution, exports, ledger, parameters, provenance, sources
+from calibayes.book.portable import portable
 from calibayes.book.record import Record
 from calibayes.book.sources import BuildError
 from calibayes.errors import InputError
@@ -62,7 +63,7 @@ def run_chapter(name: str, plan: Plan) -> Path:
         staged = work / "chapter"
         shutil.rmtree(staged, ignore_errors=True)
         exports.write_results([record], staged)
-        exports.write_notebook(staged / f"{record.stem}.ipynb", record.notebook)
+        exports.write_notebook(staged / f"{record.stem}.ipynb", portable(record.notebook))
         page = standalone.page(record, provenance.facts(record.parameters), show_code=True)
         exports.write(staged / f"{record.stem}.html", page)
         for file in files_under(staged):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from calibayes.book import exports, ledger, pages, scoreboard, sources
 from calibayes.book.execution import environment_digest
+from calibayes.book.portable import portable
 from calibayes.book.record import Record, fill
 from calibayes.book.sources import BuildError
 from calibayes.files import digest, digest_of_files, files_under
@@ -53,14 +54,14 @@ def stage(records: Sequence[Record], folder: Path) -> None:
     root = sources.root()
     for file in [root / "_config.yml", root / "_toc.yml", *files_under(root / "book")]:
         exports.write(folder / file.relative_to(root), file.read_bytes())
-    exports.write(
-        folder / "references.bib", b"\n".join(map(Path.read_bytes, sorted(root.glob("book/**/*.bib"))))
-    )
+    exports.write(folder / "references.bib", sources.bibliography())
     exports.write(folder / "book" / "_static" / "mathjax.js", sources.mathjax().read_bytes())
     exports.write_results(records, folder / "_files")
     for record in records:
         exports.write_notebook(folder / "notebooks" / f"{record.name}.ipynb", pages.page(record))
-        exports.write_notebook(folder / "_files" / "downloads" / f"{record.stem}.ipynb", record.notebook)
+        exports.write_notebook(
+            folder / "_files" / "downloads" / f"{record.stem}.ipynb", portable(record.notebook)
+        )
 
     claims = [claim for record in records for claim in record.claims]
     for page in sources.pages():

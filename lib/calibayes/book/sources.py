@@ -38,6 +38,13 @@ def mathjax() -> Path:
     return Path(str(distribution("sphinx-mathjax-offline").locate_file(_MATHJAX)))
 
 
+def bibliography() -> str:
+    """The BibTeX of all parts."""
+    return "\n".join(
+        file.read_text(encoding="utf-8") for file in sorted(root().glob("book/references/*.bib"))
+    )
+
+
 def read_yaml(path: Path) -> Any:
     try:
         return yaml.load(path.read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 import base64
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from html import escape
 from typing import Any
 
 from markdown_it import MarkdownIt
-from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
-from mdit_py_plugins.myst_blocks import myst_block_plugin
-from mdit_py_plugins.myst_role import myst_role_plugin
 from nbformat import NotebookNode
 
 from calibayes.book import fragments, sources
+from calibayes.book.portable import portable
 from calibayes.book.record import Record, recorded
 
 _PAGE = """<!doctype html>
@@ -35,25 +32,7 @@ def _tex(formula: str, options: Mapping[str, Any]) -> str:
     return rf"\[{escape(formula)}\]" if options["display_mode"] else rf"\({escape(formula)}\)"
 
 
-def _directive(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
-    token = tokens[index]
-    if not (found := re.match(r"\{(\S+)\} *(.*)", token.info)):
-        return f"<pre>{escape(token.content)}</pre>"
-    body = _markdown.render(re.sub(r"\A(:.*\n)+", "", token.content))
-    return f"<details><summary>{_markdown.renderInline(found[2] or found[1])}</summary>{body}</details>"
-
-
-def _link(renderer: Any, tokens: Sequence[Any], index: int, options: Any, env: Any) -> str:
-    # The book's other pages are not beside this file.
-    address = tokens[index].attrs["href"]
-    return f'<a href="{escape(address)}">' if address.startswith("https://") else "<a>"
-
-
 _markdown = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, renderer=_tex, double_inline=True)
-_markdown.use(colon_fence_plugin).use(myst_role_plugin).use(myst_block_plugin)
-_markdown.add_render_rule("fence", _directive)
-_markdown.add_render_rule("colon_fence", _directive)
-_markdown.add_render_rule("link_open", _link)
 
 
 def _output(output: NotebookNode) -> str:
@@ -83,7 +62,7 @@ def _cell(cell: NotebookNode, show_code: bool) -> str:
 
 def page(record: Record, facts: Mapping[str, str], *, show_code: bool) -> str:
     """The page, ending with ``facts`` about how it was made."""
-    body = "\n".join(_cell(cell, show_code) for cell in record.notebook.cells)
+    body = "\n".join(_cell(cell, show_code) for cell in portable(record.notebook).cells)
     scripts = ""
     if 'class="math ' in body:
         mathjax = sources.mathjax().read_text(encoding="utf-8")

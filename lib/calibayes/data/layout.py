@@ -24,7 +24,7 @@ Row = list[str]
 
 def key(name: str) -> str:
     """A column's name without the differences that people do not mean."""
-    return " ".join(name.split()).casefold()
+    return " ".join(name.replace("_", " ").split()).casefold()
 
 
 @dataclass(frozen=True)
