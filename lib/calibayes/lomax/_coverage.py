@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from calibayes import simulate
 from calibayes.errors import InputError
 from calibayes.lomax import fast, sampling
+from calibayes.lomax.censoring import censored_cdf
 from calibayes.lomax.priors import Prior
 from calibayes.results import Floats
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 Cell = tuple[Sequence[float], Sequence[int]]
 
 MAX_SAMPLE_SIZE = 10_000_000
-_LARGEST_CHUNK = 10_000
+_LARGEST_CHUNK, _LARGEST_CENSORED_CHUNK = 10_000, 1_000
 _VALUES_IN_A_CHUNK = 2_000_000
 
 
@@ -34,6 +35,7 @@ def coverage(
     *,
     priors: Sequence[str | Prior] = fast.DEFAULT_PRIORS,
     probabilities: Sequence[float] = (0.05, 0.95),
+    censoring: float | Sequence[float] = 0.0,
 ) -> pd.DataFrame:
     r"""The frequentist coverage of the rate's posterior quantiles.
 
@@ -53,6 +55,10 @@ def coverage(
         Names or :class:`Prior` objects.
     probabilities
         The quantiles' levels :math:`\eta`.
+    censoring
+        The average share of values censored at a fixed limit: one for all groups, or one for each.
+        Samples left with too few uncensored values for a proper posterior are set aside.
+        With censoring, :math:`F` is good to about 1e-3 and takes far longer.
 
     Returns
     -------
@@ -68,7 +74,9 @@ def coverage(
     2  matching         0.05      0.05  0.0
     3  matching         0.95      0.95  0.0
     """
-    study = coverage_study([(shapes, sizes)], replications, rng, priors=priors, probabilities=probabilities)
+    study = coverage_study(
+        [(shapes, sizes)], replications, rng, priors=priors, probabilities=probabilities, censoring=censoring
+    )
     return study.drop(columns="cell")
 
 
@@ -79,6 +87,7 @@ def coverage_study(
     *,
     priors: Sequence[str | Prior] = fast.DEFAULT_PRIORS,
     probabilities: Sequence[float] = (0.05, 0.95),
+    censoring: float | Sequence[float] = 0.0,
     stretch: float = 1.0,
 ) -> pd.DataFrame:
     """:func:`coverage` for many pairs of shapes and sizes, as one study.
@@ -87,10 +96,10 @@ def coverage_study(
     ----------
     cells
         Pairs ``(shapes, sizes)``. The result's column ``cell`` counts them from 0.
-    replications, rng, priors, probabilities
+    replications, rng, priors, probabilities, censoring
         As in :func:`coverage`.
     stretch
-        Evaluate each prior, but not the likelihood, at this multiple of the shapes.
+        Evaluate each prior, but not the likelihood, at this multiple of the shapes. Uncensored data only.
 
     Examples
     --------
@@ -107,37 +116,56 @@ def coverage_study(
         raise InputError(f"Probabilities must lie strictly between 0 and 1, not {probabilities!r}.")
     if not 0 < stretch < np.inf:
         raise InputError(f"The stretch must be positive and finite, not {stretch!r}.")
+    shares = _numbers(censoring, "censored shares")
+    if shares.any() and stretch != 1:
+        raise InputError("A stretch cannot be combined with censoring.")
     for _, sizes in checked:
+        if len(shares) not in (1, len(sizes)):
+            raise InputError(f"Censoring needs one share, or one for each of the {len(sizes)} groups.")
         usable = fast.usable_priors(priors, sizes)
 
-    chunk = np.clip(_VALUES_IN_A_CHUNK // max(sum(sizes) for _, sizes in checked), 1, _LARGEST_CHUNK)
-    trial = partial(_trial, usable, levels, stretch)
-    tallies = [
-        cell["covered"] for cell in simulate.summarize(trial, checked, replications, rng, chunk=int(chunk))
-    ]
-    cell, prior, level = np.indices((len(checked), len(usable), len(levels))).reshape(3, -1)
+    largest = _LARGEST_CENSORED_CHUNK if shares.any() else _LARGEST_CHUNK
+    chunk = int(np.clip(_VALUES_IN_A_CHUNK // max(sum(sizes) for _, sizes in checked), 1, largest))
+    results = simulate.summarize(
+        _Trial(usable, levels, shares, stretch), checked, replications, rng, chunk=chunk
+    )
+    covered = np.array([result["covered"].mean for result in results])
+    proper = np.array([result["proper"].mean for result in results])[..., None]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        share = np.minimum(covered / proper, 1)
+        se = np.sqrt(share * (1 - share) / (np.round(proper * replications) - 1))
+    cell, prior, level = np.indices(share.shape).reshape(3, -1)
+    names = [usable[index].name for index in prior]
     return pd.DataFrame(
         {
             "cell": cell,
-            "prior": [usable[index].name for index in prior],
+            "prior": names,
             "probability": levels[level],
-            "coverage": np.ravel([tally.mean for tally in tallies]),
-            "se": np.ravel([tally.se for tally in tallies]),
+            "coverage": share.ravel(),
+            "se": se.ravel(),
         }
     )
 
 
-def _trial(
-    priors: Sequence[Prior],
-    levels: Floats,
-    stretch: float,
-    cell: Cell,
-    count: int,
-    generator: np.random.Generator,
-) -> dict[str, Any]:
-    cdf = fast.cdf_of_log_terms(sampling.draw_log_terms(*cell, count, generator), priors, stretch)
-    hits = [np.searchsorted(np.sort(column), levels, side="right") for column in cdf.T]
-    return {"covered": simulate.Tally.of_hits(hits, count)}
+@dataclass(frozen=True)
+class _Trial:
+    priors: Sequence[Prior]
+    levels: Floats
+    shares: Floats
+    stretch: float
+
+    def __call__(self, cell: Cell, count: int, generator: np.random.Generator) -> dict[str, simulate.Tally]:
+        if self.shares.any():
+            cdf = censored_cdf(*cell, self.shares.squeeze(), self.priors, count, generator)
+        else:
+            terms = sampling.draw_log_terms(*cell, count, generator)
+            cdf = fast.cdf_of_log_terms(terms, self.priors, self.stretch)
+        # NaN, which marks a sample without a posterior, sorts last.
+        hits = np.array([np.sort(column).searchsorted([*self.levels, np.inf], "right") for column in cdf.T])
+        return {
+            "covered": simulate.Tally.of_hits(hits[:, :-1], count),
+            "proper": simulate.Tally.of_hits(hits[:, -1], count),
+        }
 
 
 def _checked_cell(shapes: ArrayLike, sizes: ArrayLike) -> Cell:

@@ -42,7 +42,7 @@ def log_marginal(
         total = np.logaddexp(0, log_rates[:, None] + np.log(values)[..., None, :]).sum(axis=-1)
         terms = (n - a + 1) * log_shapes + b * np.log1p(shapes) - total[..., None] * shapes
         peak = terms.max(axis=-1)
-        factors.append(np.exp(np.maximum(terms - peak[..., None], -200)))
+        factors.append(np.exp(np.maximum(terms - peak[..., None], -300)))
         information.append(n * shapes / ((1 + shapes) ** 2 * (2 + shapes)))
         outside = outside + n * log_rates - total + peak
     bracket = np.add.outer(*information) ** c

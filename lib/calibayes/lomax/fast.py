@@ -20,8 +20,6 @@ MAX_GROUP_SIZE = 1_000_000
 SHAPE_RANGE = (0.01, 10_000.0)
 
 _MOST_REFINEMENTS = 7
-# Single precision serves a first attempt while the log likelihood's terms stay below this.
-_SINGLE_PRECISION_LIMIT = 600
 # Blocks of samples are sized so that their working arrays stay in the processor's cache.
 _POINTS_IN_A_BLOCK = 36_000
 _VALUES_IN_A_BLOCK = 100_000
@@ -59,7 +57,7 @@ def rate_cdf(
         group.ndim != 2 or not group.size or len(group) != len(groups[0]) for group in groups
     ):
         raise InputError(
-            "Each group must be a table of values with one row for each sample, and as many rows as the others."
+            "Each group must be a table with one row for each sample, as many as the others have."
         )
     if not all(np.all((values > 0) & np.isfinite(values)) for values in (rate, *groups)):
         raise InputError("The rate and every value must be positive and finite.")
@@ -93,10 +91,8 @@ def cdf_of_log_terms(log_terms: Sequence[Floats], priors: Sequence[Prior], stret
     pending = np.arange(cdf.shape[1])
     for refinements in range(_MOST_REFINEMENTS + 1):
         grid = fast_grid.design(shapes, sizes, tail_power, refinements)
-        single = (
-            not refinements and sizes @ (5 + 1 / shapes) < _SINGLE_PRECISION_LIMIT and shapes.min() > 0.15
-        )
-        found = _on_grid(groups, grid, tuple(priors), stretch, np.float32 if single else np.float64)
+        precision = np.float64 if refinements else _first_precision(shapes, sizes, grid)
+        found = _on_grid(groups, grid, tuple(priors), stretch, precision)
         cdf[:, pending] = found
         doubtful = np.flatnonzero(np.isnan(found).any(axis=0))
         if not len(doubtful):
@@ -105,6 +101,12 @@ def cdf_of_log_terms(log_terms: Sequence[Floats], priors: Sequence[Prior], stret
     raise InputError(
         f"The posterior of {len(pending)} of the samples is too spread out to integrate on a grid."
     )
+
+
+def _first_precision(shapes: Floats, sizes: Floats, grid: fast_grid.Grid) -> type:
+    """Single precision, which is twice as fast, while the log likelihood's terms are small enough for it."""
+    small = sizes @ (5 + 1 / shapes) < 600 and shapes.min() > 0.15 and grid.nodes[-1] < 30
+    return np.float32 if small else np.float64
 
 
 def _on_grid(

@@ -1,6 +1,6 @@
 """Short grids in v = ln(λ / stated rate), which give the CDF at v = 0 and an estimate of its error.
 
-The nodes are evenly spaced in s, where v = centre + bend · sinh(s), so that few of them reach both long tails.
+The nodes are evenly spaced in s, where v = centre + bend · sinh(s), so that a few reach both long tails.
 The CDF is the integral of the density's sinc interpolant in s. That is exact when the density has no
 frequencies above the grid's own, so its spectrum near that frequency measures the error.
 """
@@ -22,8 +22,8 @@ _BEND = 4.5  # where the spacing starts to grow, in posterior widths
 _WIDEST = 0.77  # however little the data say, the density has an edge about this sharp
 _LOG_TAIL = 12.5  # the grid aims to leave out a share of exp(-_LOG_TAIL)
 
-# The error is about a tenth of the spectrum's share of the mass.
-_SPECTRUM_ALLOWED = 6e-4
+# The error is about a tenth of the spectrum's share of the mass, but all of it if an edge falls between nodes.
+_SPECTRUM_IF_SMOOTH, _SPECTRUM_IF_EDGED = 6e-4, 4e-5
 _TAIL_ALLOWED = 2e-5
 _NEGLIGIBLE = 1e-7
 
@@ -77,8 +77,7 @@ def design(shapes: Floats, sizes: Floats, tail_power: float, refinements: int) -
     sides = [np.ones_like(nodes), 0.5 - sici(np.pi * from_zero)[0] / np.pi, from_zero < 1, from_zero > -1]
     # The grid cannot see a sine at its own frequency, so it also looks just below.
     waves = [np.cos(np.pi * index), np.cos(0.95 * np.pi * index), np.sin(0.95 * np.pi * index)]
+    allowed = _SPECTRUM_IF_EDGED if refinements or np.min(sizes * shapes) < 3 else _SPECTRUM_IF_SMOOTH
     tails = [(index == first) * width, (index == last) * (width + (nodes[-1] + tail_scale) / tail_power)]
-    weights = np.vstack(
-        [spacing * sides, spacing * waves / _SPECTRUM_ALLOWED, np.divide(tails, _TAIL_ALLOWED)]
-    )
+    weights = np.vstack([spacing * sides, spacing * waves / allowed, np.divide(tails, _TAIL_ALLOWED)])
     return Grid(nodes, weights.astype(np.float32))

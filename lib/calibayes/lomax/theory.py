@@ -9,10 +9,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeAlias
 
-import numpy as np
 import sympy as sp
 
-from calibayes.results import Floats
+from calibayes.lomax.priors import Prior
 
 Expr: TypeAlias = Any
 
@@ -22,9 +21,14 @@ PARAMETERS = (rate, alpha, beta)
 GROUPS = ((alpha, n), (beta, m))
 
 
+def density(shape: Expr) -> Expr:
+    """f(x) for one value of a group with the given shape."""
+    return shape * rate * (1 + rate * x) ** (-shape - 1)
+
+
 def log_density(shape: Expr) -> Expr:
-    """ln f(x) for one value of a group with the given shape."""
-    return sp.log(shape) + sp.log(rate) - (shape + 1) * sp.log(1 + rate * x)
+    """ln f(x), as a sum of logarithms."""
+    return sp.expand_log(sp.log(density(shape)))
 
 
 def expectation(expression: Expr, shape: Expr) -> Expr:
@@ -75,12 +79,17 @@ def vanishes(expression: Expr) -> bool:
     return all(sp.together(entry).as_numer_denom()[0].expand() == 0 for entry in entries)
 
 
-def log_ratio_spread(formula: Expr, log_prior: Callable[[Floats, Floats], Floats]) -> float:
-    """How far a prior in code is from being proportional to a formula, on a grid of parameters.
+def proportional(first: Expr, second: Expr) -> bool:
+    """Whether two products of powers of rational functions differ by a factor free of the parameters.
 
-    ``log_prior(shapes, sizes)`` is the log density of (ln λ, α, β), with the groups along the last axis.
+    >>> proportional(sp.sqrt(n * alpha**2), alpha), proportional(alpha, beta)
+    (True, False)
     """
-    rates, *shapes = np.meshgrid(*[np.geomspace(0.01, 100, 7)] * 3)
-    sizes = np.array([10.0, 20.0])
-    values = sp.lambdify((*PARAMETERS, n, m), rate * formula)(rates, *shapes, *sizes)
-    return float(np.ptp(np.log(values) - log_prior(np.stack(shapes, axis=-1), sizes)))
+    log_ratio = sp.expand_log(sp.log(first) - sp.log(second), force=True)
+    return all(vanishes(log_ratio.diff(parameter)) for parameter in PARAMETERS)
+
+
+def prior_formula(prior: Prior) -> Expr:
+    """The formula of a prior that the package computes with."""
+    a, b, c = (sp.Rational(power) for power in (prior.a, prior.b, prior.c))
+    return (alpha * beta) ** -a * ((1 + alpha) * (1 + beta)) ** b * TOTAL_WEIGHT**c / rate

@@ -1,0 +1,101 @@
+# %% [markdown]
+# # Heavy tails with a common scale
+#
+# **Question.** Two samples have heavy tails of different weight but share one scale. With no prior knowledge, which
+# prior gives intervals for that scale that mean what they say?
+#
+# **Answer.** {cite:t}`kang2012` derive three candidates and recommend one, a *probability matching* prior. They are
+# right, and by a wider margin than their own table shows. This chapter introduces the law and the candidates.
+
+# %% tags=["remove-cell"]
+import numpy as np
+import sympy as sp
+from scipy import stats
+
+from calibayes.book import Chapter
+from calibayes.lomax import theory
+from calibayes.lomax.theory import alpha, rate, x
+from calibayes.plots import style
+
+chapter = Chapter("pareto/introduction")
+
+# %% [markdown]
+# ## The law
+#
+# Incomes, insurance losses and times to failure often have a tail that falls like a power. The paper's model for them
+# is the Pareto law of the second kind, also called the Lomax law {cite:p}`lomax1954`:
+#
+# $$P(X > x) = (1 + \lambda x)^{-\alpha}, \quad x > 0.$$
+#
+# The *shape* $\alpha$ sets the weight of the tail: only moments of order below $\alpha$ exist. The power law takes
+# over at about $x = 1/\lambda$. The paper calls $\lambda$ the scale parameter. We call it the *rate*, and keep the
+# word *scale* for $1/\lambda$, which has the units of the data.
+#
+# Section 1 of the paper describes the law as reverse J-shaped and positively skewed, with a falling hazard rate.
+# SymPy can settle the signs for every value of the parameters.
+
+# %%
+hazard = sp.powsimp(theory.density(alpha) * (1 + rate * x) ** alpha)
+chapter.math("h(x) =", hazard)
+
+# %%
+density_falls = theory.log_density(alpha).diff(x).is_negative
+hazard_falls = hazard.diff(x).is_negative
+least_skewness = stats.lomax.stats(np.geomspace(3.01, 1000, 50), moments="s").min()
+
+# %% tags=["hide-input"]
+chapter.confirm(
+    "pareto-law",
+    bool(density_falls and hazard_falls and least_skewness > 0),
+    "The slopes of the log density and of the hazard rate are negative for all parameters. "
+    f"The skewness exists for α > 3, and is at least {least_skewness:.2f} at 50 shapes up to 1,000.",
+)
+
+# %% [markdown]
+# ## Why the scale is hard to estimate
+#
+# Let $\alpha$ grow and $\lambda$ shrink with their product fixed. The law tends to an exponential one, in which only
+# the product can be estimated. So unless a sample shows a clearly heavy tail, it cannot rule out *any* small value
+# of $\lambda$. Most of what is surprising in this part comes from that limit.
+
+# %% tags=["hide-input"]
+fig, ax = style.subplots()
+values = np.geomspace(0.1, 1000, 200)
+for shape, colour in [(0.5, style.BLUE), (2, style.GREEN), (10, style.ORANGE)]:
+    law = stats.lomax(shape, scale=1 / (2 ** (1 / shape) - 1))
+    ax.loglog(values, law.sf(values), color=colour, label=f"shape {shape}")
+ax.loglog(values, 0.5**values, "--", color=style.INK, label="exponential")
+ax.set(xlabel="x, in medians", ylabel="P(X > x)", ylim=(1e-4, 1.2))
+ax.legend(loc="lower left")
+chapter.figure(
+    fig,
+    caption="Lomax laws with the same median. A small sample cannot tell a large shape from the exponential limit.",
+    alt="Survival curves on logarithmic axes. Shape 0.5 falls slowly along a straight line, shape 2 faster, "
+    "and shape 10 lies close to the exponential curve.",
+)
+
+# %% [markdown]
+# ## Three priors that claim to know nothing
+#
+# - **Jeffreys' prior** {cite:p}`jeffreys1946` is the square root of the determinant of Fisher's information. It treats
+#   all parameters alike.
+# - **A reference prior** {cite:p}`bernardo1979,berger1992` makes the data as informative as possible about one
+#   parameter of interest.
+# - **A matching prior** {cite:p}`welch1963,tibshirani1989` makes a 95% posterior bound on that parameter hold in very
+#   nearly 95% of repeated samples.
+#
+# With a single parameter the three coincide. With two unknown shapes beside the rate they differ, and the paper
+# works out how. We follow its order.
+#
+# | Section | Chapter | What we find |
+# |---|---|---|
+# | 2 | [The model](model.ipynb) | Correct. |
+# | 2.1 | [Reference priors](reference_priors.ipynb) | Correct. |
+# | 2.2 | [Matching priors](matching_priors.ipynb) | Correct, to first order. |
+# | 3 | [Propriety](propriety.ipynb) | One theorem needs other conditions, and the estimator is infinite. |
+# | 4 | [Coverage](coverage.ipynb) | The table differs from ours. Its conclusion stands. |
+#
+# ```{note}
+# Our copy of the paper is extracted text. Its equations and its table survive, but fractions and matrices are
+# scrambled. We read each formula in the one way that fits its symbols and the formulas around it.
+# ```

@@ -1,0 +1,294 @@
+# %% [markdown]
+# # When is the posterior proper?
+#
+# **Question.** All three priors have infinite mass. Which of them give a posterior that can be normalised?
+#
+# **Answer.** Jeffreys' prior and the matching prior do, and the reference prior does not, as the paper says. But its
+# general Theorem 3.1 is false as stated, and we prove the exact conditions. The posterior mean of $\lambda$, which the
+# paper offers as an estimator, is infinite.
+
+# %% tags=["remove-cell"]
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy import integrate, special
+
+from calibayes import lomax
+from calibayes.book import Chapter
+from calibayes.lomax import direct
+from calibayes.plots import style
+
+chapter = Chapter("pareto/propriety")
+
+# %% [markdown]
+# ## The marginal posterior (Theorem 3.3)
+#
+# Section 3 studies the class of priors (3.1), with $a > 0$, $b \ge 0$ and $c > 0$:
+#
+# $$\pi \propto \frac{(1 + \alpha)^b (1 + \beta)^b}{\lambda\,\alpha^a\beta^a}\,W^c.$$
+#
+# Jeffreys' prior is $(a, b, c) = (1, 0, \tfrac12)$ and the matching prior is $(2, 1, \tfrac12)$. The reference prior is
+# the boundary case $(1, 0, 0)$.
+#
+# We take the last theorem first, since the others follow from it. Multiply the prior by
+# [the likelihood](model.ipynb) and integrate out the shapes. The density of $u = \ln\lambda$ is
+#
+# $$p(u) \propto \lambda^N e^{-S_1 - S_2} \iint q_1(\alpha)\,q_2(\beta)\,W^c\,d\alpha\,d\beta,$$
+#
+# $$q_1(\alpha) = \alpha^{n - a}(1 + \alpha)^b e^{-\alpha S_1},$$
+#
+# and likewise for $q_2$. Divided by $\lambda$, this is equation (3.9). The paper notes that normalising it takes a
+# three-dimensional integral. The library avoids that by [making the groups separate](../../book/manual/lomax.md).
+# Here we want the formula itself, so `direct.log_marginal` simply sums it over a fine grid of both shapes.
+
+# %%
+first, second = np.array([0.1, 0.3, 0.4, 1.1, 2.5, 7.0, 60.0]), np.array([0.05, 0.2, 0.6, 0.9, 4.0])
+exponents = {"jeffreys": (1, 0, 0.5), "matching": (2, 1, 0.5), "reference": (1, 0, 0)}
+
+
+def log_p(u, powers, x=first, y=second, lowest=-40):
+    return direct.log_marginal(x, y, np.array(u, dtype=float), powers, np.arange(lowest, 70, 0.2))
+
+
+# %% tags=["hide-input"]
+u = np.arange(-30, 60, 0.1)
+gaps = []
+for name in ("jeffreys", "matching"):
+    density = np.exp(log_p(u, exponents[name]))
+    density /= integrate.trapezoid(density, u) * np.exp(u)
+    central = np.abs(u) < 6
+    gaps.append(
+        np.abs(lomax.fit([first, second], name).rate.pdf(np.exp(u[central])) / density[central] - 1).max()
+    )
+chapter.confirm(
+    "pareto-theorem-3-3",
+    np.max(gaps) < 1e-4,
+    f"For both priors, a plain sum of (3.9) agrees with the library's density of λ to a relative {np.max(gaps):.0e} "
+    f"at {central.sum()} rates.",
+)
+
+# %% [markdown]
+# ## Theorem 3.1, and a counter-example
+#
+# The paper states that the posterior is proper if
+#
+# $$\min(n, m) > a - c \quad\text{and}\quad a + 2c - b > 1.$$
+#
+# The prior $(\tfrac14, 0, \tfrac12)$ meets these conditions for any sample. Yet its $p(u)$ *grows* as $u \to -\infty$.
+
+# %% tags=["hide-input"]
+counter_example = (0.25, 0, 0.5)
+u = np.linspace(-20, 20, 161)
+fig, ax = style.subplots()
+for label, powers, colour, line in [
+    ("(¼, 0, ½)", counter_example, style.RED, "-."),
+    ("reference", exponents["reference"], style.GREY, ":"),
+    ("Jeffreys", exponents["jeffreys"], style.ORANGE, "--"),
+    ("matching", exponents["matching"], style.BLUE, "-"),
+]:
+    ax.plot(u, log_p(u, powers) - log_p([1], powers), line, color=colour, label=label)
+ax.set(xlabel="u = ln λ", ylabel="ln p(u), from its value at u = 1")
+ax.legend()
+chapter.figure(
+    fig,
+    caption="The posterior of ln λ for two small samples. A proper posterior must fall on the left. The reference "
+    "posterior levels off, and the counter-example, which Theorem 3.1 calls proper, rises without limit.",
+    alt="Four curves that all fall slowly on the right. On the left two fall along straight lines, one is flat and "
+    "one rises.",
+)
+
+# %% [markdown]
+# The proof slips at step (3.4). It bounds the *sum* $W = n\,w(\alpha) + m\,w(\beta)$ by a constant times the *product*
+# $w(\alpha)\,w(\beta)$. No such constant exists: as $\beta \to \infty$ the product tends to zero and the sum does not.
+#
+# ## The correct conditions
+#
+# **Theorem.** Let $b \ge 0$ and $c \ge 0$, and let all the data be positive. The posterior is proper if and only if
+#
+# 1. $\min(n, m) > a - 1$,
+# 2. $N - 2a + c + 1 > 0$,
+# 3. $a - b + c > 1$, and
+# 4. $\min(n, m) + a - b > 1$.
+#
+# **Proof.** Write $f \asymp g$ when $f/g$ stays between two positive constants. The idea is to replace the sum by two
+# terms that each factorise, and then to read off the tails of $p(u)$.
+#
+# *Step 1: separate the groups.* A sum of two positive terms lies between the larger and twice the larger, so
+# $W^c \asymp w(\alpha)^c + w(\beta)^c$. Therefore
+#
+# $$p(u) \asymp \lambda^N e^{-S_1 - S_2}\,(B_1 A_2 + A_1 B_2),$$
+#
+# where $A_1 = \int q_1\,d\alpha$ and $B_1 = \int q_1 w^c\,d\alpha$. Both terms are positive, so the posterior is proper
+# exactly when both have a finite integral over $u$.
+#
+# *Step 2: small shapes.* Near zero, $q_1 \asymp \alpha^{n - a}$. So $A_1$ is finite exactly when $n > a - 1$, and then
+# so is $B_1$, because $w$ is bounded. With the same for $A_2$, this is condition 1. From here on we assume it. Then
+# $p$ is continuous, and only its two tails are in doubt.
+#
+# *Step 3: large rates.* As $u \to \infty$, $S_1 = nu + \sum \ln x_i + o(1)$, so the factor
+# $\lambda^N e^{-S_1 - S_2}$ tends to a positive constant. A large $S_1$ confines $q_1$ to small shapes, where
+# $w \asymp \alpha$, and the gamma integral gives
+#
+# $$A_1 \asymp u^{-(n - a + 1)}, \quad B_1 \asymp u^{-(n - a + 1 + c)}.$$
+#
+# Hence $p(u) \asymp u^{-(N - 2a + c + 2)}$. Its integral is finite exactly under condition 2.
+#
+# *Step 4: small rates.* As $u \to -\infty$, $S_1 \asymp \lambda$ and $e^{-S_1 - S_2} \to 1$. Now $q_1$ reaches out to
+# shapes of order $1/\lambda$, where $(1 + \alpha)^b \asymp \alpha^b$ and $w \asymp \alpha^{-2}$. Put
+# $k = n - a + b + 1$, which is positive by condition 1. Then
+#
+# $$A_1 \asymp \lambda^{-k}, \quad B_1 \asymp \lambda^{-\max(k - 2c,\, 0)}.$$
+#
+# The maximum appears because for $k < 2c$ the integral $B_1$ converges even at $\lambda = 0$. For $k = 2c$ it gains a
+# factor $|u|$, which changes no conclusion. Collecting powers, the term with $B_1 A_2$ behaves like $e^{ru}$, where
+#
+# $$r = \min\{2(a - b + c - 1),\; n + a - b - 1\}.$$
+#
+# Its integral is finite exactly when $r > 0$. The other term has $m$ in place of $n$. These are conditions 3
+# and 4. ∎
+#
+# The counter-example has $a - b + c = \tfrac34$. It fails condition 3, and its density grows like $e^{-u/2}$.
+#
+# ## Checking the theorem
+#
+# The proof predicts the slope of each tail, and the grid sum can measure them. Condition 1 shows itself differently:
+# when it fails, the sum keeps growing as the grid is extended towards $\alpha = 0$.
+
+
+# %%
+def measure(powers, sizes):
+    """The left slope in u, the right slope in ln u, and the growth as smaller shapes are let in."""
+    samples = first[: sizes[0]], second[: sizes[1]]
+    far_left, left, centre, right, far_right = log_p([-60, -50, 0, 1e4, 2e4], powers, *samples)
+    growth = log_p([0], powers, *samples, lowest=-80)[0] - centre
+    return (left - far_left) / 10, (right - far_right) / np.log(2), growth
+
+
+def failed_conditions(a, b, c, n, m):
+    holds = [min(n, m) > a - 1, n + m - 2 * a + c + 1 > 0, a - b + c > 1, min(n, m) + a - b > 1]
+    return [number for number, held in enumerate(holds, start=1) if not held]
+
+
+# %% [markdown]
+# The table starts with the paper's two priors, at their smallest sizes too. Then comes one case that fails each
+# condition and no other. A proper posterior needs a left slope above 0, a right power above 1 and no growth.
+
+
+# %% tags=["hide-input"]
+def examine(powers, sizes):
+    (a, b, c), (left, right, growth) = powers, measure(powers, sizes)
+    return {
+        "(a, b, c)": "({:g}, {:g}, {:g})".format(*powers),
+        "sizes": "{}, {}".format(*sizes),
+        "fails": ", ".join(map(str, failed_conditions(*powers, *sizes))) or "none",
+        "left slope": left,
+        "right power": right,
+        "growth": growth,
+        "measured": left > 0.05 and right > 1.05 and growth < 0.01,
+        "library": lomax.Prior(*powers).is_proper(sizes),
+        "paper": min(sizes) > a - c and a + 2 * c - b > 1,
+    }
+
+
+usual = [(exponents[name], (n, n)) for name, least in [("jeffreys", 1), ("matching", 2)] for n in (5, least)]
+failing = [
+    (exponents["matching"], (1, 5)),
+    ((1.75, 0, 0.25), (1, 1)),
+    (counter_example, (5, 5)),
+    ((1, 1.5, 2), (1, 5)),
+]
+sweep = product(product([0.25, 1.25, 1.75, 2.5], [0, 1.5], [0.25, 2]), [(1, 1), (3, 5)])
+cases = pd.DataFrame([examine(*case) for case in [*usual, *failing, *sweep]])
+chapter.table(
+    cases.iloc[:8, :6].round(2).replace(-0.0, 0.0),
+    "Measured tails, and the conditions that each case fails.",
+    digits=2,
+)
+
+# %% tags=["hide-input"]
+proper = cases.fails == "none"
+wrongly_proper = int((cases.paper & ~cases.measured).sum())
+counter_slope = measure(counter_example, (5, 5))[0]
+chapter.correct(
+    "pareto-theorem-3-1",
+    abs(counter_slope + 0.5) < 0.01 and (cases.measured == proper).all() and (cases.library == proper).all(),
+    f"The prior (¼, 0, ½) meets the paper's conditions, but its ln p(u) has slope {counter_slope:.3f} as u → −∞. "
+    f"Our four conditions agree with the measured tails in all {len(cases)} cases tried; the paper's conditions "
+    f"admit {wrongly_proper} of the improper ones.",
+)
+own = cases[: len(usual)]
+chapter.confirm(
+    "pareto-proper-posteriors",
+    (own.measured & own.library & proper[: len(usual)]).all(),
+    "Both priors meet the four corrected conditions: Jeffreys' from one value in each group, the matching prior "
+    f"from two. Their measured left slopes are {own['left slope'].min():.2f} or more, and their right powers "
+    f"{own['right power'].min():.2f} or more.",
+)
+
+# %% [markdown]
+# So the slip does no harm to the paper's own priors. But the data must be positive. A single zero removes one $u$ from
+# $S_1$ in step 3, so that $p(u)$ grows like $e^u$ under every prior in the class.
+#
+# ## The reference posterior (Theorem 3.2)
+#
+# With $(a, b, c) = (1, 0, 0)$ the integrals are plain gamma integrals:
+#
+# $$p(u) \propto \lambda^N e^{-S_1 - S_2}\,rac{\Gamma(n)\,\Gamma(m)}{S_1^n\,S_2^m}.$$
+#
+# As $\lambda 	o 0$, $S_1/\lambda 	o \sum x_i$ and the powers of $\lambda$ cancel. The density tends to the positive
+# constant $\Gamma(n)\Gamma(m)/igl((\sum x_i)^n (\sum y_j)^migr)$, so its integral is infinite. ∎
+
+# %%
+limit = sum(special.gammaln(len(values)) - len(values) * np.log(values.sum()) for values in (first, second))
+distance = np.abs(log_p([-30, -45, -60], exponents["reference"]) - limit).max()
+
+# %% tags=["hide-input"]
+chapter.confirm(
+    "pareto-theorem-3-2",
+    distance < 1e-6 and not lomax.PRIORS["reference"].is_proper([len(first), len(second)]),
+    f"At u = −30, −45 and −60 the summed density is within a relative {distance:.0e} of its positive limit. "
+    "The library classes this posterior as improper.",
+)
+
+# %% [markdown]
+# ## The posterior mean is infinite
+#
+# Section 3 ends by proposing the posterior mean of $\lambda$ as its estimator. That mean is $\int e^u p(u)\,du$. By
+# step 3, $p(u)$ falls only like a power of $u$, so the integral diverges: for every prior in the class and every
+# sample. A numerical integration will return a number, but the number depends on where it stops.
+
+# %%
+u = np.arange(-30, 230, 0.25)
+log_density = log_p(u, exponents["matching"])
+log_density -= special.logsumexp(log_density)
+log10_mean = np.logaddexp.accumulate(log_density + u) / np.log(10)
+
+# %% tags=["hide-input"]
+posterior = lomax.fit([first, second], "matching").rate
+cutoffs = np.array([2, 5, 10, 20, 50, 99])
+means = 10 ** np.interp(cutoffs * np.log(10), u, log10_mean)
+chapter.table(
+    pd.DataFrame(
+        {
+            "integral stops at": [f"1e{power}" for power in cutoffs],
+            "posterior mean": [f"{mean:.3g}" for mean in means],
+        }
+    ),
+    f"The mean of λ under the matching prior, cut off at ever larger rates. The median is {posterior.median():.3g}.",
+)
+power, predicted = (
+    measure(exponents["matching"], (len(first), len(second)))[1],
+    len(first) + len(second) - 1.5,
+)
+chapter.refute(
+    "pareto-bayes-estimator",
+    abs(power - predicted) < 0.05 and means[-1] > 1e50,
+    f"The density of ln λ falls like a power (measured {power:.2f}, predicted {predicted:g}), so the mean is "
+    f"infinite. In the example it has reached {means[-1]:.0e} by λ = 1e{cutoffs[-1]}.",
+)
+
+# %% [markdown]
+# The scale $1/\lambda$ fares no better. Under Jeffreys' prior and the matching prior $r = 1$ in step 4, so
+# $e^{-u} p(u)$ tends to a constant and its integral diverges too. A future value has no predictive mean either, since
+# shapes below one keep some posterior probability. Quantiles always exist, and the library reports those.
