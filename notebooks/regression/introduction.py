@@ -25,7 +25,8 @@
 # noninformative prior, the matrix-t results and the size of the simulation. We inferred the letters of the
 # mixing law, the exponent of the prior, the entries of the kernel matrix, the list of kernels and the
 # hypotheses tested. So *confirmed* means that what the prose says is true of the formula we derived. It
-# cannot vouch for the printed one.
+# cannot vouch for the printed one. Equation numbers that the prose does not cite are inferred from their
+# neighbours.
 # ```
 #
 # ## What the paper says
