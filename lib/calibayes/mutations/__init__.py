@@ -1,9 +1,10 @@
 """Rare variants from deep sequencing of a sample and its controls."""
 
 from calibayes.mutations.caller import call
+from calibayes.mutations.flaws import Flaws
 from calibayes.mutations.paired import call_paired
 from calibayes.mutations.parts import Part
 from calibayes.mutations.scoring import Score, score_calls
 from calibayes.mutations.simulation import Experiment, simulate_counts
 
-__all__ = ["Experiment", "Part", "Score", "call", "call_paired", "score_calls", "simulate_counts"]
+__all__ = ["Experiment", "Flaws", "Part", "Score", "call", "call_paired", "score_calls", "simulate_counts"]

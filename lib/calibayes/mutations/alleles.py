@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,6 +48,11 @@ class Alleles:
         """Whether either sample has a read of the allele."""
         return self.x.any(axis=0) | self.y.any(axis=0)
 
+    def at(self, sites: slice) -> Alleles:
+        """A view of some positions."""
+        x, n, y, m = (reads[:, sites] for reads in (self.x, self.n, self.y, self.m))
+        return Alleles(self.place[sites], self.base[sites], self.alt[sites], x, n, y, m, self.tested[sites])
+
     def are_candidates(self) -> bool:
         """Whether most sites show an alternative allele but few show two, as in a VCF.
 
@@ -72,3 +78,8 @@ def alleles_against(pileup: Pileup, base: NDArray[np.int8]) -> Alleles:
     n, m = (reads.sum(axis=2, keepdims=True, dtype=np.int32) for reads in (pileup.test, pileup.control))
     covered = n.any(axis=0) & (m.sum(axis=0) >= MINIMUM_CONTROL_DEPTH)
     return Alleles(pileup.place, base, alt, x, n, y, m, np.repeat(covered, alt.shape[1], axis=1))
+
+
+def blocks(total: int, size: int) -> Iterator[slice]:
+    """Consecutive slices, for work whose temporary arrays should stay in the processor's cache."""
+    return (slice(start, start + size) for start in range(0, total, size))

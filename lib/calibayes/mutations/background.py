@@ -33,6 +33,10 @@ class Background:
     def rate(self) -> Singles:
         return self.odds / (1 + self.odds)
 
+    def at(self, sites: slice) -> Background:
+        """A view of some positions."""
+        return Background(self.odds[:, sites], self.uncertainty[:, sites])
+
 
 def control_background(alleles: Alleles, parts: Parts) -> Background:
     """Each rate's beta posterior, under a prior fitted to its substitution and strand."""

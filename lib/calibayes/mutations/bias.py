@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from calibayes.mutations.alleles import Alleles
+from calibayes.mutations.alleles import Alleles, blocks
 from calibayes.mutations.background import Background, Singles
 from calibayes.mutations.counts import BASES, UNKNOWN_BASE, Counts
 from calibayes.mutations.parts import Part, Parts
@@ -23,9 +23,12 @@ CANDIDATE_BIAS_LIMIT = 3.0
 # The noise is measured on alleles that expect this many errors. Without enough of them it is assumed.
 INFORMATIVE_READS = 5
 ASSUMED_NOISE = 0.1
-_FEWEST_ALLELES = 10
-_NOISE_GRID = np.geomspace(0.03, 1, 30)
+_FEWEST_FOR_NOISE = 10
+_FEWEST_FOR_MEDIAN = 30
+_NOISE_GRID = np.geomspace(0.03, 1, 70)
 _ALLELES_FITTED = 4000
+_BLOCK = 2**13
+_MEDIAN_SITES = 50_000
 
 Groups = NDArray[np.uint8]
 
@@ -40,19 +43,23 @@ def remove_bias(alleles: Alleles, control: Background, candidates: bool, parts: 
     """The error rates to expect in the test: the control's, times one fitted factor for each grouping."""
     current = Background(control.odds.copy(), control.uncertainty)
 
-    def multiply(factors: Floats) -> None:
+    def multiply(factors: Floats | Singles) -> None:
         np.multiply(current.odds, factors, out=current.odds)
         if candidates:
             np.minimum(current.odds, CANDIDATE_BIAS_LIMIT * control.odds, out=current.odds)
 
-    if Part.SUBSTITUTION_BIAS in parts and not candidates:
-        multiply(_median_ratios(alleles, control))
-    for groups in _groupings(alleles, control, parts):
+    groupings = list(_groupings(alleles, control, parts))
+    # Medians come first, so that a bias of any size is not mistaken for outliers.
+    if not candidates:
+        for groups in groupings:
+            multiply(_median_ratios(alleles, current, groups)[groups])
+    for groups in groupings:
         seen, expected = (np.bincount(groups.ravel(), reads.ravel()) for reads in _weighted(alleles, current))
         multiply(_shrunk_ratios(seen, expected, expected).astype(np.float32)[groups])
     if Part.REGION_BIAS in parts:
-        seen, expected = (np.einsum("spa->sp", reads, dtype=float) for reads in _weighted(alleles, current))
-        multiply(_shrunk_ratios(*_neighbours(alleles, np.stack([seen, expected])), expected)[..., None])
+        own = np.einsum("kspa->ksp", _weighted(alleles, current)).astype(float)
+        seen, expected = _neighbours(alleles, own)
+        multiply(_shrunk_ratios(seen, expected, own[1])[..., None])
     return current
 
 
@@ -63,7 +70,7 @@ def noise_level(alleles: Alleles, background: Background) -> float:
     """
     expected = alleles.n * background.rate
     short = np.flatnonzero(alleles.tested & (expected >= INFORMATIVE_READS) & (alleles.x <= expected))
-    if len(short) < _FEWEST_ALLELES:
+    if len(short) < _FEWEST_FOR_NOISE:
         return ASSUMED_NOISE
     short = short[:: -(-len(short) // _ALLELES_FITTED)]
     x, mean, uncertainty = (v.ravel()[short, None] for v in (alleles.x, expected, background.uncertainty))
@@ -73,18 +80,22 @@ def noise_level(alleles: Alleles, background: Background) -> float:
     return float(_NOISE_GRID[np.log(density + 0.01).sum(axis=0).argmax()])
 
 
-def _median_ratios(alleles: Alleles, control: Background) -> Floats:
-    """A start for each substitution, so that a bias of any size is not mistaken for outliers."""
-    ratios = (alleles.x + 1).astype(np.float32) / (alleles.n.astype(np.float32) * control.rate + 1)
-    codes = alleles.substitution
-    medians = np.ones(codes.max() + 1)
-    for code in np.flatnonzero(np.bincount(codes[:, alleles.tested].ravel()) >= _FEWEST_ALLELES):
-        medians[code] = np.median(ratios[(codes == code) & alleles.tested])
-    return medians[codes]
+def _median_ratios(alleles: Alleles, background: Background, groups: Groups) -> Singles:
+    """Each group's median of seen / expected reads, or 1 if the group is small or the bias is mild."""
+    sites = slice(None, None, -(-len(alleles.place) // _MEDIAN_SITES))
+    sample = alleles.at(sites)
+    # The two added reads keep a median count of zero from looking like a bias.
+    ratios = ((sample.x + 2) / (sample.n * background.at(sites).rate + 2))[:, sample.tested]
+    codes = groups[:, sites][:, sample.tested]
+    medians = np.ones(int(groups.max()) + 1, dtype=np.float32)
+    for code in np.flatnonzero(np.bincount(codes.ravel()) >= _FEWEST_FOR_MEDIAN):
+        medians[code] = np.median(ratios[codes == code])
+    return np.where(np.abs(np.log(medians)) > ALLOWED_NOISE, medians, 1)
 
 
 def _groupings(alleles: Alleles, control: Background, parts: Parts) -> Iterator[Groups]:
     substitution = alleles.substitution
+    yield np.zeros_like(substitution)
     if Part.SUBSTITUTION_BIAS in parts:
         yield substitution
     if Part.CONTEXT_BIAS in parts:
@@ -97,8 +108,15 @@ def _groupings(alleles: Alleles, control: Background, parts: Parts) -> Iterator[
         yield (-2 * np.log10(control.rate)).astype(np.uint8)
 
 
-def _weighted(alleles: Alleles, background: Background) -> tuple[Singles, Singles]:
-    """Seen and expected reads, weighted by their precision and by Tukey's biweight."""
+def _weighted(alleles: Alleles, background: Background) -> Singles:
+    """Seen and expected reads (axis 0), weighted by their precision and by Tukey's biweight."""
+    reads = np.empty((2, *alleles.x.shape), dtype=np.float32)
+    for sites in blocks(len(alleles.place), _BLOCK):
+        reads[:, :, sites] = _weighted_block(alleles.at(sites), background.at(sites))
+    return reads
+
+
+def _weighted_block(alleles: Alleles, background: Background) -> tuple[Singles, Singles]:
     x = alleles.x.astype(np.float32)
     expected = alleles.n.astype(np.float32) * background.rate
     variation = background.uncertainty + ALLOWED_NOISE**2

@@ -14,13 +14,17 @@ from calibayes.results import Floats
 
 # The widths of the noise components, as multiples of the measured noise.
 NOISE_WIDTHS = np.array([0.5, 1.0, 2.0])
-# Variant fractions from 6 in a million to 99.97%. Each is blurred enough to meet its neighbours.
-FRACTIONS = expit(np.linspace(-12, 8, 41))
+# Noise is independent between the strands, or has one of these correlations.
+STRAND_CORRELATIONS = (0.7, 1.0)
+# Variant fractions from 6 in a million to 99.97%, each blurred enough to meet its neighbours, and three
+# more for a complete change of base at great depth.
+FRACTIONS = expit(np.append(np.linspace(-12, 8, 41), [11, 14, 17]))
 FRACTION_SPREAD = 0.2
 # A variant adds at least this many noise widths to its background, and is expected to give this many reads.
-GAP = 2.0
+GAP = 3.0
 MINIMUM_READS = 3
-# A strand with less than this share of the reads may be too thin to contradict the other.
+# A strand cannot contradict the other if it has at most this share of the reads, and an excess like the
+# other's would give it no more than MINIMUM_READS.
 THIN_STRAND = 0.1
 # Variant callers list a site once it has a few alternative reads, so listed errors pile up at these counts.
 LISTING_THRESHOLDS = np.arange(2, 6)
@@ -82,10 +86,8 @@ class Model:
         independent = log_kernel(reads.x, reads.n, mean, variance).sum(axis=0)
         if len(reads.x) == 1 or Part.SHARED_NOISE not in self.parts:
             return [independent]
-        return [
-            independent,
-            independent + log_coupling(reads.x, reads.n, mean, variance, self.noise_variances),
-        ]
+        covariances = np.multiply.outer(STRAND_CORRELATIONS, self.noise_variances)[:, None]
+        return [independent, *(independent + log_coupling(reads.x, reads.n, mean, variance, covariances))]
 
     def _with_fraction(self, reads: Evidence, fractions: Floats) -> Floats:
         """Each strand's log likelihood when a share of its molecules carries the allele."""
@@ -111,7 +113,7 @@ def log_coupling(x: Floats, n: Floats, mean: Floats, variance: Floats, covarianc
 
 
 def _listed_by_chance(x: Floats, n: Floats) -> Floats:
-    """Errors given that they reached a threshold: geometric from there, and placed among the reads at random."""
+    """Errors given that they reached a threshold: geometric from there, and scattered among the reads."""
     extra = x - LISTING_THRESHOLDS
     log_count = np.log1p(-_ONE_MORE_READ) + extra * np.log(_ONE_MORE_READ)
     return np.where(extra >= 0, log_count + np.log1p(n) + betaln(x + 1, n - x + 1), -np.inf)

@@ -30,9 +30,10 @@ def fraction_with_interval(reads: Evidence, noise: float) -> Floats:
     errors = reads.n * reads.rate / n
     background = errors.sum(axis=0)
     variation = (errors**2 * reads.uncertainty).sum(axis=0) / np.maximum(background**2, 1e-300)
+    median = background / np.sqrt(1 + variation)
     factor = np.exp(_Z95 * np.sqrt(np.log1p(variation) + noise**2))
-    below = np.hypot(seen - centre + reach, background * (factor - 1))
-    above = np.hypot(centre + reach - seen, background * (1 - 1 / factor))
+    below = np.hypot(seen - centre + reach, median * factor - background)
+    above = np.hypot(centre + reach - seen, background - median / factor)
     return np.clip((np.stack([seen, seen - below, seen + above]) - background) / (1 - background), 0, 1)
 
 

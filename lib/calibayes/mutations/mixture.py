@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from calibayes.fdr import mixture_weights
-from calibayes.mutations.alleles import Alleles
+from calibayes.mutations.alleles import Alleles, blocks
 from calibayes.mutations.background import Background, Singles
 from calibayes.mutations.bias import score
 from calibayes.mutations.components import FRACTIONS, Evidence, Model
@@ -20,11 +19,9 @@ EM_STEPS = 200
 # Alleles granted to each component before the data are seen. Noise gets more, to keep its widest tail.
 PRIOR_ALLELES = 0.02
 PRIOR_NOISE_ALLELES = 0.5
-DISCOUNT = 1.1
 # A larger table is fitted on a weighted sample, and only alleles whose excess has this score are assessed.
 ALLELES_FITTED = 30_000
 ASSESSED_SCORE = 2.0
-# Small enough for the arrays of one block to stay in the processor's cache.
 _BLOCK = 256
 # Keeps single-precision products clear of zero and of slow subnormal numbers.
 _LOWEST_LOG_LIKELIHOOD = -60
@@ -69,20 +66,16 @@ def local_fdr(alleles: Alleles, background: Background, model: Model) -> Floats:
         fitted, assessed = assessed[sample], assessed[excess > ASSESSED_SCORE]
 
     likelihood = np.vstack([table.likelihoods(fitted[block]) for block in blocks(len(fitted), _BLOCK)])
-    weights, members, prior, discount = _fit(likelihood, multiplicity, model)
+    weights, members, prior = _fit(likelihood, multiplicity, model)
     for block in blocks(len(assessed), _BLOCK):
         index = assessed[block]
         own = likelihood[block] if assessed is fitted else table.likelihoods(index)
         # An outlier would otherwise be its own evidence that variants of just its size exist.
         own_share = _normalised(own * weights) * (Part.LEAVE_ONE_OUT in model.parts)
-        posterior = _normalised(own * (np.maximum(members - own_share, 0) / discount + prior))
+        posterior = _normalised(own * (np.maximum(members - own_share, 0) + prior))
         posterior[:, -len(FRACTIONS) :] *= model.too_few_reads(table.evidence(index))
         fdr.flat[index] = np.minimum(posterior.sum(axis=1), 1)
     return fdr
-
-
-def blocks(total: int, size: int) -> Iterator[slice]:
-    return (slice(start, start + size) for start in range(0, total, size))
 
 
 def _fit(likelihood: Singles, multiplicity: Floats, model: Model) -> tuple[Floats, ...]:
@@ -90,13 +83,8 @@ def _fit(likelihood: Singles, multiplicity: Floats, model: Model) -> tuple[Float
     is_noise = np.arange(likelihood.shape[1]) < len(model.noise_variances)
     prior = np.where(is_noise, PRIOR_NOISE_ALLELES, PRIOR_ALLELES)
     start = np.where(is_noise, 0.98 / is_noise.sum(), 0.02 / (~is_noise).sum())
-    discount = np.ones(len(prior))
-    if Part.DISCOUNT in model.parts:
-        discount[-len(FRACTIONS) :] = DISCOUNT
-    weights = mixture_weights(
-        likelihood, start, EM_STEPS, counts=multiplicity, pseudocount=prior, discount=discount
-    )
-    return weights, weights * ((multiplicity / (likelihood @ weights)) @ likelihood), prior, discount
+    weights = mixture_weights(likelihood, start, EM_STEPS, counts=multiplicity, pseudocount=prior)
+    return weights, weights * ((multiplicity / (likelihood @ weights)) @ likelihood), prior
 
 
 def _scores(table: _Table) -> tuple[Singles, Singles]:

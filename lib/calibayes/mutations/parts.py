@@ -45,7 +45,6 @@ class Part(StrEnum):
     MINIMUM_READS = "minimum_reads"
     #: An allele's prior is fitted to the other alleles.
     LEAVE_ONE_OUT = "leave_one_out"
-    DISCOUNT = "discount"
 
 
 Parts = frozenset[Part]

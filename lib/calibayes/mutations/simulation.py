@@ -11,6 +11,7 @@ from scipy.special import expit, logit
 
 from calibayes.errors import InputError
 from calibayes.mutations.counts import BASES, REVERSE_COLUMNS
+from calibayes.mutations.flaws import Flaws
 from calibayes.results import Floats, Tabular
 
 
@@ -35,6 +36,24 @@ class Experiment(Tabular):
         """The names of the control samples."""
         return [name for name in self.counts["sample"].unique() if name != "test"]
 
+    def candidates(self, minimum_reads: int = 3) -> Experiment:
+        """What a VCF of candidate sites would keep of this experiment.
+
+        A site is listed when its commonest alternative allele has `minimum_reads` in the test. Only that
+        allele and the genome's base keep their counts. The truth still holds every variant.
+        """
+        test = self.counts[self.counts["sample"] == "test"]
+        is_genome = test["ref"].to_numpy()[:, None] == np.array(BASES)
+        alternatives = np.where(is_genome, 0, test[list(BASES)])
+        kept = is_genome | (np.arange(len(BASES)) == alternatives.argmax(axis=1, keepdims=True))
+        site = pd.Index(test["pos"]).get_indexer(self.counts["pos"])
+        counts = self.counts.copy()
+        for columns in (list(BASES), list(REVERSE_COLUMNS)):
+            if columns[0] in counts:
+                counts[columns] *= kept[site]
+        listed = alternatives.max(axis=1)[site] >= minimum_reads
+        return Experiment(counts[listed].reset_index(drop=True), self.truth)
+
     def summary(self) -> pd.DataFrame:
         """The planted variants."""
         return self.truth
@@ -52,6 +71,7 @@ def simulate_counts(
     error_rates: tuple[float, float] = (1e-4, 1e-3),
     stranded: bool = True,
     artefacts: int = 0,
+    flaws: Flaws | None = None,
     rng: int | np.random.Generator | None = None,
 ) -> Experiment:
     r"""Simulate a test sample with rare variants, and controls without them.
@@ -78,6 +98,8 @@ def simulate_counts(
         Whether the table has the reverse strand's counts.
     artefacts : int
         Positions where one strand of the test has a false allele, at twice `fraction`.
+    flaws : Flaws, optional
+        Further ways in which real sequencing departs from this model.
     rng : int or Generator, optional
         The source of randomness.
 
@@ -90,9 +112,12 @@ def simulate_counts(
     if min(variants, artefacts) < 0 or variants + artefacts > positions:
         raise InputError(f"{variants} variants and {artefacts} artefacts do not fit {positions} positions.")
     generator = np.random.default_rng(rng)
+    flaws = flaws or Flaws()
     strands = 2 if stranded else 1
     base = generator.integers(4, size=positions)
-    logit_rate = logit(_log_uniform(generator, error_rates, (strands, positions, 3)))
+    logit_rate = logit(
+        flaws.with_noisy_sites(_log_uniform(generator, error_rates, (strands, positions, 3)), generator)
+    )
 
     sites = generator.choice(positions, variants + artefacts, replace=False)
     offset = generator.integers(3, size=len(sites))
@@ -103,12 +128,14 @@ def simulate_counts(
     share[spoilt, sites[variants:], offset[variants:]] = np.minimum(2 * planted[variants:], 1)
 
     controls = ["control"] if references == 1 else [f"control{j + 1}" for j in range(references)]
+    forward_only = np.arange(positions) < flaws.one_strand * positions
     tables = []
     for name in ["test", *controls]:
-        rate = expit(generator.normal(logit_rate + generator.normal(0, bias), noise))
+        rate = expit(logit_rate + generator.normal(0, bias) + noise * flaws.noise(share.shape, generator))
         if name == "test":
+            rate = flaws.distort(rate, base, generator)
             rate = share + (1 - share.sum(axis=-1, keepdims=True)) * rate
-        tables.append(_table(name, base, _reads(generator, rate, depth)))
+        tables.append(_table(name, base, _reads(generator, rate, depth, forward_only)))
 
     letters = np.array(BASES)
     truth = pd.DataFrame(
@@ -134,13 +161,15 @@ def _log_uniform(
     return low * (high / low) ** generator.random(shape)
 
 
-def _reads(generator: np.random.Generator, rate: Floats, depth: float) -> NDArray[np.int64]:
+def _reads(
+    generator: np.random.Generator, rate: Floats, depth: float, forward_only: NDArray[np.bool_]
+) -> NDArray[np.int64]:
     """Counts by strand and position of the true base and the three that follow it."""
     strands, positions, _ = rate.shape
     total = np.rint(depth * generator.uniform(0.5, 1.5, positions)).astype(np.int64)
     by_strand = total[None]
     if strands == 2:
-        forward = generator.binomial(total, generator.uniform(0.3, 0.7, positions))
+        forward = generator.binomial(total, np.where(forward_only, 1, generator.uniform(0.3, 0.7, positions)))
         by_strand = np.stack([forward, total - forward])
     correct = np.maximum(1 - rate.sum(axis=-1, keepdims=True), 0)
     shares = np.concatenate([correct, rate], axis=-1)

@@ -10,12 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibayes.mutations.alleles import Flags
+from calibayes.mutations.alleles import Flags, blocks
 from calibayes.mutations.background import Background
 from calibayes.mutations.components import Evidence
 from calibayes.mutations.counts import BASES, Pileup
 from calibayes.mutations.estimates import STRAND_STATUSES, fraction_with_interval, strand_status
-from calibayes.mutations.mixture import blocks
 from calibayes.results import Floats
 
 _BLOCK = 2**14
