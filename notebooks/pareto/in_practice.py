@@ -9,7 +9,7 @@
 # and it matters: with a scale each, those figures become {{ building_alone }} and {{ contents_alone }} million.
 #
 # The data are losses from large Danish fires of 1980 to 1990, a standard test for tail models {cite:p}`mcneil1997`. Each value is the
-# excess of one cover's loss over five million kroner. Nothing is lost by that step: the excesses of a Lomax law over a threshold $d$
+# excess of one cover's loss over five million kroner. The model survives that step: the excesses of a Lomax law over a threshold $d$
 # are Lomax again, with the same shape and the scale $1/\lambda + d$.
 #
 # This page is also what `calibayes lomax FILE --report FILE.html` makes of [your own file](../../book/manual/lomax.md).
@@ -91,6 +91,9 @@ else:
     chapter.say("There are too few distinct values to try higher thresholds.")
 
 # %% [markdown] tags=["example"]
+# For the Danish losses the shapes drift downwards: the very largest losses look heavier-tailed than the rest. Few values are left
+# at the high thresholds, and the refits share most of their data, so the drift is a warning and no proof.
+#
 # ## Checking the computation
 #
 # The library never forms the integral over all three parameters. Here we do, on a plain grid, straight from the likelihood and the

@@ -58,7 +58,7 @@ def run(request: Request) -> Analysis:
     check_level(request.level)
     rows = _read(request)
     # In a fixed order, so that a file's layout and order cannot change even the last digit.
-    by_group = {name: part for name, part in rows.sort_values(["value", "censored"]).groupby("group")}
+    by_group = dict(iter(rows.sort_values(["value", "censored"]).groupby("group")))
     posterior = lomax.fit(
         {name: part["value"] for name, part in by_group.items()},
         request.prior,

@@ -22,7 +22,7 @@ def long_form(
     censored: str | None,
     observed: str | None,
 ) -> pd.DataFrame:
-    """One row for each value: ``group``, ``value``, ``censored`` and the ``row`` of the table it came from."""
+    """One row for each value: ``group``, ``value``, ``censored`` and its ``row`` in the table."""
     if censored and observed:
         raise InputError("Give --censored or --observed, not both.")
     group = table.require(group) if group else table.find("group")
@@ -36,7 +36,7 @@ def long_form(
     if wide or len(columns) > 1:
         if group or flag:
             raise InputError(
-                f"{table.name} has the column {group or flag!r}, which cannot go with several columns of values. "
+                f"{table.name} has the column {group or flag!r}, which cannot go with a wide layout. "
                 "Use one row for each value, with the columns group, value and censored."
             )
         return _stacked(table, columns)

@@ -17,8 +17,8 @@ _MAX_NAMES = 5
 def on_threshold(threshold: float, groups: pd.DataFrame) -> str:
     return (
         f"The fit uses the {groups['values'].sum():,} values above {threshold:.15g} and leaves out the other "
-        f"{groups['left_out'].sum():,}. The rate and scale are those of the excesses. Quantiles, probabilities "
-        "and costs are in the original units, for one value that exceeds the threshold."
+        f"{groups['left_out'].sum():,}. The rate and scale are those of the excesses. Quantiles, "
+        "chances and costs are in the original units, for one value that exceeds the threshold."
     )
 
 
@@ -26,7 +26,7 @@ def on_heaviness(check: Check, shapes: pd.DataFrame) -> str:
     if check.p_value >= SIGNIFICANCE:
         return (
             f"The data show no heavy tail: exponential laws fit about as well ({_p(check.p_value)}). The "
-            "posterior is proper, but the upper bounds of the scale and the shapes come mostly from the prior."
+            "posterior is proper, but the upper bounds of the scale and the shapes rest mostly on the prior."
         )
     remark = f"The tail is heavier than an exponential one ({_p(check.p_value)})."
     if len(heaviest := shapes["group"][shapes["lower"] <= 1]):
@@ -50,8 +50,8 @@ def on_form(tails: pd.DataFrame) -> list[str]:
     remarks = []
     if len(misfits := tails["group"][tails["p_bands"] < limit]):
         remarks.append(
-            f"The fitted law does not describe {_names(misfits)}: some ranges hold too many values and others "
-            "too few. Do not rely on the intervals; a higher threshold may help."
+            f"The fitted law does not describe {_names(misfits)}: some ranges hold too many values and "
+            "others too few. Do not rely on the intervals; a higher threshold may help."
         )
     if len(outliers := tails["group"][tails["p_largest"] < limit]):
         remarks.append(
@@ -69,7 +69,7 @@ def on_range(export: pd.DataFrame) -> list[str]:
     if np.isfinite(export[["median", "lower", "upper"]].to_numpy()).all():
         return []
     return [
-        "Some bounds lie beyond the range of floating-point numbers, because so few values barely limit them. "
+        "Some bounds lie beyond the range of floating-point numbers, because the data barely limit them. "
         "They are shown as inf (null in JSON) or 0."
     ]
 
@@ -85,8 +85,8 @@ def on_coverage(study: pd.DataFrame, level: float) -> str:
     else:
         verdict = "Neither bound is clearly more than 1.5 points from its stated level."
     return (
-        f"In samples simulated at the fitted shapes, sizes and censoring, the {level * 100:g}% interval for the "
-        f"rate (and so for the scale) held the truth {upper - lower:.1%} of the time. {verdict}"
+        f"In samples simulated at the fitted shapes, sizes and censoring, the {level * 100:g}% interval "
+        f"for the rate (and so the scale) held the truth {upper - lower:.1%} of the time. {verdict}"
     )
 
 

@@ -25,7 +25,7 @@ def command(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="The column that is 1 where the real value is larger than recorded ('censored', if there is one).",
+            help="The column that is 1 where the real value is larger ('censored', if there is one).",
         ),
     ] = None,
     observed: Annotated[

@@ -91,7 +91,7 @@ def draw_censored(
     count: int,
     generator: np.random.Generator,
 ) -> tuple[list[Floats], list[NDArray[np.bool_]], Floats]:
-    """For each group at rate one: the logarithms of samples (rows), their censoring flags and the log limit."""
+    """For each group at rate one: the logarithms of samples (rows), their flags, and the log limit."""
     shares = np.asarray(censoring, dtype=float)
     if shares.shape not in ((), (len(shapes),)) or not np.all((shares >= 0) & (shares < 1)):
         raise InputError(f"Censoring is a share from 0 to below 1, or one for each group, not {censoring!r}.")
@@ -110,7 +110,7 @@ def _sums(log_rate: Floats, log_values: Floats, censored: NDArray[np.bool_]) -> 
     rows = max(1, _BLOCK // (len(log_rate) * log_values.shape[1]))
     blocks = []
     for start in range(0, len(log_values), rows):
-        logs, observed = log_values[start : start + rows], 1.0 - censored[start : start + rows]
+        logs, observed = log_values[start : start + rows], (~censored[start : start + rows]).astype(float)
         blocks.append(
             likelihood_sums(log_rate, logs, np.ones_like(logs), observed, logs.max(axis=1)[:, None])
         )

@@ -101,7 +101,7 @@ def cumulative_hazards(group: Group, log_rate: float) -> Floats:
 def stability(
     posterior: Posterior, thresholds: Sequence[float] | None = None, level: float = 0.95
 ) -> pd.DataFrame:
-    """Refit above higher thresholds. If the tail is Lomax, the shapes and the scale less the threshold stay put.
+    """Refit above higher thresholds. In a Lomax tail the shapes and the scale less the threshold stay put.
 
     Parameters
     ----------

@@ -102,7 +102,7 @@ class Density(Law):
         edges = self._edges[self._matter()]
         counts = np.broadcast_to(pieces, len(edges))
         cuts = np.concatenate(
-            [np.linspace(*e, n, endpoint=False) for e, n in zip(edges, counts, strict=True)]
+            [np.linspace(a, b, n + 1)[:-1] for (a, b), n in zip(edges, counts, strict=True)]
         )
         edges = np.column_stack([cuts, np.append(cuts[1:], edges[-1, 1])])
         s = panel_nodes(edges)

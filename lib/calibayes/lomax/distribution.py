@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -50,7 +50,7 @@ class Law(Tabular):
         """Quantiles. One beyond the range of a float is ``inf`` or 0."""
         p = np.asarray(probability, dtype=float)
         if not np.all((p >= 0) & (p <= 1)):
-            raise InputError(f"Probabilities must lie between 0 and 1, not {probability}.")
+            raise InputError(f"Probabilities must lie between 0 and 1, not {p}.")
         inner = self._blockwise(self.quantile, np.where((p > 0) & (p < 1), p, np.nan))
         return np.where(p == 0, self.lowest, np.where(p == 1, np.inf, inner))[()]
 
@@ -75,6 +75,9 @@ class Law(Tabular):
         import pandas as pd
 
         return pd.DataFrame([self.estimate(level)])
+
+    def __repr__(self) -> str:
+        return "median {median:.4g}, 95% interval {lower:.4g} to {upper:.4g}".format(**self.estimate())
 
     def _blockwise(self, function: Callable[[Floats], Floats], x: ArrayLike) -> Floats:
         x = np.asarray(x, dtype=float)
@@ -121,7 +124,7 @@ def check_level(level: ArrayLike) -> Floats:
     """Refuse an interval's level that is not a probability."""
     levels = np.asarray(level, dtype=float)
     if not np.all((levels > 0) & (levels < 1)):
-        raise InputError(f"The level must lie strictly between 0 and 1, such as 0.95, not {level}.")
+        raise InputError(f"The level must lie strictly between 0 and 1, such as 0.95, not {levels}.")
     return levels
 
 

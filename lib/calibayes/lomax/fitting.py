@@ -49,7 +49,7 @@ def fit(
     --------
     >>> posterior = fit({"a": [0.2, 0.5, 1.1, 4.0, 31.0], "b": [0.1, 0.3, 0.4, 0.9, 2.5]})
     >>> posterior.scale.ppf([0.05, 0.5, 0.95]).round(2)
-    array([0.1 , 0.76, 12.5 ])
+    array([0.1 , 0.67, 6.03])
     >>> round(posterior.shape["a"].median(), 2)
     0.6
     """

@@ -148,7 +148,8 @@ def _require_positive(values: Mapping[Hashable, Floats]) -> None:
         zeros = sum(int((values[name] == 0).sum()) for name in names)
         negatives = sum(int((values[name] < 0).sum()) for name in names)
         raise InputError(
-            f"Values must be positive, but {zeros + negatives} are not: {zeros} zero and {negatives} negative, "
-            f"the first in group {names[0]!r}. One zero makes the posterior improper. "
+            f"Values must be positive, but {zeros + negatives} are not: "
+            f"{zeros} zero and {negatives} negative, the first in group {names[0]!r}. "
+            "One zero makes the posterior improper. "
             "Set a threshold (0 will do) to fit the values above it."
         )

@@ -43,7 +43,7 @@ def maximum_likelihood(samples: Floats) -> Maximum:
     Examples
     --------
     >>> maximum_likelihood(np.array([[1.0, 2, 3, 4, 5], [1, 2, 3, 40, 500]])).log_rate.round(2)
-    array([ -inf, -0.49])
+    array([ -inf, -0.66])
     """
     low, high = -np.log(samples.max(axis=-1)) - _REACH, 3 - np.log(samples.min(axis=-1))
     return _maximise(lambda u: profile(samples, u), low, high, points=16, halvings=6)

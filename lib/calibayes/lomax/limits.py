@@ -1,7 +1,8 @@
 r"""How right censoring changes the matching prior.
 
-With :math:`V = 1/(1 + \lambda x)` and :math:`m_k = E[V^k; \text{uncensored}]`, one value carries information
-:math:`m_2 - m_1^2/m_0` on the log rate. First-order matching constrains only the prior's slope along the ridge
+With :math:`V = 1/(1 + \lambda x)` and :math:`m_k = E[V^k; \text{uncensored}]`, one value carries
+information :math:`m_2 - m_1^2/m_0` on the log rate.
+First-order matching constrains only the prior's slope along the ridge
 :math:`\alpha_g = r_g/S_g` of the likelihood, so a factor that depends on the rate alone restores it.
 """
 

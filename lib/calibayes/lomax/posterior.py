@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _PANEL_REACH = 10.0  # standard deviations of a log shape that one panel of rates may move it by
 
 
-class ByGroup(Mapping[Any, Distribution]):
+class ByGroup(Mapping[Any, Distribution], Tabular):
     """Distributions by group name, computed when asked for."""
 
     def __init__(self, names: Sequence[Hashable], make: Callable[[int], Distribution]) -> None:
@@ -39,6 +39,15 @@ class ByGroup(Mapping[Any, Distribution]):
 
     def __len__(self) -> int:
         return len(self._index)
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """Each group's median and interval."""
+        import pandas as pd
+
+        return pd.DataFrame([{"group": name, **law.estimate(level)} for name, law in self.items()])
+
+    def __repr__(self) -> str:
+        return self.summary().to_string(index=False, max_rows=60)
 
 
 class Posterior(Tabular):
@@ -59,25 +68,26 @@ class Posterior(Tabular):
         self.rate, self.scale = Distribution(log_rate), Distribution(log_rate, sign=-1)
         self._names = [group.name for group in groups]
         self._origin = threshold or 0.0
+        self._latest: dict[int, Joint] = {}
 
     @property
-    def shape(self) -> Mapping[Any, Distribution]:
+    def shape(self) -> ByGroup:
         """Each group's shape. Moments of this order and above are infinite."""
         return self._each(lambda joint: Distribution(Derived(joint, joint.table[0])))
 
     @property
-    def predictive(self) -> Mapping[Any, Distribution]:
+    def predictive(self) -> ByGroup:
         """Each group's next value, with the uncertainty of the parameters included."""
         return self._each(lambda joint: Distribution(LogPredictive(joint), shift=self._origin))
 
-    def exceedance(self, value: float) -> Mapping[Any, Distribution]:
-        r"""For each group, the posterior of the probability :math:`(1 + \lambda x)^{-\alpha}` of a larger value."""
+    def exceedance(self, value: float) -> ByGroup:
+        r"""For each group, the posterior of :math:`(1 + \lambda x)^{-\alpha}`, the chance of more."""
         if not self._origin < value < math.inf:
             raise InputError(f"A value to exceed must be finite and above {self._origin:g}, not {value:g}.")
         log_excess = math.log(value - self._origin)
         return self._falling(lambda u, v: -np.exp(np.minimum(v + log_softplus(u + log_excess), 700)))
 
-    def quantile(self, probability: float) -> Mapping[Any, Distribution]:
+    def quantile(self, probability: float) -> ByGroup:
         r"""For each group, the posterior of the quantile :math:`((1 - p)^{-1/\alpha} - 1)/\lambda`."""
         if not 0 < probability < 1:
             raise InputError(
@@ -91,15 +101,15 @@ class Posterior(Tabular):
 
         return self._falling(log_quantile, self._origin)
 
-    def layer_cost(self, lower: float, upper: float) -> Mapping[Any, Distribution]:
+    def layer_cost(self, lower: float, upper: float) -> ByGroup:
         r"""For each group, the posterior of the expected part of one value that lies between two amounts.
 
         .. math:: E \min\{(X - d)_+,\ t - d\} = \int_d^t (1 + \lambda x)^{-\alpha}\,dx
         """
         if not self._origin <= lower < upper < math.inf:
             raise InputError(
-                f"A layer needs finite ends with {self._origin:g} <= lower < upper, not {lower:g} and {upper:g}. "
-                "Without an upper end its expected cost is infinite."
+                f"A layer needs finite ends with {self._origin:g} <= lower < upper, "
+                f"not {lower:g} and {upper:g}. Without an upper end its expected cost is infinite."
             )
         log_lower = math.log(lower - self._origin) if lower > self._origin else -math.inf
         log_upper, log_width = math.log(upper - self._origin), math.log(upper - lower)
@@ -133,7 +143,13 @@ class Posterior(Tabular):
         )
 
     def _each(self, make: Callable[[Joint], Distribution]) -> ByGroup:
-        return ByGroup(self._names, lambda index: make(_joint(self, index)))
+        return ByGroup(self._names, lambda index: make(self._joint(index)))
+
+    def _joint(self, index: int) -> Joint:
+        # Only the latest is kept, since the tables of many groups would not fit in memory together.
+        if index not in (latest := self._latest):
+            latest = self._latest = {index: Joint(*self._mixture, index)}
+        return latest[index]
 
     def _falling(self, log_value: Callable[[Floats, Floats], Floats], shift: float = 0.0) -> ByGroup:
         """The laws of a quantity that falls as the shape rises, from its logarithm at (ln rate, ln shape)."""
@@ -154,8 +170,3 @@ class Posterior(Tabular):
         log_rate, weight = self.log_rate.rule(np.ceil(np.max(moves, axis=0) / _PANEL_REACH).astype(int))
         log_sums = np.array([group.sums(log_rate)[0] for group in self.groups])
         return log_rate, weight, ShapeIntegral([group.events for group in self.groups], log_sums, self.prior)
-
-
-@lru_cache(maxsize=4)  # the tables of many groups would not fit in memory together
-def _joint(posterior: Posterior, index: int) -> Joint:
-    return Joint(*posterior._mixture, index)

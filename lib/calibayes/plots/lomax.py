@@ -99,7 +99,7 @@ def _plain_ticks(axis: Any, low: float, high: float) -> None:
     """Label a short logarithmic axis with a few plain numbers, since it may hold no power of ten."""
     if high < 300 * low:
         steps = (1, 3) if high > 30 * low else (1, 2, 5)
-        axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 6 * low else ticker.MaxNLocator(4))
+        axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 12 * low else ticker.MaxNLocator(4))
         axis.set_major_formatter("{x:,g}")
         axis.set_minor_locator(ticker.NullLocator())
 

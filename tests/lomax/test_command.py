@@ -1,0 +1,165 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+from calibayes import data, lomax
+from calibayes.cli import app
+from calibayes.errors import InputError
+from calibayes.plots import lomax as plots
+
+DANISH = data.load("danish_excess5")
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(app, ["lomax", *map(str, arguments)], catch_exceptions=False).stdout
+
+
+def answer(*arguments):
+    return json.loads(invoke(*arguments, "--json"))
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, **options):
+        path = tmp_path / "data.csv"
+        if isinstance(content, str):
+            path.write_text(content)
+        else:
+            content.to_csv(path, index=False, **options)
+        return path
+
+    return write
+
+
+def test_the_command_reports_the_librarys_posterior():
+    result = answer("bundled:danish_excess5", "--level", 0.9, "--exceed", 50, "--layer", "10:30")
+    posterior = lomax.fit({name: rows["value"] for name, rows in DANISH.groupby("group")})
+    rows = {(row["quantity"], row["group"]): row for row in result["rows"]}
+    assert rows["scale", ""]["upper"] == pytest.approx(posterior.scale.ppf(0.95))
+    assert rows["chance above 50", "contents"]["predictive"] == pytest.approx(
+        posterior.predictive["contents"].sf(50)
+    )
+    assert rows["cost of 10 to 30", "building"]["lower"] == pytest.approx(
+        posterior.layer_cost(10, 30)["building"].ppf(0.05)
+    )
+
+
+def test_layout_names_and_order_do_not_matter(save):
+    clean = answer("bundled:danish_excess5")
+    wide = DANISH.assign(row=DANISH.groupby("group").cumcount()).pivot(
+        index="row", columns="group", values="value"
+    )
+    assert answer(save(wide), "--wide") == clean
+    assert answer(save(wide), "--value", "contents", "--value", "Building") == clean
+    renamed = DANISH.sample(frac=1, random_state=1).set_axis(["Cover", "Loss"], axis=1)
+    assert answer(save(renamed, sep=";", decimal=","), "--group", "cover") == clean
+
+
+def test_a_threshold_gives_the_fit_of_the_excesses_and_counts_the_rest():
+    result = answer(
+        "bundled:danish_raw_with_zeros", "--threshold", 5, "--only", "building", "--only", "contents"
+    )
+    expected = answer("bundled:danish_excess5")
+    assert [row["median"] for row in result["estimates"]] == pytest.approx(
+        [row["median"] for row in expected["estimates"]], rel=1e-5
+    )
+    assert [row["values"] + row["left_out"] for row in result["groups"]] == [2167, 2167]
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1e6])
+def test_the_scale_follows_the_unit_and_nothing_else_does(save, unit):
+    plain, scaled = (
+        answer("bundled:danish_excess5"),
+        answer(save(DANISH.assign(value=DANISH["value"] * unit))),
+    )
+    ratios = [
+        new["median"] / old["median"]
+        for new, old in zip(scaled["estimates"], plain["estimates"], strict=True)
+    ]
+    assert ratios == pytest.approx([1 / unit, unit, 1, 1], rel=1e-7)
+    assert scaled["remarks"] == plain["remarks"]
+
+
+def test_a_light_tail_is_fitted_and_said_to_be_light(save):
+    result = answer(save("value\n1\n2\n3\n4\n5\n"))
+    assert all(0 < row["lower"] < row["upper"] for row in result["estimates"])
+    assert "show no heavy tail" in result["remarks"][0]
+    assert "show no heavy tail" in invoke("bundled:aircondit")
+    assert "show no heavy tail" not in invoke("bundled:danish_excess5")
+
+
+def test_a_bound_beyond_the_float_range_is_null_and_explained(save):
+    result = answer(save("value\n1\n5\n"))
+    assert result["estimates"][0]["upper"] is None
+    assert "beyond the range" in result["remarks"][-1]
+
+
+def test_a_censored_fit_counts_its_events_in_either_coding(save):
+    result = answer("bundled:lossalae")
+    assert [(row["events"], row["censored"]) for row in result["groups"]] == [(1500, 0), (1466, 34)]
+    claims = data.load("lossalae")
+    assert answer(save(claims.assign(closed=1 - claims.pop("censored"))), "--observed", "closed") == result
+
+
+def test_misfits_are_put_into_words(save):
+    generator = np.random.default_rng(1)
+    frame = pd.DataFrame({"a": generator.pareto(1, 500), "b": 100 * generator.lognormal(0, 1, 500)})
+    remarks = " ".join(answer(save(frame), "--wide")["remarks"])
+    assert "strong evidence that the groups do not share a scale" in remarks
+    assert "does not describe" in remarks
+
+
+def test_coverage_is_simulated_at_the_fitted_design(save):
+    capped = DANISH.assign(value=DANISH["value"].clip(upper=12), censored=DANISH["value"] > 12)
+    result = answer(save(capped), "--coverage", "--replications", 300, "--seed", 5)
+    shapes = [row["median"] for row in result["estimates"][2:]]
+    shares = capped.groupby("group")["censored"].mean().tolist()
+    expected = lomax.coverage(
+        shapes, (90, 100), 300, 5, priors=["matching"], probabilities=(0.025, 0.975), censoring=shares
+    )
+    assert [row["coverage"] for row in result["coverage"]] == expected["coverage"].tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        ("value\n3\n0\n-2\n7\n0\n", [], "row 3.*2 zero and 1 negative.*--threshold"),
+        ("value\n1\n2\n3\n90\n", ["--threshold", 50], "1 value.*threshold 50.*at least 2"),
+        ("value,censored\n1,1\n2,2\n3,1\n", [], "row 3.*'2' should be 1 or 0"),
+        ("value,censored\n1,0\n2,\n3,0\n", [], "row 3.*should be 1 or 0"),
+        ("value,censored\n1,true\n2,true\n3,true\n", [], "all censored"),
+        ("group,value\na,1\na,\na,3\n", [], "row 3.*blank"),
+        ("cover,loss\na,1\na,2\n", [], "--value and --group"),
+        ("a,b\n1,2\n3,4\n", [], "--wide"),
+        ("a,b,censored\n1,2,0\n3,4,1\n", ["--wide"], "wide layout"),
+        ("a,b\n1,2\n3,4\n", ["--value", "a", "--group", "a"], "two purposes"),
+        ("value\n1\n2\n9\n", ["--only", "b"], "no group 'b'"),
+        ("value\n1\n2\n9\n", ["--prior", "reference"], "improper"),
+        ("value\n1\n2\n9\n", ["--level", 95], "such as 0.95"),
+        ("value\n1\n2\n9\n", ["--quantile", 99], "between 0 and 1"),
+        ("value\n1\n2\n9\n", ["--layer", "5"], "colon"),
+        ("value\n1\n2\n9\n", ["--layer", "5:inf"], "finite ends"),
+        ("value\n1\n2\n9\n", ["--threshold", 1, "--exceed", 0.5], "above 1"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(save, tmp_path, content, options, message):
+    with pytest.raises(InputError, match=message):
+        invoke(save(content), *options, "--out", tmp_path / "out.csv")
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_the_figures_take_many_groups_and_odd_labels():
+    generator = np.random.default_rng(1)
+    posterior = lomax.fit({f"_$\\x{size}$": generator.pareto(1, size) for size in range(2, 40, 5)})
+    names = [group.name for group in plots.shown_groups(posterior)]
+    figures = [
+        plots.parameters(posterior),
+        plots.tails(posterior),
+        plots.stability(lomax.stability(posterior), names),
+    ]
+    for figure in figures:
+        figure.draw_without_rendering()
+    assert [len(figure.axes) for figure in figures] == [2, plots.MAX_GROUPS, 2]
