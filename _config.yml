@@ -53,10 +53,12 @@ sphinx:
     mathjax_path: mathjax.js
     myst_dmath_double_inline: true
     myst_heading_anchors: 3
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]
     napoleon_use_param: false
     napoleon_use_rtype: false
     nb_code_prompt_hide: Hide the code
     nb_code_prompt_show: Show the code
     nb_render_markdown_format: myst
+    # Other projects' types cannot be linked without the network.
+    nitpick_ignore_regex: [["py:.*", "numpy\\..*|ndarray|DataFrame|InputError"]]
     numfig: false

@@ -7,68 +7,66 @@ parts:
       - file: book/scoreboard
       - file: book/primer
       - file: book/notation
-  - caption: I. Pareto priors
+  - caption: The four papers
     chapters:
       - file: book/parts/pareto
-      - file: notebooks/pareto/introduction
-      - file: notebooks/pareto/model
-      - file: notebooks/pareto/reference_priors
-      - file: notebooks/pareto/matching_priors
-      - file: notebooks/pareto/propriety
-      - file: notebooks/pareto/coverage
-      - file: notebooks/pareto/coverage_map
-      - file: notebooks/pareto/small_samples
-      - file: notebooks/pareto/censoring
-      - file: notebooks/pareto/in_practice
-      - file: notebooks/pareto/differences
-  - caption: II. The error function law
-    chapters:
+        sections:
+          - file: notebooks/pareto/introduction
+          - file: notebooks/pareto/model
+          - file: notebooks/pareto/reference_priors
+          - file: notebooks/pareto/matching_priors
+          - file: notebooks/pareto/propriety
+          - file: notebooks/pareto/coverage
+          - file: notebooks/pareto/coverage_map
+          - file: notebooks/pareto/small_samples
+          - file: notebooks/pareto/censoring
+          - file: notebooks/pareto/in_practice
+          - file: notebooks/pareto/differences
       - file: book/parts/errorfn
-      - file: notebooks/errorfn/introduction
-      - file: notebooks/errorfn/model
-      - file: notebooks/errorfn/uniform
-      - file: notebooks/errorfn/jeffreys
-      - file: notebooks/errorfn/maxwell
-      - file: notebooks/errorfn/rayleigh
-      - file: notebooks/errorfn/chi
-      - file: notebooks/errorfn/half_normal
-      - file: notebooks/errorfn/intervals
-      - file: notebooks/errorfn/simulation
-      - file: notebooks/errorfn/conclusions
-      - file: notebooks/errorfn/extensions
-      - file: notebooks/errorfn/in_practice
-      - file: notebooks/errorfn/differences
-  - caption: III. Bessel-error regression
-    chapters:
+        sections:
+          - file: notebooks/errorfn/introduction
+          - file: notebooks/errorfn/model
+          - file: notebooks/errorfn/uniform
+          - file: notebooks/errorfn/jeffreys
+          - file: notebooks/errorfn/maxwell
+          - file: notebooks/errorfn/rayleigh
+          - file: notebooks/errorfn/chi
+          - file: notebooks/errorfn/half_normal
+          - file: notebooks/errorfn/intervals
+          - file: notebooks/errorfn/simulation
+          - file: notebooks/errorfn/conclusions
+          - file: notebooks/errorfn/extensions
+          - file: notebooks/errorfn/in_practice
+          - file: notebooks/errorfn/differences
       - file: book/parts/regression
-      - file: notebooks/regression/introduction
-      - file: notebooks/regression/model
-      - file: notebooks/regression/kernels
-      - file: notebooks/regression/bandwidth
-      - file: notebooks/regression/posterior
-      - file: notebooks/regression/bayes_factor
-      - file: notebooks/regression/prediction
-      - file: notebooks/regression/simulation
-      - file: notebooks/regression/conclusions
-      - file: notebooks/regression/working_model
-      - file: notebooks/regression/study
-      - file: notebooks/regression/in_practice
-      - file: notebooks/regression/differences
-  - caption: IV. Genes and mutations
-    chapters:
+        sections:
+          - file: notebooks/regression/introduction
+          - file: notebooks/regression/model
+          - file: notebooks/regression/kernels
+          - file: notebooks/regression/bandwidth
+          - file: notebooks/regression/posterior
+          - file: notebooks/regression/bayes_factor
+          - file: notebooks/regression/prediction
+          - file: notebooks/regression/simulation
+          - file: notebooks/regression/conclusions
+          - file: notebooks/regression/working_model
+          - file: notebooks/regression/study
+          - file: notebooks/regression/in_practice
+          - file: notebooks/regression/differences
       - file: book/parts/mutations
-      - file: notebooks/mutations/microarrays
-      - file: notebooks/mutations/discrete
-      - file: notebooks/mutations/designs
-      - file: notebooks/mutations/variation
-      - file: notebooks/mutations/models
-      - file: notebooks/mutations/results
-      - file: notebooks/mutations/conclusions
-      - file: notebooks/mutations/safe_fdr
-      - file: notebooks/mutations/fdr_in_practice
-      - file: notebooks/mutations/caller
-      - file: notebooks/mutations/in_practice
-      - file: notebooks/mutations/differences
+        sections:
+          - file: notebooks/mutations/microarrays
+          - file: notebooks/mutations/discrete
+          - file: notebooks/mutations/designs
+          - file: notebooks/mutations/variation
+          - file: notebooks/mutations/models
+          - file: notebooks/mutations/results
+          - file: notebooks/mutations/conclusions
+          - file: notebooks/mutations/safe_fdr
+          - file: notebooks/mutations/fdr_in_practice
+          - file: notebooks/mutations/caller
+          - file: notebooks/mutations/in_practice
+          - file: notebooks/mutations/differences
   - caption: Manual
     chapters:
       - file: book/manual/install

@@ -1,5 +1,5 @@
 # %% [markdown]
-# # The Rayleigh prior: letting the data choose $b$
+# # The Rayleigh prior: letting the data choose b
 #
 # **Question.** Section 6 of the paper takes $p(\omega) \propto \omega e^{-\omega^2/2b^2}$, which makes $\omega^2$
 # exponential with mean $2b^2$. Can the data choose $b$?

@@ -7,7 +7,7 @@ import re
 
 from nbformat import NotebookNode
 
-from calibayes.book import exports, fragments, provenance
+from calibayes.book import exports, fragments, provenance, sources
 from calibayes.book.record import Record, recorded
 
 _TOP = "../.."
@@ -50,6 +50,9 @@ def page(record: Record) -> NotebookNode:
     """The notebook with its pictures and tables linked as files, and with how to rerun it."""
     notebook = copy.deepcopy(record.notebook)
     for cell in notebook.cells:
+        if "parameters" in sources.tags(cell):
+            cell.metadata.tags.append("hide-input")
+            cell.metadata.mystnb = {"code_prompt_show": "Show the parameters", "code_prompt_hide": "Hide them"}
         for output in cell.get("outputs", ()):
             if html := output.get("data", {}).get("text/html"):
                 if table := recorded(output, "table"):

@@ -80,7 +80,7 @@ def read_counts(
     names = {role: renamed.get(role, role) for role in _ROLES}
     table = tables.read(path, expect=[names[role] for role in _REQUIRED], sheet=sheet, decimal=decimal)
     # People write "A rev" for A_rev, and missing it would lose the strands without a word.
-    matches = {role: table.find(name) or table.find(name.replace("_", " ")) for role, name in names.items()}
+    matches = {role: table.find(name) for role, name in names.items()}
     found = {role: column for role, column in matches.items() if column}
     counted = [*BASES, *(REVERSE_COLUMNS if found.keys() & REVERSE_COLUMNS else ())]
     if missing := [

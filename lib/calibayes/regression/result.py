@@ -76,7 +76,7 @@ class Fit(Tabular):
 
     @property
     def exceptions(self) -> pd.DataFrame:
-        """Used rows by exactly fitted responses: true where a row is off the exact fit."""
+        """For used rows and exactly fitted responses, true where a row is off the exact fit."""
         return (self.residuals.abs() / self._spread > OFF_THE_FIT)[self.exact]
 
     @property
@@ -91,7 +91,7 @@ class Fit(Tabular):
 
     @property
     def scale(self) -> pd.DataFrame:
-        """Σ: the covariance of the errors in a row of weight one."""
+        """The covariance Σ of the errors in a row of weight one."""
         scale = self._estimate.scale * np.outer(self._spread, self._spread)
         return pd.DataFrame(scale, self.responses, self.responses)
 
@@ -125,7 +125,7 @@ class Fit(Tabular):
 
     @property
     def weights(self) -> pd.Series:
-        """Each used row's weight E[1/z]: about one for an ordinary row, and near zero for an outlier."""
+        """Each used row's weight E[1/z], about one for an ordinary row, and near zero for an outlier."""
         return self._by_row(self._estimate.solution.weights, "weight")
 
     @property
@@ -135,12 +135,12 @@ class Fit(Tabular):
 
     @property
     def fitted(self) -> pd.DataFrame:
-        """Fitted values: used rows by responses."""
+        """Fitted values, as used rows by responses."""
         return pd.DataFrame(self._mean_at(self._matrix), self.used, self.responses)
 
     @property
     def residuals(self) -> pd.DataFrame:
-        """Observed minus fitted values: used rows by responses."""
+        """Observed minus fitted values, as used rows by responses."""
         return self._observed - self.fitted
 
     def interval(self, level: float = 0.95) -> pd.DataFrame:
