@@ -57,3 +57,8 @@ def test_every_notebook_is_in_the_book_and_every_data_set_is_credited():
         for file in (PACKAGE / "data" / "bundle").iterdir()
         if f"`{file.name.split('.')[0]}`" not in credits
     ] == []
+
+
+def test_no_formula_has_lost_a_backslash_to_a_control_character():
+    texts = [file for folder in ("book", "notebooks") for file in files_under(sources.root() / folder)]
+    assert [file.name for file in texts if re.search(rb"[\x00-\x09\x0b\x0c]", file.read_bytes())] == []
