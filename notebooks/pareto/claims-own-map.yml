@@ -21,11 +21,11 @@ chapters:
   coverage_map:
     - id: pareto-map-rule
       where: Coverage map
-      claim: With up to three groups of five or more values and Σ n/(1 + α)² of at least 8, the matching prior's 5% and 95% bounds are within about a point of nominal.
+      claim: With two or three groups of five or more values and Σ n/(1 + α)² of at least 8, the matching prior's 5% and 95% bounds are within about a point of nominal.
       verdict: confirmed
     - id: pareto-map-light-tails
       where: Coverage map
-      claim: When Σ n/(1 + α)² is below 2, the matching prior's 95% upper bound on λ covers more than 98% of the time.
+      claim: When Σ n/(1 + α)² is below 2, the matching prior's 95% upper bound on λ covers more than 99% of the time.
       verdict: confirmed
     - id: pareto-map-many-groups
       where: Coverage map

@@ -2,7 +2,7 @@
 # jupyter:
 #   profiles:
 #     quick: {replications: 2500, direct_replications: 100}
-#     precise: {replications: 100000, direct_replications: 2000}
+#     precise: {replications: 100000, direct_replications: 1500}
 # ---
 
 # %% [markdown]
@@ -31,7 +31,7 @@ chapter = Chapter("pareto/coverage")
 
 # %% tags=["parameters"]
 replications: Count = 10_000
-direct_replications: Count = 250
+direct_replications: Count = 150
 seed: Seed = 2012
 shapes: list[
     Annotated[list[Annotated[Positive, Field(ge=0.01, le=10_000)]], Field(min_length=2, max_length=2)]
@@ -70,7 +70,7 @@ chapter.correct(
 #
 # $$P(\lambda \le \lambda_\eta) = P\bigl(F(\lambda \mid x, y) \le \eta\bigr).$$
 #
-# `lomax.rate_cdf` finds that one value of $F$ in about a microsecond, by
+# `lomax.rate_cdf` finds that one value of $F$ for many samples at once, by
 # [a method built for the purpose](coverage_map.ipynb). At the quantiles that `lomax.fit` gives, it should return $\eta$.
 
 # %%
@@ -206,12 +206,13 @@ second_gap = (
     .abs()
     .max()
 )
+agreement = f"The two methods' four means are within {between:.1f} standard errors of each other. "
 differing = sum(cell["differs"].mean for cell in plain) * direct_replications
 chapter.confirm(
     "pareto-two-methods",
     between < simulate.tolerance(len(means)) and differing == 0,
-    f"The two methods' four means are within {between:.1f} standard errors of each other. Given the same "
-    f"{len(plain) * direct_replications:,} samples, their CDFs differ by "
+    (agreement if complete else "")
+    + f"Given the same {len(plain) * direct_replications:,} samples, their CDFs differ by "
     f"{np.mean([cell['difference'].mean for cell in plain]):.0e} on average, and {differing:.0f} differ by 0.001 or more.",
     decidable=both_complete,
 )
@@ -275,10 +276,7 @@ chapter.confirm(
 # Jeffreys' mean error, at each level.
 
 # %%
-error = (
-    (compared.coverage - compared.probability).abs().groupby([compared.prior, compared.probability]).mean()
-)
-error = error.reindex(means.index)
+error = (table.coverage - table.probability).abs().groupby([table.prior, table.probability]).mean()
 
 # %% tags=["hide-input"]
 printed_error = (

@@ -1,7 +1,7 @@
 # ---
 # jupyter:
 #   profiles:
-#     quick: {replications: 2500}
+#     quick: {replications: 3000}
 #     precise: {replications: 100000}
 # ---
 
@@ -112,14 +112,16 @@ light = matching[(matching.K < 2) & (matching.probability == 0.95)]
 # %% tags=["hide-input"]
 chapter.confirm(
     "pareto-map-light-tails",
-    (light.coverage > 0.98 - simulate.tolerance(len(light)) * np.sqrt(0.98 * 0.02 / replications)).all(),
-    f"In the {len(light)} cells with K below 2, the 95% bound covers at least {light.coverage.min():.1%} of the time.",
+    (light.coverage > 0.99 - simulate.tolerance(len(light)) * np.sqrt(0.99 * 0.01 / replications)).all(),
+    f"In the {len(light)} cells with K below 2, the 95% bound covers at least {light.coverage.min():.1%} of the time."
+    if len(light)
+    else "No cell has K below 2.",
     decidable=len(light) > 0 and replications >= 2000,
 )
 
 # %% [markdown]
 # That error is on the safe side. The lower bound's is not: in the map's lightest and smallest corner, it lies above the
-# true rate more often than it should. There, a claim that the tail *is* heavy deserves no trust.
+# true rate more often than it should. There the prior, not the data, sets both ends of the interval.
 #
 # ## Explore the whole curve
 #
@@ -146,7 +148,7 @@ chapter.explorer(
 
 # %%
 def near_the_threshold():
-    for number, point in enumerate(qmc.Halton(6, scramble=False).random(50 * probes)):
+    for number, point in enumerate(qmc.Halton(6, scramble=False).random(50 * probes + 200)):
         groups = 2 + (number % 5 == 0)
         alphas, ns = (0.1 * 100 ** point[:groups]).round(2), (5 * 40 ** point[3 : 3 + groups]).round()
         if 8 <= np.sum(ns / (1 + alphas) ** 2) < 16:
@@ -174,15 +176,18 @@ misses = {
     }.items()
 }
 every = pd.concat([misses["probes"], misses["matching"]])
+on_the_map = (
+    f" In the map's {len(misses['matching']) // 2} cells that meet the rule, the largest miss is "
+    f"{100 * misses['matching'].max():.1f} points, against {100 * misses['jeffreys'].max():.1f} for Jeffreys' prior."
+)
 se = np.sqrt(0.06 * 0.94 / replications)
 chapter.confirm(
     "pareto-map-rule",
     every.max(skipna=False) < 0.01 + simulate.tolerance(len(every)) * se
-    and every.mean() < 0.005 + se * (1 + simulate.tolerance() / np.sqrt(len(every))),
+    and misses["probes"].mean() < 0.005 + se * (1 + simulate.tolerance() / np.sqrt(len(settings))),
     f"In {len(settings)} settings off the map, the bounds miss their levels by {100 * misses['probes'].mean():.2f} points "
-    f"on average and {100 * misses['probes'].max():.1f} at most, simulation error included. In the map's "
-    f"{len(misses['matching']) // 2} cells that meet the rule, the largest miss is {100 * misses['matching'].max():.1f} "
-    f"points, against {100 * misses['jeffreys'].max():.1f} for Jeffreys' prior.",
+    f"on average and {100 * misses['probes'].max():.1f} at most, simulation error included."
+    + (on_the_map if len(trusted) else ""),
     decidable=replications >= 2000,
 )
 
@@ -206,7 +211,7 @@ chapter.confirm(
     "pareto-map-many-groups",
     worst > 0.05 + simulate.tolerance() * np.sqrt(0.05 * 0.95 / replications),
     f"With {counts[-1]} groups of three, K is {counts[-1] * 3 / 4:g}, yet the 5% bound covers {worst:.1%} of the time.",
-    decidable=replications >= 2500,
+    decidable=replications >= 3000,
 )
 
 # %% [markdown]

@@ -68,7 +68,7 @@ chapter.confirm(
 # %% tags=["hide-input"]
 rates, shapes = np.meshgrid(np.geomspace(1e-3, 1e3, 150), np.geomspace(0.08, 100, 150))
 fig, ax = style.subplots()
-curves = ax.contour(
+ax.contour(
     rates,
     shapes,
     np.log(shapes * rates) - 1 / shapes,
@@ -76,11 +76,10 @@ curves = ax.contour(
     colors=style.BLUE,
     linestyles="solid",
 )
-ax.clabel(curves, fontsize=10)
 ax.set(xscale="log", yscale="log", xlabel="rate λ", ylabel="shape α")
 chapter.figure(
     fig,
-    caption="Curves of constant θ₂. They follow the ridge of the likelihood: when λ moves a little, "
+    caption="Curves of constant θ₂, in steps of 2. They follow the ridge of the likelihood: when λ moves a little, "
     "the best-fitting shape moves along one of them.",
     alt="Parallel curves that fall diagonally from large shapes at small rates, and flatten at small shapes.",
 )

@@ -10,8 +10,8 @@
 #
 # **Question.** What do two Lomax samples say about their common rate?
 #
-# **Answer.** Everything they say passes through two sums. The likelihood has a long ridge towards small rates that
-# never falls to zero, so the prior matters however the data fall.
+# **Answer.** At each rate, the data enter through just two sums. The likelihood has a long ridge towards small rates
+# that never falls to zero, so the prior always has work to do.
 
 # %% tags=["remove-cell"]
 import numpy as np

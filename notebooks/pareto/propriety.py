@@ -228,7 +228,7 @@ chapter.confirm(
 
 # %% [markdown]
 # So the slip does no harm to the paper's own priors. But the data must be positive. A single zero removes one $u$ from
-# $S_1$ in step 3, so that $p(u)$ grows like $e^u$ under every prior in the class.
+# $S_1$ in step 3, so that $p(u)$ grows roughly like $e^u$ under every prior in the class.
 #
 # ## The reference posterior (Theorem 3.2)
 #
@@ -290,5 +290,5 @@ chapter.refute(
 
 # %% [markdown]
 # The scale $1/\lambda$ fares no better. Under Jeffreys' prior and the matching prior $r = 1$ in step 4, so
-# $e^{-u} p(u)$ tends to a constant and its integral diverges too. A future value has no predictive mean either, since
+# $e^{-u} p(u)$ does not fall as $u \to -\infty$, and its integral diverges too. A future value has no predictive mean either, since
 # shapes below one keep some posterior probability. Quantiles always exist, and the library reports those.

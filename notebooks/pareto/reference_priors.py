@@ -135,7 +135,8 @@ def own_factor(h, group):
 together = own_factor(h1, [rate]) * own_factor(nuisance.det(), [alpha, beta])
 h2, h3 = nuisance.det() / information[2, 2], information[2, 2]
 one_at_a_time = own_factor(h1, [rate]) * own_factor(h2, [alpha]) * own_factor(h3, [beta])
-chapter.math(r"\pi_R \propto", together, r"\propto", one_at_a_time)
+for prior in (together, one_at_a_time):
+    chapter.math(r"\pi_R \propto", prior / prior.subs(dict.fromkeys(theory.PARAMETERS, 1)))
 
 # %% tags=["hide-input"]
 for claim, derived in [

@@ -50,7 +50,7 @@ def rate_cdf(
     Examples
     --------
     >>> rate_cdf([[[0.2, 1.5, 40.0]], [[0.1, 0.7, 3.0, 9.0]]], rate=1.0).round(3)
-    array([[0.5, 0.5]])
+    array([[0.514, 0.218]])
     """
     groups = [np.asarray(group, dtype=float) for group in samples]
     if not groups or any(
@@ -59,7 +59,7 @@ def rate_cdf(
         raise InputError(
             "Each group must be a table with one row for each sample, as many as the others have."
         )
-    if not all(np.all((values > 0) & np.isfinite(values)) for values in (rate, *groups)):
+    if not all(np.all((values > 0) & np.isfinite(values)) for values in (np.asarray(rate), *groups)):
         raise InputError("The rate and every value must be positive and finite.")
     checked = usable_priors(priors, [group.shape[1] for group in groups])
     return cdf_of_log_terms([np.logaddexp(0, np.log(group) + np.log(rate)) for group in groups], checked)

@@ -22,7 +22,7 @@ _BEND = 4.5  # where the spacing starts to grow, in posterior widths
 _WIDEST = 0.77  # however little the data say, the density has an edge about this sharp
 _LOG_TAIL = 12.5  # the grid aims to leave out a share of exp(-_LOG_TAIL)
 
-# The error is about a tenth of the spectrum's share of the mass, but all of it if an edge falls between nodes.
+# The error is about a tenth of the spectrum's share of the mass, or all of it if an edge falls between nodes.
 _SPECTRUM_IF_SMOOTH, _SPECTRUM_IF_EDGED = 6e-4, 4e-5
 _TAIL_ALLOWED = 2e-5
 _NEGLIGIBLE = 1e-7

@@ -55,7 +55,7 @@ def _from_pair(levels: list[Singles], sizes: Sizes, priors: Priors) -> Singles:
         for offset, corner in zip((0, 1, width, width + 1), corners, strict=True):
             # The indices are in range, and "wrap" is the mode that checks them fastest.
             flat[offset:].take(index, out=corner, mode="wrap")
-        _between(_between(*corners[:2], across), _between(*corners[2:], across), down)
+        _between(_between(spare[0], spare[1], across), _between(spare[2], value, across), down)
     return _mend(values, _PAIR_RANGE, _from_groups, levels, sizes, priors)
 
 
@@ -146,7 +146,7 @@ def _pair_table(sizes: Sizes, prior: Prior) -> Singles:
     start, stop = ((limit - _GROUP_RANGE[0]) * _ROWS_PER_UNIT for limit in _PAIR_RANGE)
     first, second = (_group_table(size, prior)[start : stop + 2] for size in sizes)
     # 1 - L L' = (1 - L) + L (1 - L'), in which nothing cancels.
-    table = (np.exp(first[:, 1:]) * _T_WEIGHTS) @ -np.expm1(second[:, 1:]).T
+    table = np.matmul(np.exp(first[:, 1:]) * _T_WEIGHTS, -np.expm1(second[:, 1:]).T, dtype=np.float32)
     table -= (np.expm1(first[:, 1:]) @ _T_WEIGHTS)[:, None]
     np.log(table, out=table)
     table += first[:, :1]

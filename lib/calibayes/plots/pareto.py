@@ -83,7 +83,7 @@ def _edges(centres: pd.Index) -> np.ndarray:
 
 def calibration(table: pd.DataFrame) -> Figure:
     """Coverage error against the nominal level, for one shape and size."""
-    figure, ax = style.subplots()
+    figure, ax = style.subplots(height=3.9)
     ax.axhspan(-1, 1, color=style.GREY, alpha=0.25, linewidth=0, label="within one point")
     for prior, (name, colour, marker) in _PRIORS.items():
         rows = table[table.prior == prior]
@@ -95,7 +95,7 @@ def calibration(table: pd.DataFrame) -> Figure:
     ax.set_yticks(ticks, [f"{tick:+d}".replace("-", "−") if tick else "0" for tick in ticks])
     ax.minorticks_off()
     ax.set(
-        xlim=(0, 100), ylim=(-35, 70), xlabel="nominal level (%)", ylabel="coverage minus nominal (points)"
+        xlim=(0, 100), ylim=(-35, 100), xlabel="nominal level (%)", ylabel="coverage minus nominal (points)"
     )
     ax.set_title(f"K = {table.K.iloc[0]:.3g}")
     figure.legend(loc="outside lower center", ncols=3)

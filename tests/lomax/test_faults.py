@@ -1,0 +1,74 @@
+"""Faults planted in the library must each fail a claim of Part I."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from calibayes import lomax
+from calibayes.book import ClaimFailure
+from calibayes.lomax import fast_grid, sampling
+
+
+@pytest.fixture
+def failed_claim(run_chapter):
+    def run(chapter):
+        with pytest.raises(ClaimFailure, match="evidence disagrees") as failure:
+            run_chapter(f"pareto/{chapter}", profile="quick")
+        return failure.value.claim_id
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "powers", "chapter", "claim"),
+    [
+        ("jeffreys", (1, 0, 1), "reference_priors", "pareto-jeffreys"),
+        ("matching", (2, 0, 0.5), "matching_priors", "pareto-matching-prior"),
+        ("matching", (2.1, 1, 0.5), "propriety", "pareto-theorem-3-3"),
+    ],
+)
+def test_a_wrong_prior_exponent(monkeypatch, failed_claim, name, powers, chapter, claim):
+    monkeypatch.setitem(lomax.PRIORS, name, lomax.Prior(*powers))
+    assert failed_claim(chapter) == claim
+
+
+def test_a_dropped_jacobian_in_the_fast_grid(monkeypatch, failed_claim):
+    design = fast_grid.design
+
+    def without_jacobian(*arguments):
+        grid = design(*arguments)
+        spacing = grid.weights[0]
+        return replace(grid, weights=grid.weights / spacing * spacing.min())
+
+    monkeypatch.setattr(fast_grid, "design", without_jacobian)
+    assert failed_claim("coverage") == "pareto-coverage-definition"
+
+
+def test_a_dropped_jacobian_in_the_density_of_the_rate(monkeypatch, failed_claim):
+    pdf = lomax.Distribution.pdf
+    monkeypatch.setattr(lomax.Distribution, "pdf", lambda self, x: pdf(self, x) * x)
+    assert failed_claim("propriety") == "pareto-theorem-3-3"
+
+
+@pytest.mark.parametrize(
+    ("chapter", "claim"), [("model", "pareto-sampler"), ("coverage", "pareto-two-methods")]
+)
+def test_a_biased_sampler(monkeypatch, failed_claim, chapter, claim):
+    draw = sampling.draw_log_terms
+    monkeypatch.setattr(
+        sampling, "draw_log_terms", lambda *arguments: [np.power(t, 1.1) for t in draw(*arguments)]
+    )
+    assert failed_claim(chapter) == claim
+
+
+@pytest.mark.parametrize(
+    ("chapter", "parameters"),
+    [
+        ("coverage", {"shapes": [[3, 0.2]], "sizes": [[2, 40]], "rates": [7], "direct_replications": 1}),
+        ("coverage_map", {"shapes": [1], "sizes": [2], "probes": 1}),
+    ],
+)
+def test_too_little_evidence_is_inconclusive_and_no_fault(run_chapter, capsys, chapter, parameters):
+    run_chapter(f"pareto/{chapter}", replications=1, **parameters)
+    assert capsys.readouterr().out.count('class="claim inconclusive"') >= 3
