@@ -62,8 +62,8 @@ chapter.figure(
 # ## Does the tail fit?
 #
 # If the model is right, the dots follow the curve, with more scatter among the last few. The band is the uncertainty of the curve, so single
-# dots may lie outside it. Two checks in the table above put numbers on the picture. *p bands* compares the counts in ranges of size with
-# what the fit expects. *p largest* is small if the largest value is too large for the fitted tail.
+# dots may lie outside it. Two checks in the table above put numbers on the picture. `p_bands` compares the counts in ranges of size with
+# what the fit expects. `p_largest` is small if the largest value is too large for the fitted tail.
 
 # %% tags=["hide-input"]
 chapter.figure(

@@ -112,6 +112,13 @@ def test_misfits_are_put_into_words(save):
     assert "does not describe" in remarks
 
 
+def test_many_tiny_groups_get_a_warning_that_simulation_bears_out(save):
+    frame = pd.DataFrame(np.random.default_rng(1).pareto(2, (3, 30))).add_prefix("group ")
+    remarks = " ".join(answer(save(frame), "--wide", "--coverage")["remarks"])
+    assert "small for their number" in remarks
+    assert "fails more often than it claims" in remarks
+
+
 def test_coverage_is_simulated_at_the_fitted_design(save):
     capped = DANISH.assign(value=DANISH["value"].clip(upper=12), censored=DANISH["value"] > 12)
     result = answer(save(capped), "--coverage", "--replications", 300, "--seed", 5)

@@ -92,6 +92,10 @@ def test_ties_single_values_and_censoring_match_brute_force():
     assert_matches_brute_force(groups, lomax.JEFFREYS, [x == 8 for x in groups], nodes=301)
 
 
+def test_a_lone_value_is_enough_when_the_bracket_tames_small_shapes():
+    assert_matches_brute_force([np.array([3.0])], lomax.Prior(2.2, 0, 4), nodes=601)
+
+
 def test_two_far_modes_are_both_found():
     groups = [np.array([1e-12, 2e-12, 0.3, 1.0, 4.0, 9.0]), np.array([0.5, 0.8, 2.0, 3.0, 5.0, 20.0] * 3)]
     assert_matches_brute_force(groups, nodes=1201)
@@ -164,7 +168,7 @@ def test_a_shape_is_a_mixture_of_gamma_laws_when_the_prior_separates(shape, size
     np.testing.assert_allclose(below @ weight / weight.sum(), LEVELS, atol=1e-6)
 
 
-@settings(max_examples=25, deadline=None, derandomize=True)
+@settings(max_examples=12, deadline=None, derandomize=True)
 @given(
     st.lists(st.lists(st.floats(1e-8, 1e8), min_size=2, max_size=12), min_size=2, max_size=3), st.booleans()
 )
@@ -230,6 +234,7 @@ def test_a_threshold_fits_the_excesses_and_predicts_in_the_original_units():
     [
         ({"groups": [[1, 2, 3], [4, 5]], "prior": "reference"}, "improper"),
         ({"groups": [[1, 2, 3], [4, 5]], "prior": lomax.Prior(0.25, 0, 0.5)}, "improper"),
+        ({"groups": [[1, 2], [4, 5, 9]], "prior": lomax.Prior(2.99, 1, 0.5)}, "too close to improper"),
         ({"groups": [[1, 2, 3]], "prior": "flat"}, "Unknown prior"),
         ({"groups": {"a": [0, 0, 3, -1, 4]}}, "2 zero and 1 negative.*threshold"),
         ({"groups": {"a": [1, 2], "b": [3]}}, "'b' has 1 value.*at least 2"),

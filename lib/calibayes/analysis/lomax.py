@@ -83,7 +83,7 @@ def run(request: Request) -> Analysis:
         shared = lomax.shared_scale(posterior)
         facts["p_shared_scale"] = shared.p_value
         remarks.append(remark.on_scale(shared))
-    remarks += remark.on_form(tails) + remark.on_range(export)
+    remarks += remark.on_form(tails) + remark.on_sizes(groups["events"]) + remark.on_range(export)
     if request.stability:
         found["stability"] = lomax.stability(posterior, level=request.level)
     if request.coverage:

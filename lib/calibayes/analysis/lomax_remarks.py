@@ -11,6 +11,7 @@ from calibayes.lomax.checks import Check
 
 SIGNIFICANCE = 0.05
 _COVERAGE_SLACK = 0.015
+_BIAS_LIMIT = 0.3
 _MAX_NAMES = 5
 
 
@@ -63,6 +64,16 @@ def on_form(tails: pd.DataFrame) -> list[str]:
     if len(few := tails["group"][tails["p_bands"].isna()]):
         remarks.append(f"There are too few values in {_names(few)} to check the Lomax form.")
     return remarks
+
+
+def on_sizes(events: pd.Series) -> list[str]:
+    # Each shape adds a bias of order 1/n, while the rate's standard error falls only as 1/√N.
+    if len(events) < 3 or (1 / events).sum() / np.sqrt(events.sum()) < _BIAS_LIMIT:
+        return []
+    return [
+        "The groups are small for their number, which tends to put the scale's interval too low. "
+        "Check it with --coverage, or merge similar groups."
+    ]
 
 
 def on_range(export: pd.DataFrame) -> list[str]:

@@ -73,6 +73,12 @@ def tail_fit(posterior: Posterior) -> pd.DataFrame:
         ``p_bands`` compares the uncensored values in ``bands`` of size, which narrow towards the tail, with
         the fitted hazard accumulated there (Akritas's χ² test); it is NaN for too few values.
         ``p_largest`` is the chance that the ``largest`` value stands so far above the rest.
+
+    Examples
+    --------
+    >>> uniform = np.random.default_rng(1).uniform(size=200)
+    >>> bool(tail_fit(fit([uniform]))["p_bands"][0] < 0.001)
+    True
     """
     import pandas as pd
 
@@ -113,6 +119,12 @@ def stability(
     -------
     DataFrame
         With ``threshold``, ``parameter``, ``group``, ``values``, ``median``, ``lower`` and ``upper``.
+
+    Examples
+    --------
+    >>> x = np.random.default_rng(1).pareto(1, 500)
+    >>> stability(fit([x]), [0, 2])["parameter"].tolist()
+    ['scale less threshold', 'shape', 'scale less threshold', 'shape']
     """
     import pandas as pd
 

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from calibayes.errors import InputError
 from calibayes.lomax.distribution import Law, invert
+from calibayes.lomax.priors import NEARLY_IMPROPER
 from calibayes.results import Floats
 
 _ORDER = 20
@@ -67,7 +68,7 @@ class Density(Law):
                 break
             edges, parts = edges[~rough], parts[~rough]
         if len(pending):
-            raise InputError("The posterior is too close to improper to be computed. Use the matching prior.")
+            raise InputError(NEARLY_IMPROPER)
         self._edges, self._half = edges, np.diff(edges)[:, 0] / 2
         logs -= logs.max()
         masses = np.exp(logs) @ WEIGHTS * self._half

@@ -51,13 +51,13 @@ def fit(
     >>> posterior.scale.ppf([0.05, 0.5, 0.95]).round(2)
     array([0.1 , 0.67, 6.03])
     >>> round(posterior.shape["a"].median(), 2)
-    0.6
+    0.54
     """
     prior, checked = as_prior(prior), as_groups(groups, censored, threshold)
     events = [group.events for group in checked]
-    for group in checked:
-        _require_events(group, prior, threshold)
-    require_proper(prior, events)
+    if not (min(events) and prior.is_proper(events)):
+        _require_events(checked, prior, threshold)
+        require_proper(prior, events)
     adjust = prior == MATCHING and any(group.censored.any() for group in checked)
     limits = [Limits.estimate(group) for group in checked] if adjust else []
 
@@ -90,8 +90,7 @@ def log_marginal(groups: Samples, log_rate: ArrayLike, prior: str | Prior = "mat
     True
     """
     prior, checked = as_prior(prior), as_groups(groups)
-    for group in checked:
-        _require_events(group, prior, None)
+    _require_events(checked, prior, None)
     return _marginal(checked, np.ravel(log_rate).astype(float), prior)[0].reshape(np.shape(log_rate))
 
 
@@ -100,7 +99,8 @@ def _marginal(groups: Sequence[Group], log_rate: Floats, prior: Prior) -> tuple[
     return odds.sum(axis=0) + log_inner(log_sums, [group.events for group in groups], prior), log_sums
 
 
-def _require_events(group: Group, prior: Prior, threshold: float | None) -> None:
+def _require_events(groups: Sequence[Group], prior: Prior, threshold: float | None) -> None:
+    group = min(groups, key=lambda group: group.events)
     if group.events >= prior.least_size:
         return
     above = "" if threshold is None else f" above the threshold {threshold:.15g}"

@@ -61,6 +61,17 @@ class Posterior(Tabular):
         The distributions of λ, 1/λ and ln λ.
     groups
         The data that were fitted.
+
+    Examples
+    --------
+    With shape and scale one, the chance of a value above 9 is a tenth, and the layer from 0 to 9 costs ln 10:
+
+    >>> from calibayes import lomax
+    >>> posterior = lomax.fit({"fire": np.random.default_rng(1).pareto(1, 100_000)})
+    >>> round(posterior.exceedance(9)["fire"].median(), 2)
+    0.1
+    >>> round(posterior.layer_cost(0, 9)["fire"].median(), 1)
+    2.3
     """
 
     def __init__(self, groups: list[Group], prior: Prior, log_rate: Density, threshold: float | None) -> None:

@@ -13,6 +13,7 @@ from calibayes.errors import InputError
 from calibayes.results import Floats
 
 MAX_POWER = 10
+NEARLY_IMPROPER = "The posterior is too close to improper to be computed. Use the matching prior."
 
 
 def log_information(log_shape: ArrayLike) -> Floats:

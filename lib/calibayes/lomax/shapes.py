@@ -16,11 +16,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from calibayes.lomax.priors import Prior, log_information
+from calibayes.errors import InputError
+from calibayes.lomax.priors import NEARLY_IMPROPER, Prior, log_information
 from calibayes.results import Floats
 
 DEPTH = 21.0  # errors are of the order of exp(-DEPTH)
 _MAX_SPREAD = 600.0  # of ln z within a row, so that t z stays finite
+_MAX_NODES = 1200
 _BLOCK = 1 << 17  # array elements that fit in cache
 
 
@@ -165,6 +167,8 @@ def _lattice(power: float, least_log_sum: float, prior: Prior, depth: float, ref
     highest = power + max(prior.b, 0) + prior.c
     high = math.log(special.gammainccinv(highest, tail))
     step = 2 * math.pi / math.sqrt(2 * depth * max(highest - 1, 1) + depth**2 / 2) / refinement
+    if high - low > _MAX_NODES * step * refinement:
+        raise InputError(NEARLY_IMPROPER)
     return high - step * np.arange(math.ceil((high - low) / step), -1, -1)
 
 

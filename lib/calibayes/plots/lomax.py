@@ -68,6 +68,8 @@ def stability(table: pd.DataFrame, names: Sequence[Any]) -> Figure:
     _draw_path(right, table[table["parameter"] != "shape"], style.INK, None)
     left.set(xlabel="threshold", ylabel="shape α", yscale="log")
     right.set(xlabel="threshold", ylabel="scale less threshold")
+    for ax in (left, right):
+        ax.locator_params(axis="x", nbins=3)
     _plain_ticks(left.yaxis, *left.get_ylim())
     # Intervals at the highest thresholds can be vast, and would flatten the rest.
     scales = table[table["parameter"] != "shape"]
