@@ -310,8 +310,8 @@ chapter.confirm(
 # 1 / (repeats.var() / (p * (1 - p))).mean()
 # ```
 #
-# This gives {{ implied_replications }}, which is 10,000 to within the error of such an estimate. The printed table is a
-# real simulation of the stated size.
+# This gives {{ implied_replications }}. An estimate with 300 degrees of freedom has a standard error of about 8%, so the
+# printed table behaves like a real simulation of roughly the stated size.
 # ````
 #
 # **2.** Suppose that both shapes are known. Show that the prior $1/\lambda$ then gives exact coverage at every sample size.

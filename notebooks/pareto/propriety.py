@@ -234,10 +234,10 @@ chapter.confirm(
 #
 # With $(a, b, c) = (1, 0, 0)$ the integrals are plain gamma integrals:
 #
-# $$p(u) \propto \lambda^N e^{-S_1 - S_2}\,rac{\Gamma(n)\,\Gamma(m)}{S_1^n\,S_2^m}.$$
+# $$p(u) \propto \lambda^N e^{-S_1 - S_2}\,\frac{\Gamma(n)\,\Gamma(m)}{S_1^n\,S_2^m}.$$
 #
-# As $\lambda 	o 0$, $S_1/\lambda 	o \sum x_i$ and the powers of $\lambda$ cancel. The density tends to the positive
-# constant $\Gamma(n)\Gamma(m)/igl((\sum x_i)^n (\sum y_j)^migr)$, so its integral is infinite. ∎
+# As $\lambda \to 0$, $S_1/\lambda \to \sum x_i$ and the powers of $\lambda$ cancel. The density tends to the positive
+# constant $\Gamma(n)\Gamma(m)/\bigl((\sum x_i)^n (\sum y_j)^m\bigr)$, so its integral is infinite. ∎
 
 # %%
 limit = sum(special.gammaln(len(values)) - len(values) * np.log(values.sum()) for values in (first, second))

@@ -29,6 +29,7 @@ _PAIR_RANGE = (-7, 17)
 _GROUP_RANGE = (-30, 30)
 _DEPTH = 13.0
 _POINTS_AT_ONCE = 512
+_TABLES_KEPT = 128
 
 # Unit steps in ln t are good to 1e-5. The two end weights carry the geometric series beyond them.
 _T = np.exp(np.arange(-20, 67, dtype=np.float32))
@@ -38,7 +39,8 @@ _T_WEIGHTS[[0, -1]] /= 1 - np.exp(-0.5)
 
 def log_prior_factors(levels: list[Singles], sizes: Sizes, priors: Priors) -> Singles:
     """ln J for each prior (first axis), from an array of levels for each group."""
-    if any(prior.c != 0.5 or min(sizes) < prior.a for prior in priors):
+    too_many = len(set(sizes)) * len(priors) > _TABLES_KEPT
+    if too_many or any(prior.c != 0.5 or min(sizes) < prior.a for prior in priors):
         return _by_quadrature(levels, sizes, priors)
     return (_from_pair if len(sizes) == 2 else _from_groups)(levels, sizes, priors)
 
@@ -124,7 +126,7 @@ def _mend(
     return values
 
 
-@lru_cache(maxsize=128)
+@lru_cache(maxsize=_TABLES_KEPT)
 def _group_table(size: int, prior: Prior) -> Singles:
     """By level: the group's own factor of J, then E exp(-t n w(α)) for each t; all as logarithms."""
     lowest, highest = _GROUP_RANGE
