@@ -65,7 +65,7 @@ def run(request: Request) -> Analysis:
     named = [name for name in (request.column, request.label) if name]
     table = tables.read(request.file, [*named, *_EXPECTED], request.sheet, request.decimal)
     column = table.require(request.column) if request.column else _choose_column(table, request)
-    values = table.numbers(column, allow_blank=True)
+    values = table.numbers(column, allow_blank=True, allow_infinite=True)
     kind = _kind(column, values, request)
     _log.info("%s: reading the column %r as %s", table.name, column, _DESCRIPTIONS[kind])
     result = _fit(table, column, values, kind, request)

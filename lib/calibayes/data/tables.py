@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import re
+import unicodedata
 import warnings
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -17,7 +18,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibayes import data
-from calibayes.data import layout, numerals, text
+from calibayes.data import layout, numerals, text, workbook
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
@@ -51,38 +52,12 @@ def read(
     if decimal not in (None, *numerals.MARKS):
         raise InputError(f"The decimal mark is '.' or ',', not {decimal!r}.")
     if file.suffix.lower() in (".xlsx", ".xlsm"):
-        content, separators = _worksheet(text.of_sheets(file), file.name, sheet, expect), "\t"
+        content, separators = workbook.sheet_as_text(file, sheet, expect), "\t"
     elif sheet:
         raise InputError(f"{file.name} is not a workbook, so it has no sheet {sheet!r}.")
     else:
         content, separators = text.of_file(file), layout.SEPARATORS
     return Table(file.name, content, layout.find(content, file.name, expect, separators), decimal)
-
-
-def _worksheet(sheets: dict[str, bytes], name: str, wanted: str | None, expect: Sequence[str]) -> bytes:
-    if not sheets:
-        raise InputError(f"{name} is empty.")
-    if wanted:
-        titles = [title for title in sheets if layout.key(title) == layout.key(wanted)]
-    else:
-        # A sheet of notes beside the data has no column of numbers.
-        titles = [title for title in sheets if len(sheets) == 1 or _holds_a_table(sheets[title], expect)]
-    if len(titles) != 1:
-        raise InputError(
-            f"{name} has the sheets {', '.join(map(repr, sheets))}. Name one of them with --sheet."
-        )
-    if len(sheets) > 1:
-        _log.info("%s: reading the sheet %r", name, titles[0])
-    return sheets[titles[0]]
-
-
-def _holds_a_table(content: bytes, expect: Sequence[str]) -> bool:
-    try:
-        found = layout.find(content, "", expect, "\t")
-    except InputError:
-        return False
-    rows = found.rows[found.first_data_row :]
-    return any(cell and numerals.value(cell, ".") is not None for row in rows for cell in row)
 
 
 class Table:
@@ -154,7 +129,7 @@ class Table:
         )
         return 2 * numbers > len(cells)
 
-    def numbers(self, name: str, allow_blank: bool = False) -> Floats:
+    def numbers(self, name: str, allow_blank: bool = False, allow_infinite: bool = False) -> Floats:
         """A column as floats. Blanks, and words such as NA, are NaN if allowed."""
         column = self._cells[self._place(name)]
         dots_are_decimal = self._decimal == "." or (
@@ -166,6 +141,8 @@ class Table:
             values = self._spelt_numbers(name)
         if not allow_blank:
             self._refuse(name, np.isnan(values), "is blank or missing, where a number is needed")
+        if not allow_infinite:
+            self._refuse(name, np.isinf(values), "is not a finite number")
         return values
 
     def labels(self, name: str, allow_blank: bool = False, exact: bool = False) -> NDArray[np.object_]:
@@ -270,7 +247,9 @@ class Table:
             # Parsing has lost the spelling: 007 is not the label 7.
             column = self._parse(dtype={place: str})[place][self._kept]
         codes, cells = pd.factorize(column)
-        return np.array([*(cell.strip() for cell in cells), ""], dtype=object)[codes]
+        return np.array([*(unicodedata.normalize("NFC", cell.strip()) for cell in cells), ""], dtype=object)[
+            codes
+        ]
 
     @cached_property
     def _marks_in_sample(self) -> set[str]:

@@ -1,19 +1,15 @@
-"""A table file's contents as UTF-8 delimited text, whatever it was saved as."""
+"""A text file's contents as UTF-8, whatever it was saved as."""
 
 from __future__ import annotations
 
-import csv
 import gzip
-import io
 import logging
-import zipfile
 import zlib
 from pathlib import Path
 
 from calibayes.errors import InputError
 
 MAX_TEXT_BYTES = 2 * 1024**3
-MAX_WORKBOOK_BYTES = 500 * 1024**2
 
 _log = logging.getLogger(__name__)
 
@@ -46,27 +42,3 @@ def of_file(path: Path) -> bytes:
     if text and decoded.original_encoding != "utf-8":
         _log.info("%s: read as %s", path.name, decoded.original_encoding)
     return text.encode()
-
-
-def of_sheets(path: Path) -> dict[str, bytes]:
-    """Each worksheet of a workbook that holds anything, as tab-separated text."""
-    import openpyxl
-
-    sheets = {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise InputError(
-                    f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES // 1024**2} MiB. Save it as CSV."
-                )
-        with path.open("rb") as stream:
-            for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
-                # Some programs record the wrong extent, and cells beyond it would be lost.
-                sheet.reset_dimensions()
-                text = io.StringIO()
-                csv.writer(text, delimiter="\t").writerows(sheet.iter_rows(values_only=True))
-                if text.getvalue().strip('"\t\r\n '):
-                    sheets[sheet.title] = text.getvalue().encode()
-    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
-        raise InputError(f"{path.name} is not a readable xlsx workbook: {error}") from error
-    return sheets
