@@ -24,7 +24,7 @@ CANDIDATE_BIAS_LIMIT = 3.0
 INFORMATIVE_READS = 5
 ASSUMED_NOISE = 0.1
 _FEWEST_FOR_NOISE = 10
-_FEWEST_FOR_MEDIAN = 30
+_FEWEST_FOR_MEDIAN = 6
 _NOISE_GRID = np.geomspace(0.03, 1, 70)
 _ALLELES_FITTED = 4000
 _BLOCK = 2**13
@@ -81,7 +81,7 @@ def noise_level(alleles: Alleles, background: Background) -> float:
 
 
 def _median_ratios(alleles: Alleles, background: Background, groups: Groups) -> Singles:
-    """Each group's median of seen / expected reads, or 1 if the group is small or the bias is mild."""
+    """Each group's median of seen / expected reads, drawn towards 1 in small groups."""
     sites = slice(None, None, -(-len(alleles.place) // _MEDIAN_SITES))
     sample = alleles.at(sites)
     # The two added reads keep a median count of zero from looking like a bias.
@@ -89,8 +89,11 @@ def _median_ratios(alleles: Alleles, background: Background, groups: Groups) -> 
     codes = groups[:, sites][:, sample.tested]
     medians = np.ones(int(groups.max()) + 1, dtype=np.float32)
     for code in np.flatnonzero(np.bincount(codes.ravel()) >= _FEWEST_FOR_MEDIAN):
-        medians[code] = np.median(ratios[codes == code])
-    return np.where(np.abs(np.log(medians)) > ALLOWED_NOISE, medians, 1)
+        members = ratios[codes == code]
+        # The end of the median's 95% interval nearest to 1, lest a small group's variants decide it.
+        reach = 1 / np.sqrt(len(members))
+        medians[code] = np.clip(1, *np.quantile(members, [0.5 - reach, 0.5 + reach]))
+    return medians
 
 
 def _groupings(alleles: Alleles, control: Background, parts: Parts) -> Iterator[Groups]:

@@ -1,0 +1,50 @@
+"""The caller's targets on real data, which CALIBAYES_DATA locates."""
+
+import runpy
+from pathlib import Path
+from types import SimpleNamespace
+
+import pandas as pd
+import pytest
+
+from calibayes import mutations
+from calibayes.mutations.counts import BASES
+
+accuracy = SimpleNamespace(**runpy.run_path(Path(__file__).parents[1] / "benchmarks" / "caller_accuracy.py"))
+
+
+@pytest.fixture(scope="module")
+def cases(external_data):
+    return accuracy.nine_cases(external_data)
+
+
+def test_the_spikes_are_those_that_deepsnv_was_given(cases):
+    spiked, plain = cases["run1, spiked at 0.03%"], cases["phiX run1"]
+    assert spiked.truth.pos[:3].tolist() == [15, 29, 45]
+    assert (spiked.counts[list(BASES)] - plain.counts[list(BASES)]).clip(lower=0).sum().sum() == 5314
+
+
+def test_the_nine_cases(cases):
+    scores = {name: case.score() for name, case in cases.items()}
+    assert sum(score.errors for score in scores.values()) <= 95
+    assert scores["HIV mixture"].true >= 87
+    assert scores["HIV mixture"].false <= 4
+    assert max(scores["phiX run1"].false, scores["phiX run2"].false) <= 1
+
+
+def test_other_seeds_fractions_and_depths(external_data):
+    for name, cases in accuracy.further_cases(external_data).items():
+        true, false, missed = accuracy.total(cases)
+        assert false <= 0.02 * true, name
+        assert missed <= 0.2 * (true + missed), name
+
+
+def test_the_renal_carcinoma(external_data):
+    counts = pd.read_csv(external_data / "rcc.csv.gz")
+    calls = mutations.call_paired(counts, "tumour", "normal")
+    confident = calls[calls.fdr < 0.05]
+    assert confident[["chrom", "pos", "ref", "alt"]].to_numpy().tolist() == [["chr3", 10167220, "C", "G"]]
+    heterozygous = calls[calls.imbalance_q.notna()]
+    assert len(heterozygous) == 13
+    assert heterozygous.query("chrom == 'chr3'").label.tolist() == ["imbalance"] * 9
+    assert not mutations.call_paired(counts, "normal", "tumour").called.any()
