@@ -36,17 +36,25 @@ units = np.geomspace(1, 1000, 61)
 
 
 def sigma_in_millimetres(prior):
-    return errorfn.sigma(errorfn.fit(x / units[:, None], prior).estimate("entropy")) * units
+    return (
+        errorfn.sigma(errorfn.fit(x / units[:, None], prior).estimate("entropy"))
+        * units
+    )
 
 
-under_chi, under_jeffreys = sigma_in_millimetres(errorfn.chi(k)), sigma_in_millimetres(errorfn.jeffreys())
+under_chi, under_jeffreys = (
+    sigma_in_millimetres(errorfn.chi(k)),
+    sigma_in_millimetres(errorfn.jeffreys()),
+)
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=3)
 ax.plot(units, under_chi, color=style.RED, label=f"chi({k:g})")
 ax.plot(units, under_jeffreys, "--", color=style.BLUE, label="Jeffreys")
 log_axis(ax, "x")
-ax.set(xlabel="the unit of the records (mm)", ylabel="estimate of σ (mm)", ylim=(0, None))
+ax.set(
+    xlabel="the unit of the records (mm)", ylabel="estimate of σ (mm)", ylim=(0, None)
+)
 ax.legend()
 chapter.figure(
     fig,
@@ -56,7 +64,8 @@ chapter.figure(
 chapter.quote(millimetres=f"{under_chi[0]:.1f}", metres=f"{under_chi[-1]:.0f}")
 chapter.confirm(
     "errorfn-chi-units",
-    under_chi[-1] > 10 * under_chi[0] and np.allclose(under_jeffreys, under_jeffreys[0], 1e-12, 0),
+    under_chi[-1] > 10 * under_chi[0]
+    and np.allclose(under_jeffreys, under_jeffreys[0], 1e-12, 0),
     f"Changing from millimetres to metres multiplies the chi prior's estimate of σ by "
     f"{under_chi[-1] / under_chi[0]:.1f}. Jeffreys' stays at {under_jeffreys[0]:.2f} mm.",
 )
@@ -70,6 +79,8 @@ chapter.confirm(
 # %% tags=["hide-input"]
 alpha = (formulas.n + sp.Symbol("k", positive=True)) / 2
 chapter.math(formulas.typeset(alpha))
-checks = formulas.audit(errorfn.chi(k), lambda w: (k - 1) * np.log(w) - w**2 / 2, alpha, k=k)
+checks = formulas.audit(
+    errorfn.chi(k), lambda w: (k - 1) * np.log(w) - w**2 / 2, alpha, k=k
+)
 for name, check in checks.items():
     chapter.confirm(f"errorfn-chi-{name}", check.agrees, check.evidence)

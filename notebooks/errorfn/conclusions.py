@@ -35,7 +35,9 @@ def reported(prior, loss, size=20, omega=2.0):
 
 
 def width(prior, size=20, omega=2.0, level=0.95):
-    return average(lambda post: np.ptp(post.interval(level), axis=0), size, omega, prior)
+    return average(
+        lambda post: np.ptp(post.interval(level), axis=0), size, omega, prior
+    )
 
 
 # %% [markdown]
@@ -47,13 +49,21 @@ def width(prior, size=20, omega=2.0, level=0.95):
 
 # %% tags=["hide-input"]
 sizes, omegas = [20, 50, 100, 300, 10**4, 10**6], np.arange(1.0, 7.0)
-errors = np.array([[sampling_risk(n, omegas, p, loss) for n in sizes] for p in priors for loss in LOSSES])
+errors = np.array(
+    [
+        [sampling_risk(n, omegas, p, loss) for n in sizes]
+        for p in priors
+        for loss in LOSSES
+    ]
+)
 chapter.confirm(
     "errorfn-consistency",
     np.all(errors[:, -1] < 1e-4) and np.all(errors[:, -1] < errors[:, -2] / 50),
     f"For all 24 estimators and ω from 1 to 6, the sampling risk at n = 10⁶ is at most {errors[:, -1].max():.1e}.",
 )
-risks = np.array([[reported(p, loss, n, omegas) for n in sizes] for p in priors for loss in LOSSES])
+risks = np.array(
+    [[reported(p, loss, n, omegas) for n in sizes] for p in priors for loss in LOSSES]
+)
 before, after = (Posterior(n, 10.0).risk("squared_error") for n in (20, 21))
 chapter.confirm(
     "errorfn-risks-fall",
@@ -69,15 +79,22 @@ chapter.confirm(
 # estimates will show, but the problem is no harder. Only a proper prior, whose $d$ stays put, notices the change.
 
 # %% tags=["hide-input"]
-relative = np.array([sampling_risk(20, omegas, prior, "quadratic") for prior in (uniform, jeffreys)])
-limits = np.array([10**6 * sampling_risk(10**6, omegas, prior, "quadratic") for prior in priors])
+relative = np.array(
+    [sampling_risk(20, omegas, prior, "quadratic") for prior in (uniform, jeffreys)]
+)
+limits = np.array(
+    [10**6 * sampling_risk(10**6, omegas, prior, "quadratic") for prior in priors]
+)
 chapter.refute(
     "errorfn-slower-convergence",
     np.allclose(relative, relative[:, :1], 1e-10, 0) and np.allclose(limits, 0.5, 0.01),
     f"Under the uniform and Jeffreys priors the relative error is the same for every ω. A proper prior adds bias, but "
     f"n times the relative squared error still tends to ½ (between {limits.min():.4f} and {limits.max():.4f} at n = 10⁶).",
 )
-growth = {loss: reported(jeffreys, loss, omega=6.0) / reported(jeffreys, loss, omega=1.0) for loss in LOSSES}
+growth = {
+    loss: reported(jeffreys, loss, omega=6.0) / reported(jeffreys, loss, omega=1.0)
+    for loss in LOSSES
+}
 chapter.correct(
     "errorfn-units-of-loss",
     np.allclose([growth["squared_error"], growth["precautionary"]], [36, 6], 1e-10, 0),
@@ -85,11 +102,16 @@ chapter.correct(
     "They carry the units of ω² and ω; relative to those, nothing gets worse.",
 )
 scale_free = ("quadratic", "entropy")
-constant = np.array([reported(prior, loss, omega=omegas) for prior in priors for loss in scale_free])
-real = np.array([sampling_risk(20, omegas, errorfn.maxwell(1), loss) for loss in scale_free])
+constant = np.array(
+    [reported(prior, loss, omega=omegas) for prior in priors for loss in scale_free]
+)
+real = np.array(
+    [sampling_risk(20, omegas, errorfn.maxwell(1), loss) for loss in scale_free]
+)
 chapter.correct(
     "errorfn-free-of-omega",
-    np.allclose(constant, constant[:, :1], 1e-10, 0) and np.all(real[:, -1] > 2 * real[:, 0]),
+    np.allclose(constant, constant[:, :1], 1e-10, 0)
+    and np.all(real[:, -1] > 2 * real[:, 0]),
     f"True of posterior risk under every prior, but of sampling risk only when d = 0. Under Maxwell(1) at n = 20 the "
     f"entropy sampling risk goes from {real[1, 0]:.4f} at ω = 1 to {real[1, -1]:.4f} at ω = 6.",
 )
@@ -104,24 +126,34 @@ chapter.correct(
 # %% tags=["hide-input"]
 sizes = [3, 5, 10, 20, 50, 100, 300, 1000]
 claimed = {
-    loss: np.array([reported(uniform, loss, n) / reported(jeffreys, loss, n) for n in sizes])
+    loss: np.array(
+        [reported(uniform, loss, n) / reported(jeffreys, loss, n) for n in sizes]
+    )
     for loss in LOSSES
 }
 actual = np.array(
     [
-        [sampling_risk(n, 2.0, uniform, loss) / sampling_risk(n, 2.0, jeffreys, loss) for n in sizes]
+        [
+            sampling_risk(n, 2.0, uniform, loss) / sampling_risk(n, 2.0, jeffreys, loss)
+            for n in sizes
+        ]
         for loss in LOSSES
     ]
 )
 chapter.refute(
     "errorfn-uniform-beats-jeffreys",
-    np.all(actual > 1) and all(np.all((claimed[loss] > 1) == (loss == "squared_error")) for loss in LOSSES),
+    np.all(actual > 1)
+    and all(
+        np.all((claimed[loss] > 1) == (loss == "squared_error")) for loss in LOSSES
+    ),
     f"For n from 3 to 1,000 the uniform prior has the lower posterior risk under three losses, but the higher under "
     f"squared error (by {claimed['squared_error'][3] - 1:.2%} at n = 20). Its sampling risk is higher under all four, "
     f"by {actual[:, 3].min() - 1:.0%} to {actual[:, 3].max() - 1:.0%} at n = 20.",
 )
 wider = [
-    width(uniform, n, level=p) > width(jeffreys, n, level=p) for n in sizes for p in (0.5, 0.9, 0.95, 0.99)
+    width(uniform, n, level=p) > width(jeffreys, n, level=p)
+    for n in sizes
+    for p in (0.5, 0.9, 0.95, 0.99)
 ]
 chapter.refute(
     "errorfn-uniform-narrower",
@@ -143,7 +175,9 @@ chapter.refute(
 
 # %%
 def winners(candidates):
-    return [min(candidates, key=lambda prior: reported(prior, loss)).name for loss in LOSSES]
+    return [
+        min(candidates, key=lambda prior: reported(prior, loss)).name for loss in LOSSES
+    ]
 
 
 ours = winners(proper)
@@ -152,7 +186,11 @@ other = winners(errorfn.six_priors(a=2, b=1.1, k=4, h=0.1)[2:])
 # %% tags=["hide-input"]
 chapter.table(
     pd.DataFrame(
-        {"loss": [loss.replace("_", " ") for loss in LOSSES], "k = 1, h = 3": ours, "k = 4, h = 0.1": other}
+        {
+            "loss": [loss.replace("_", " ") for loss in LOSSES],
+            "k = 1, h = 3": ours,
+            "k = 4, h = 0.1": other,
+        }
     ),
     "The proper prior with the least average posterior risk, at n = 20, ω = 2, a = 2 and b = 1.1.",
 )
@@ -201,7 +239,12 @@ chapter.refute(
 truth, expert = np.geomspace(0.2, 12, 200), errorfn.elicit(1, 3)
 fig, ax = style.subplots()
 for prior, dash in ((errorfn.maxwell(1), "-"), (errorfn.chi(1), "--"), (expert, "-.")):
-    ax.plot(truth, sampling_risk(20, truth, prior) / sampling_risk(20, truth), dash, label=prior.name)
+    ax.plot(
+        truth,
+        sampling_risk(20, truth, prior) / sampling_risk(20, truth),
+        dash,
+        label=prior.name,
+    )
 ax.axhline(1, color=style.GREY, lw=1)
 log_axis(ax, "x")
 log_axis(ax, "y")
@@ -215,7 +258,9 @@ chapter.figure(
 )
 
 # %% tags=["hide-input"]
-ratios = np.array([sampling_risk(20, [2.0, 12.0], prior) / sampling_risk(20, 2.0) for prior in proper])
+ratios = np.array(
+    [sampling_risk(20, [2.0, 12.0], prior) / sampling_risk(20, 2.0) for prior in proper]
+)
 tie = reported(errorfn.half_normal(3), "entropy") / reported(uniform, "entropy")
 chapter.refute(
     "errorfn-informative-better",
@@ -226,17 +271,25 @@ chapter.refute(
     f"risk at ω = 2, and {ratios[:, 1].min():.1f} to {ratios[:, 1].max():.0f} times at ω = 12. Even in posterior risk, the "
     "half-normal prior only ties with the uniform, and chi(0.5) loses to it.",
 )
-maxwell, benchmark = sampling_risk(20, [1.0, 2.0, 3.0, 6.0], errorfn.maxwell(1)), sampling_risk(20, 1.0)
+maxwell, benchmark = (
+    sampling_risk(20, [1.0, 2.0, 3.0, 6.0], errorfn.maxwell(1)),
+    sampling_risk(20, 1.0),
+)
 chapter.refute(
     "errorfn-use-maxwell",
     maxwell[1] < benchmark < maxwell[2] < maxwell[3] / 5,
     f"Good only when a suits the truth. At n = 20 and ω = 1, 2, 3 and 6, Maxwell(1) incurs "
     f"{', '.join(f'{risk:.4f}' for risk in maxwell)}. Jeffreys' prior incurs {benchmark:.4f} throughout.",
 )
-tight, covered = errorfn.half_normal(0.1), [coverage(n, 6.0, errorfn.chi(2)) for n in (20, 100)]
+tight, covered = (
+    errorfn.half_normal(0.1),
+    [coverage(n, 6.0, errorfn.chi(2)) for n in (20, 100)],
+)
 chapter.refute(
     "errorfn-use-chi",
-    min(priors, key=width).name == "chi(1)" and width(tight) < width(errorfn.chi(1)) and max(covered) < 0.5,
+    min(priors, key=width).name == "chi(1)"
+    and width(tight) < width(errorfn.chi(1))
+    and max(covered) < 0.5,
     f"Chi can be the narrowest, but so can any prior with a large d: at n = 20 and ω = 2, half-normal(0.1) has width "
     f"{width(tight):.2f} against {width(errorfn.chi(1)):.2f}, and coverage {coverage(20, 2.0, tight):.0%}. At ω = 6 the 95% "
     f"interval of chi(2) covers {covered[0]:.0%} of the time for n = 20 and {covered[1]:.0%} for n = 100.",

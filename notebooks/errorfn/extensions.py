@@ -53,16 +53,27 @@ def calibrate(name, trial, mistake, caption):
 
     [tallies] = simulate.summarize(binned, [name], replications, seed, chunk=500)
     table = pd.concat(
-        pd.DataFrame({"quantity": key, "bin": range(1, 11), "share": tally.mean, "se": tally.se})
+        pd.DataFrame(
+            {"quantity": key, "bin": range(1, 11), "share": tally.mean, "se": tally.se}
+        )
         for key, tally in tallies.items()
     )
     chapter.figure(
-        plots.calibration({key: tally.mean for key, tally in tallies.items()}, replications, mistake),
+        plots.calibration(
+            {key: tally.mean for key, tally in tallies.items()}, replications, mistake
+        ),
         caption=f"{caption} Each bar should fall in the grey band 99 times in 100.",
         alt=f"Histograms of the truth's posterior probability. All are flat except the last, '{mistake}'.",
     )
-    chapter.table(table, "The share of replications in each bin.", name=f"errorfn-calibration-{name}")
-    statistics = {key: 10 * replications * np.sum((tally.mean - 0.1) ** 2) for key, tally in tallies.items()}
+    chapter.table(
+        table,
+        "The share of replications in each bin.",
+        name=f"errorfn-calibration-{name}",
+    )
+    statistics = {
+        key: 10 * replications * np.sum((tally.mean - 0.1) ** 2)
+        for key, tally in tallies.items()
+    }
     control, worst = statistics.pop(mistake), np.max(list(statistics.values()))
     limit = special.chdtri(9, simulate.FALSE_ALARM / len(tallies))
     chapter.confirm(
@@ -140,7 +151,9 @@ def censored(count, generator):
             errorfn.fit(recorded, expert),
         )
         probabilities.append([right.cdf(omega), naive.cdf(omega)])
-    return dict(zip(["ω", "limits taken as exact"], np.transpose(probabilities), strict=True))
+    return dict(
+        zip(["ω", "limits taken as exact"], np.transpose(probabilities), strict=True)
+    )
 
 
 # %% tags=["hide-input"]
@@ -158,9 +171,12 @@ calibrate(
 # %% tags=["hide-input"]
 seen = [0.31, -0.74, 0.12, -0.05, 0.48]
 fitted = errorfn.fit([*seen, 0.8, -0.8, 0.8], censored=[False] * 5 + [True] * 3)
-direct = BruteForce(seen, lambda w: 3 * special.log_ndtr(-0.8 * np.sqrt(2) * w) - np.log(w))
+direct = BruteForce(
+    seen, lambda w: 3 * special.log_ndtr(-0.8 * np.sqrt(2) * w) - np.log(w)
+)
 ratios = [
-    np.divide([fitted.estimate(loss), fitted.risk(loss)], direct.minimise(loss)) for loss in errorfn.LOSSES
+    np.divide([fitted.estimate(loss), fitted.risk(loss)], direct.minimise(loss))
+    for loss in errorfn.LOSSES
 ]
 gap = np.abs(np.subtract(ratios, 1)).max()
 chapter.confirm(
@@ -192,9 +208,11 @@ broad = errorfn.elicit(0.5, 10)
 
 
 def log_likelihood(x, weight, wide, narrow):
-    return np.log(weight * errorfn.density(x, wide) + (1 - weight) * errorfn.density(x, narrow) + 1e-300).sum(
-        axis=1
-    )
+    return np.log(
+        weight * errorfn.density(x, wide)
+        + (1 - weight) * errorfn.density(x, narrow)
+        + 1e-300
+    ).sum(axis=1)
 
 
 def mixture(count, generator):
@@ -203,9 +221,13 @@ def mixture(count, generator):
         np.sort(broad.rvs((2, count, 1), generator), axis=0),
     )
     x = errorfn.draw(
-        np.where(generator.random((count, size)) < weight, wide, narrow), (count, size), generator
+        np.where(generator.random((count, size)) < weight, wide, narrow),
+        (count, size),
+        generator,
     )
-    post = errorfn.fit_mixture(x, broad, chains=1, draws=9, thin=40, warmup=150, rng=generator)
+    post = errorfn.fit_mixture(
+        x, broad, chains=1, draws=9, thin=40, warmup=150, rng=generator
+    )
     draws = post.weight, post.omega_wide, post.omega_narrow
     truth = log_likelihood(x, weight, wide, narrow)[:, None]
     below = {
@@ -213,7 +235,10 @@ def mixture(count, generator):
         "ω₁": post.omega_wide[:, 0] < wide,
         "ω₂": post.omega_narrow[:, 0] < narrow,
         "likelihood": log_likelihood(x[..., None], *draws) < truth,
-        "likelihood, data ignored": log_likelihood(x[..., None], *np.roll(draws, 1, axis=1)) < truth,
+        "likelihood, data ignored": log_likelihood(
+            x[..., None], *np.roll(draws, 1, axis=1)
+        )
+        < truth,
     }
     return {name: (flags.sum(axis=1) + 0.5) / 10 for name, flags in below.items()}
 

@@ -31,7 +31,10 @@ h: Annotated[Positive, Field(ge=0.01, le=100)] = 3.0
 # %%
 prior = errorfn.half_normal(h)
 squares = prior.d * np.geomspace(0.04, 1e4, 200)
-flat, shrunk = errorfn.Posterior(20, squares, errorfn.uniform()), errorfn.Posterior(20, squares, prior)
+flat, shrunk = (
+    errorfn.Posterior(20, squares, errorfn.uniform()),
+    errorfn.Posterior(20, squares, prior),
+)
 ceiling = errorfn.fit(np.zeros(20), prior).estimate("entropy")
 
 # %% tags=["hide-input"]
@@ -39,7 +42,11 @@ fig, ax = style.subplots(height=3)
 ax.plot(flat.estimate(), shrunk.estimate(), color=style.RED, label=prior.name)
 ax.axline((0, 0), slope=1, color=style.BLUE, ls="--", label="no shrinkage")
 ax.axhline(ceiling, color=style.GREY, ls=":", label="ceiling")
-ax.set(xlabel="estimate under the uniform prior", ylabel="estimate of ω", ylim=(0, 1.3 * ceiling))
+ax.set(
+    xlabel="estimate under the uniform prior",
+    ylabel="estimate of ω",
+    ylim=(0, 1.3 * ceiling),
+)
 ax.legend(loc="lower right")
 chapter.figure(
     fig,
@@ -50,7 +57,10 @@ factor = np.sqrt(squares / (squares + 1 / (2 * h**2)))
 chapter.quote(h=f"{h:g}", ceiling=f"{ceiling:.3g}")
 chapter.confirm(
     "errorfn-half-normal-ceiling",
-    all(np.allclose(shrunk.estimate(loss), factor * flat.estimate(loss), 1e-12, 0) for loss in errorfn.LOSSES)
+    all(
+        np.allclose(shrunk.estimate(loss), factor * flat.estimate(loss), 1e-12, 0)
+        for loss in errorfn.LOSSES
+    )
     and np.allclose(shrunk.risk("entropy"), flat.risk("entropy"), 1e-12, 0)
     and shrunk.estimate().max() < ceiling,
     f"The factor holds for all four losses at {squares.size} values of S. Where the uniform prior estimates "

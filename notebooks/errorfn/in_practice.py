@@ -59,7 +59,11 @@ chapter.figure(
 # %% tags=["hide-input"]
 exact = analysis.errors[~analysis.censored]
 chapter.table(
-    pd.Series(exact).describe().rename({"std": "sd", "50%": "median"}).to_frame().T.reset_index(drop=True),
+    pd.Series(exact)
+    .describe()
+    .rename({"std": "sd", "50%": "median"})
+    .to_frame()
+    .T.reset_index(drop=True),
     "The errors that are known exactly.",
 )
 chapter.figure(
@@ -109,7 +113,9 @@ chapter.quote(
 peer = stats.ttest_1samp(density, 5.514).pvalue
 chapter.confirm(
     "errorfn-cavendish",
-    known.model_fits and np.isclose(known.check.mean_pvalue, peer) and not errorfn.fit(density).model_fits,
+    known.model_fits
+    and np.isclose(known.check.mean_pvalue, peer)
+    and not errorfn.fit(density).model_fits,
     f"The t test of a zero mean gives p = {peer:.2f}, here and in SciPy, and the test of shape p = "
     f"{known.check.shape_pvalue:.2f}. The entropy estimate of ω is {known.estimate():.4f}.",
 )

@@ -98,7 +98,10 @@ def trial(omega, count, generator):
     return {"covered": ((limits[:, 0] <= omega) & (omega <= limits[:, 1])).T}
 
 
-tallies = [cell["covered"] for cell in simulate.summarize(trial, omegas, replications, seed, chunk=2500)]
+tallies = [
+    cell["covered"]
+    for cell in simulate.summarize(trial, omegas, replications, seed, chunk=2500)
+]
 
 # %% tags=["hide-input"]
 table = pd.DataFrame(
@@ -112,7 +115,9 @@ table = pd.DataFrame(
     for omega, tally in zip(omegas, tallies, strict=True)
     for prior, mean, se in zip(priors, tally.mean, tally.se, strict=True)
 )
-chapter.table(table, f"Coverage of the 95% intervals at n = {size}.", name="errorfn-coverage")
+chapter.table(
+    table, f"Coverage of the 95% intervals at n = {size}.", name="errorfn-coverage"
+)
 chapter.quote(size=size, flat=f"{errorfn.coverage(size, 1.0, errorfn.uniform()):.1%}")
 pvalues = binomial_pvalues(table.simulated, table.exact, replications)
 chapter.confirm(
@@ -126,10 +131,17 @@ chapter.confirm(
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=3.6)
 shown = errorfn.draw(6.0, (30, 10), seed)
-for prior, colour, offset in ((errorfn.jeffreys(), style.BLUE, -0.17), (errorfn.maxwell(1), style.RED, 0.17)):
+for prior, colour, offset in (
+    (errorfn.jeffreys(), style.BLUE, -0.17),
+    (errorfn.maxwell(1), style.RED, 0.17),
+):
     label = f"{prior.name}: covers {errorfn.coverage(10, 6.0, prior):.0%}"
     ax.vlines(
-        np.arange(1, 31) + offset, *errorfn.fit(shown, prior).interval(0.95), colour, lw=2.5, label=label
+        np.arange(1, 31) + offset,
+        *errorfn.fit(shown, prior).interval(0.95),
+        colour,
+        lw=2.5,
+        label=label,
     )
 ax.axhline(6, color=style.INK, lw=1, label="true ω")
 ax.set(xlabel="sample", ylabel="95% interval for ω", ylim=(0, None))

@@ -32,13 +32,22 @@ chapter = Chapter("errorfn/introduction")
 errors = data.load("cavendish").density[:5] - 5.514
 priors = errorfn.six_priors(a=2, b=2, k=2, h=2)
 estimates = np.array(
-    [[errorfn.fit(errors, prior).estimate(loss) for loss in errorfn.LOSSES] for prior in priors]
+    [
+        [errorfn.fit(errors, prior).estimate(loss) for loss in errorfn.LOSSES]
+        for prior in priors
+    ]
 )
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=3.3)
 for loss, column, marker in zip(errorfn.LOSSES, estimates.T, "osD^", strict=True):
-    ax.plot(column, [prior.name for prior in priors], marker, ms=7, label=loss.replace("_", " "))
+    ax.plot(
+        column,
+        [prior.name for prior in priors],
+        marker,
+        ms=7,
+        label=loss.replace("_", " "),
+    )
 ax.set(xlabel="estimate of ω", ylabel="prior", ylim=(5.5, -0.5))
 fig.legend(loc="outside upper right", ncols=4, handletextpad=0, columnspacing=1)
 chapter.figure(
@@ -67,7 +76,8 @@ chapter.figure(
 
 # %% tags=["hide-input"]
 chapter.unverifiable(
-    "errorfn-printed-formulas", "Our copy has only fragments of the equations, so we rederive them all."
+    "errorfn-printed-formulas",
+    "Our copy has only fragments of the equations, so we rederive them all.",
 )
 chapter.unverifiable(
     "errorfn-printed-tables",

@@ -25,11 +25,15 @@ chapter = Chapter("errorfn/jeffreys")
 # %%
 w, x = sp.symbols("omega x", positive=True)
 information = -(sp.log(w) - w**2 * x**2).diff(w, 2).subs(x**2, 1 / (2 * w**2))
-chapter.math(r"I(\omega) =", information, r",\qquad p(\omega) \propto", sp.sqrt(information / 2))
+chapter.math(
+    r"I(\omega) =", information, r",\qquad p(\omega) \propto", sp.sqrt(information / 2)
+)
 
 # %% tags=["hide-input"]
 prior = errorfn.jeffreys()
-ratio = sp.sqrt(information) / (w ** sp.Rational(prior.c - 1) * sp.exp(-sp.Rational(prior.d) * w**2))
+ratio = sp.sqrt(information) / (
+    w ** sp.Rational(prior.c - 1) * sp.exp(-sp.Rational(prior.d) * w**2)
+)
 chapter.confirm(
     "errorfn-jeffreys-prior",
     not ratio.has(w),
@@ -55,14 +59,25 @@ agreements = []
 for ax, loss in zip(axes, ("entropy", "quadratic"), strict=True):
     multipliers = post.estimate(loss) * factors
     risks = errorfn.average(
-        lambda p, loss=loss, A=multipliers: errorfn.loss(loss, A[:, None] / np.sqrt(p.sum_of_squares), 3.0),
+        lambda p, loss=loss, A=multipliers: errorfn.loss(
+            loss, A[:, None] / np.sqrt(p.sum_of_squares), 3.0
+        ),
         size,
         3.0,
     )
-    agreements += [np.isclose(factors[risks.argmin()], 1), np.isclose(risks.min(), post.risk(loss), 1e-9, 0)]
+    agreements += [
+        np.isclose(factors[risks.argmin()], 1),
+        np.isclose(risks.min(), post.risk(loss), 1e-9, 0),
+    ]
     ax.plot(multipliers, risks, color=style.RED, label="sampling risk")
     ax.axhline(post.risk(loss), ls="--", color=style.BLUE, label="posterior risk")
-    ax.plot(post.estimate(loss), post.risk(loss), "o", color=style.INK, label="Jeffreys' rule")
+    ax.plot(
+        post.estimate(loss),
+        post.risk(loss),
+        "o",
+        color=style.INK,
+        label="Jeffreys' rule",
+    )
     ax.set(xlabel="multiplier A", ylabel="risk", title=f"{loss} loss")
 fig.legend(handles=axes[0].lines, loc="outside upper right", ncols=3)
 chapter.figure(

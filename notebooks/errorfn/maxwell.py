@@ -31,8 +31,12 @@ a: Annotated[Positive, Field(ge=0.01, le=100)] = 2.0
 
 # %%
 scales = np.geomspace(0.2, 20, 80)
-reported = np.array([errorfn.Posterior(20, 2.5, errorfn.maxwell(scale)).risk() for scale in scales])
-incurred = np.array([errorfn.sampling_risk(20, 2.0, errorfn.maxwell(scale)) for scale in scales])
+reported = np.array(
+    [errorfn.Posterior(20, 2.5, errorfn.maxwell(scale)).risk() for scale in scales]
+)
+incurred = np.array(
+    [errorfn.sampling_risk(20, 2.0, errorfn.maxwell(scale)) for scale in scales]
+)
 benchmark = errorfn.sampling_risk(20, 2.0, errorfn.jeffreys())
 
 # %% tags=["hide-input"]
@@ -52,10 +56,15 @@ chapter.figure(
     alt="Posterior risk is a flat line just below Jeffreys' risk. Sampling risk is far higher for small a, "
     "dips below both near a = 1, and settles above both for large a.",
 )
-chapter.quote(reported=f"{reported[0]:.4f}", best=f"{incurred.min():.4f}", worst=f"{incurred.max():.2f}")
+chapter.quote(
+    reported=f"{reported[0]:.4f}",
+    best=f"{incurred.min():.4f}",
+    worst=f"{incurred.max():.2f}",
+)
 chapter.confirm(
     "errorfn-maxwell-blind-risk",
-    np.allclose(reported, errorfn.Posterior(23, 1.0).risk(), 1e-12, 0) and incurred.max() > 10 * reported[0],
+    np.allclose(reported, errorfn.Posterior(23, 1.0).risk(), 1e-12, 0)
+    and incurred.max() > 10 * reported[0],
     f"For a from 0.2 to 20 the posterior risk at n = 20 is {reported[0]:.5f}, which is Jeffreys' at n = 23. "
     f"The sampling risk at ω = 2 reaches {incurred.max():.3f}.",
 )
@@ -69,6 +78,8 @@ chapter.confirm(
 # %% tags=["hide-input"]
 alpha = (formulas.n + 3) / 2
 chapter.math(formulas.typeset(alpha))
-checks = formulas.audit(errorfn.maxwell(a), lambda w: 2 * np.log(w) - w**2 / (2 * a**2), alpha)
+checks = formulas.audit(
+    errorfn.maxwell(a), lambda w: 2 * np.log(w) - w**2 / (2 * a**2), alpha
+)
 for name, check in checks.items():
     chapter.confirm(f"errorfn-maxwell-{name}", check.agrees, check.evidence)

@@ -151,7 +151,9 @@ for prior in errorfn.six_priors(a=1, b=1, k=0.5, h=1):
     for size in (3, 2, 1):
         sample = np.linspace(0.5, 1, size)
         cuts = [
-            BruteForce(sample, lambda w, p=prior: (p.c - 1) * np.log(w) - p.d * w**2, floor)
+            BruteForce(
+                sample, lambda w, p=prior: (p.c - 1) * np.log(w) - p.d * w**2, floor
+            )
             for floor in (-50, -100)
         ]
         for loss in errorfn.LOSSES:
@@ -160,7 +162,10 @@ for prior in errorfn.six_priors(a=1, b=1, k=0.5, h=1):
             if settled:
                 least[loss.replace("_", " ")] = size
     rows.append({"prior": prior.name, **least})
-chapter.table(pd.DataFrame(rows), "The fewest observations (from one up) for which each estimator exists.")
+chapter.table(
+    pd.DataFrame(rows),
+    "The fewest observations (from one up) for which each estimator exists.",
+)
 chapter.confirm(
     "errorfn-existence",
     all(agreements),
@@ -183,5 +188,7 @@ for size in (39, 43, 10**3, 10**6, 10**9):
         gaps += [post.estimate(loss) / exact[0] - 1, post.risk(loss) / exact[1] - 1]
 gap = np.abs(gaps).max()
 chapter.confirm(
-    "errorfn-large-samples", gap < 1e-10, f"Up to n = 10⁹ the largest relative error is {gap:.0e}."
+    "errorfn-large-samples",
+    gap < 1e-10,
+    f"Up to n = 10⁹ the largest relative error is {gap:.0e}.",
 )

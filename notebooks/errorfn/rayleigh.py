@@ -36,8 +36,13 @@ b: Annotated[Positive, Field(ge=0.01, le=100)] = 1.1
 x = typical_sample(5, omega=2.0)
 likeliest = np.sqrt(x.size / (2 * x @ x))
 scales = likeliest / np.sqrt(2) * np.geomspace(0.2, 5, 21)
-evidence = np.array([errorfn.fit(x, errorfn.rayleigh(scale)).log_evidence for scale in scales])
-direct = [BruteForce(x, lambda w, s=s: np.log(w / s**2) - w**2 / (2 * s**2)).log_evidence for s in scales]
+evidence = np.array(
+    [errorfn.fit(x, errorfn.rayleigh(scale)).log_evidence for scale in scales]
+)
+direct = [
+    BruteForce(x, lambda w, s=s: np.log(w / s**2) - w**2 / (2 * s**2)).log_evidence
+    for s in scales
+]
 tuned = errorfn.fit(x, errorfn.rayleigh(scales[np.argmax(direct)]))
 
 # %% tags=["hide-input"]
@@ -58,7 +63,9 @@ gap = np.abs(evidence - direct).max()
 chapter.quote(covered=f"{covered:.1%}")
 chapter.confirm(
     "errorfn-rayleigh-evidence",
-    gap < 1e-9 and np.isclose(tuned.estimate("precautionary"), likeliest, 1e-9, 0) and covered < 0.95,
+    gap < 1e-9
+    and np.isclose(tuned.estimate("precautionary"), likeliest, 1e-9, 0)
+    and covered < 0.95,
     f"The log evidence matches quadrature to {gap:.0e}. At its peak the precautionary estimate is the maximum "
     f"likelihood estimate, {likeliest:.4f}, and the 95% interval has coverage {covered:.1%} at n = 5.",
 )
@@ -72,6 +79,8 @@ chapter.confirm(
 # %% tags=["hide-input"]
 alpha = (formulas.n + 2) / 2
 chapter.math(formulas.typeset(alpha))
-checks = formulas.audit(errorfn.rayleigh(b), lambda w: np.log(w) - w**2 / (2 * b**2), alpha)
+checks = formulas.audit(
+    errorfn.rayleigh(b), lambda w: np.log(w) - w**2 / (2 * b**2), alpha
+)
 for name, check in checks.items():
     chapter.confirm(f"errorfn-rayleigh-{name}", check.agrees, check.evidence)

@@ -20,7 +20,16 @@ import mpmath
 import numpy as np
 
 from calibayes import errorfn, simulate
-from calibayes.book import Annotated, Chapter, Count, Field, Positive, Probability, Seed, Size
+from calibayes.book import (
+    Annotated,
+    Chapter,
+    Count,
+    Field,
+    Positive,
+    Probability,
+    Seed,
+    Size,
+)
 from calibayes.errorfn.study import ENTRIES, binomial_pvalues, entries
 from calibayes.plots import errorfn as plots
 
@@ -28,7 +37,14 @@ chapter = Chapter("errorfn/simulation")
 
 # %% tags=["parameters"]
 sizes: list[Annotated[Size, Field(ge=3)]] = [20, 50, 100, 200, 300]
-omegas: list[Annotated[Positive, Field(ge=1e-6, le=1e6)]] = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0]
+omegas: list[Annotated[Positive, Field(ge=1e-6, le=1e6)]] = [
+    1.0,
+    2.0,
+    3.0,
+    4.0,
+    5.0,
+    6.0,
+]
 a: Annotated[Positive, Field(ge=1e-6, le=1e6)] = 2.0
 b: Annotated[Positive, Field(ge=1e-6, le=1e6)] = 1.1
 k: Annotated[Positive, Field(ge=1e-6, le=1e6)] = 1.0
@@ -80,7 +96,10 @@ chapter.figure(
 
 # %% tags=["hide-input"]
 confident = errorfn.maxwell(1)
-reported, benchmark = errorfn.Posterior(20, 1.0, confident).risk(), errorfn.sampling_risk(20, 6.0)
+reported, benchmark = (
+    errorfn.Posterior(20, 1.0, confident).risk(),
+    errorfn.sampling_risk(20, 6.0),
+)
 incurred = errorfn.sampling_risk(20, 6.0, confident)
 chapter.quote(
     reported=f"{reported:.4f}",
@@ -99,10 +118,15 @@ chapter.confirm(
 # ## Try a prior against a truth
 
 # %% tags=["hide-input"]
-by_name, truths = {prior.name: prior for prior in priors[2:] + priors[:2]}, [1.0, 3.0, 6.0, 12.0]
+by_name, truths = (
+    {prior.name: prior for prior in priors[2:] + priors[:2]},
+    [1.0, 3.0, 6.0, 12.0],
+)
 highest = max(errorfn.sampling_risk(3, truths, prior).max() for prior in priors)
 chapter.explorer(
-    lambda name, omega: plots.risks_by_size(by_name[name], omega, limits=(1e-4, 1.5 * highest)),
+    lambda name, omega: plots.risks_by_size(
+        by_name[name], omega, limits=(1e-4, 1.5 * highest)
+    ),
     {"prior": list(by_name), "true ω": truths},
     caption="Exact entropy risks. Choose a proper prior and raise the true ω: the reported risk never moves, "
     "while the real one does. Enough data overcome any prior.",
@@ -117,12 +141,20 @@ chapter.explorer(
 # made only when every $n$ is at least 20 and there are 20,000 replications.
 
 # %% tags=["hide-input"]
-corner = table[(table.n == smallest) & (table.omega == max(omegas)) & table.loss.isin(["entropy", ""])]
+corner = table[
+    (table.n == smallest)
+    & (table.omega == max(omegas))
+    & table.loss.isin(["entropy", ""])
+]
 corner = corner.drop_duplicates(["prior", "quantity"]).set_index(["prior", "quantity"])
 simulated, exact = (corner[kind].unstack(sort=False) for kind in ("simulated", "exact"))
 chapter.table(
     simulated[["estimate", "posterior_risk", "sampling_risk"]]
-    .assign(exact_risk=exact.sampling_risk, width=simulated.width, coverage=simulated.coverage)
+    .assign(
+        exact_risk=exact.sampling_risk,
+        width=simulated.width,
+        coverage=simulated.coverage,
+    )
     .assign(exact_coverage=exact.coverage)
     .rename(columns=lambda name: name.replace("_", " ")),
     f"An extract: entropy loss and intervals at n = {smallest} and ω = {max(omegas):g}. The full tables, with "
@@ -137,25 +169,35 @@ decidable = smallest >= 20 and replications >= 20_000
 def regenerate(number, rows, caption):
     shares, means = rows[rows.quantity == "coverage"], rows[rows.quantity != "coverage"]
     # Entries that are the same in every sample have no Monte Carlo error, only rounding.
-    gaps = ((means.simulated - means.exact).abs() / (means.se + 1e-9 * means.exact)).to_numpy()
+    gaps = (
+        (means.simulated - means.exact).abs() / (means.se + 1e-9 * means.exact)
+    ).to_numpy()
     pvalues = binomial_pvalues(shares.simulated, shares.exact, replications)
-    agrees = gaps.max() < simulate.tolerance(len(rows)) and np.all(pvalues > simulate.FALSE_ALARM / len(rows))
+    agrees = gaps.max() < simulate.tolerance(len(rows)) and np.all(
+        pvalues > simulate.FALSE_ALARM / len(rows)
+    )
     evidence = f"All {len(means)} averages lie within {gaps.max():.1f} standard errors of their exact values."
     if len(shares):
-        evidence += (
-            f" The {len(shares)} coverages lie within {(shares.simulated - shares.exact).abs().max():.4f}."
-        )
+        evidence += f" The {len(shares)} coverages lie within {(shares.simulated - shares.exact).abs().max():.4f}."
         rows = rows.drop(columns="loss")
-    chapter.table(rows, f"Table {number}, regenerated. {caption}", name=f"errorfn-table-{number}")
+    chapter.table(
+        rows, f"Table {number}, regenerated. {caption}", name=f"errorfn-table-{number}"
+    )
     chapter.confirm(f"errorfn-table-{number}", agrees, evidence, decidable=decidable)
 
 
 for number, prior in enumerate(priors, start=1):
     chosen = (table.prior == prior.name) & (table.loss != "")
-    regenerate(number, table[chosen], f"Estimates and risks under the {prior.name} prior.")
+    regenerate(
+        number, table[chosen], f"Estimates and risks under the {prior.name} prior."
+    )
 for number, first, second in zip((7, 8, 9), priors[::2], priors[1::2], strict=True):
     chosen = table.prior.isin([first.name, second.name]) & (table.loss == "")
-    regenerate(number, table[chosen], f"Intervals under the {first.name} and {second.name} priors.")
+    regenerate(
+        number,
+        table[chosen],
+        f"Intervals under the {first.name} and {second.name} priors.",
+    )
 
 # %% [markdown]
 # ## Two more checks
@@ -184,7 +226,8 @@ closed = {
 }
 unit_rate = errorfn.Posterior(20, 1 - confident.d, confident)
 ratios = [
-    errorfn.sampling_risk(20, 6.0, confident, loss) / float(form(unit_rate.estimate(loss)))
+    errorfn.sampling_risk(20, 6.0, confident, loss)
+    / float(form(unit_rate.estimate(loss)))
     for loss, form in closed.items()
 ]
 gap = np.abs(np.subtract(ratios, 1)).max()
@@ -205,14 +248,23 @@ def trial(prior, count, generator):
     return {"entries": entries(post, 3.0, level).T}
 
 
-long_way = [cell["entries"] for cell in simulate.summarize(trial, priors, replications, seed, chunk=5000)]
-short_way = errorfn.tables(priors, [20], [3.0], replications, seed + 1, level=level).query(
-    "quantity != 'coverage'"
-)
+long_way = [
+    cell["entries"]
+    for cell in simulate.summarize(trial, priors, replications, seed, chunk=5000)
+]
+short_way = errorfn.tables(
+    priors, [20], [3.0], replications, seed + 1, level=level
+).query("quantity != 'coverage'")
 
 # %% tags=["hide-input"]
-means, errors = np.ravel([tally.mean for tally in long_way]), np.ravel([tally.se for tally in long_way])
-gaps = (np.abs(means - short_way.simulated) / (np.hypot(errors, short_way.se) + 1e-9 * means)).to_numpy()
+means, errors = (
+    np.ravel([tally.mean for tally in long_way]),
+    np.ravel([tally.se for tally in long_way]),
+)
+gaps = (
+    np.abs(means - short_way.simulated)
+    / (np.hypot(errors, short_way.se) + 1e-9 * means)
+).to_numpy()
 chapter.confirm(
     "errorfn-shortcut",
     gaps.max() < simulate.tolerance(gaps.size),

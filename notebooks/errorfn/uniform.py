@@ -26,8 +26,14 @@ chapter = Chapter("errorfn/uniform")
 
 # %%
 x = typical_sample(5, omega=1.0)
-flat, padded = errorfn.fit(x, errorfn.uniform()), errorfn.fit([*x, 0.0], errorfn.jeffreys())
-bias = errorfn.average(lambda post: post.estimate("entropy"), 5, 1.0, errorfn.uniform()) - 1
+flat, padded = (
+    errorfn.fit(x, errorfn.uniform()),
+    errorfn.fit([*x, 0.0], errorfn.jeffreys()),
+)
+bias = (
+    errorfn.average(lambda post: post.estimate("entropy"), 5, 1.0, errorfn.uniform())
+    - 1
+)
 
 # %% tags=["hide-input"]
 omega = np.linspace(0.01, 2.6, 300)
@@ -46,7 +52,12 @@ chapter.confirm(
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=3)
 for c, name, dash in ((1, "ω", "-"), (2, "ω²", "--"), (-1, "σ", ":")):
-    ax.plot(omega, errorfn.fit(x, errorfn.Prior(c, 0)).pdf(omega), dash, label=f"flat in {name}")
+    ax.plot(
+        omega,
+        errorfn.fit(x, errorfn.Prior(c, 0)).pdf(omega),
+        dash,
+        label=f"flat in {name}",
+    )
 ax.set(xlabel="ω", ylabel="posterior density")
 ax.legend()
 chapter.figure(

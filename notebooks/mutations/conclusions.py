@@ -58,7 +58,9 @@ def trial(_, count, generator):
     for _ in range(count):
         real, pvalues = draw(200, generator)
         calls = [fdr.benjamini_hochberg(p) <= 0.1 for p in pvalues.values()]
-        rows.append([[np.sum(c & ~real) / max(c.sum(), 1), c[real].mean()] for c in calls])
+        rows.append(
+            [[np.sum(c & ~real) / max(c.sum(), 1), c[real].mean()] for c in calls]
+        )
     return {"fdr": np.array(rows)[..., 0], "power": np.array(rows)[..., 1]}
 
 
@@ -97,13 +99,22 @@ chapter.confirm(
 real, pvalues = draw(50_000, np.random.default_rng(seed))
 fitted = fdr.fit_pvalues(pvalues["randomized"])
 counts = np.arange(9)
-estimated = np.array([fitted.lfdr[pvalues["ordinary"] == min(above[x] + at[x], 1)].mean() for x in counts])
-exact = 1 / (1 + stats.binom.pmf(counts, 50, 0.1) / (9 * stats.binom.pmf(counts, 50, 0.02)))
+estimated = np.array(
+    [
+        fitted.lfdr[pvalues["ordinary"] == min(above[x] + at[x], 1)].mean()
+        for x in counts
+    ]
+)
+exact = 1 / (
+    1 + stats.binom.pmf(counts, 50, 0.1) / (9 * stats.binom.pmf(counts, 50, 0.02))
+)
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots()
 ax.plot(counts, exact, color=style.GREY, label="exact")
-ax.plot(counts, estimated, "o", color=style.BLUE, label="estimated from randomized p-values")
+ax.plot(
+    counts, estimated, "o", color=style.BLUE, label="estimated from randomized p-values"
+)
 ax.set(xlabel="Non-reference reads out of 50", ylabel="Local fdr")
 ax.legend(loc="lower left")
 chapter.figure(
@@ -136,7 +147,10 @@ chapter.confirm(
 depth, mean, spread = 1_000_000, special.logit(0.001), 0.3
 law, x = LogitNormal(mean, spread**2), np.arange(400, 3301, 50)
 steps = np.linspace(-8, 8, 4001)
-rates, weights = special.expit(mean + spread * steps), stats.norm.pdf(steps) * (steps[1] - steps[0])
+rates, weights = (
+    special.expit(mean + spread * steps),
+    stats.norm.pdf(steps) * (steps[1] - steps[0]),
+)
 true_pmf, true_tail = (
     stats.binom.pmf(x[:, None], depth, rates) @ weights,
     stats.binom.sf(x[-10], depth, rates) @ weights,
@@ -150,13 +164,24 @@ naive_pmf = (
 )
 average = rates @ weights
 size = average * (1 - average) / ((rates - average) ** 2 @ weights) - 1
-beta_pmf = stats.betabinom.pmf(np.arange(20_000), depth, size * average, size * (1 - average))
+beta_pmf = stats.betabinom.pmf(
+    np.arange(20_000), depth, size * average, size * (1 - average)
+)
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots()
 ax.semilogy(x, true_pmf, color=style.GREY, linewidth=5, alpha=0.5, label="exact")
-ax.semilogy(x, law.at(x, depth), color=style.BLUE, linewidth=1.2, label="nodes on the mode")
-ax.semilogy(x, naive_pmf, ".-", color=style.RED, linewidth=0.8, label="40 nodes on the normal law")
+ax.semilogy(
+    x, law.at(x, depth), color=style.BLUE, linewidth=1.2, label="nodes on the mode"
+)
+ax.semilogy(
+    x,
+    naive_pmf,
+    ".-",
+    color=style.RED,
+    linewidth=0.8,
+    label="40 nodes on the normal law",
+)
 ax.semilogy(x, beta_pmf[x], "--", color=style.GREEN, label="beta-binomial")
 ax.set(xlabel="Errors in a million reads", ylabel="Null probability", ylim=(1e-9, 1e-2))
 ax.legend(loc="lower left")
@@ -166,9 +191,13 @@ chapter.figure(
     "A smooth hump on a log scale, which one curve follows exactly. Another swings wildly above and below it, and a third falls away too fast on the right.",
 )
 library_error = max(
-    np.abs(law.at(x, depth) / true_pmf - 1).max(), abs(law.above(x[-10], depth) / true_tail - 1)
+    np.abs(law.at(x, depth) / true_pmf - 1).max(),
+    abs(law.above(x[-10], depth) / true_tail - 1),
 )
-too_thin, too_low = true_tail / beta_pmf[x[-10] + 1 :].sum(), (true_pmf / naive_pmf).max()
+too_thin, too_low = (
+    true_tail / beta_pmf[x[-10] + 1 :].sum(),
+    (true_pmf / naive_pmf).max(),
+)
 chapter.confirm(
     "mutations-fitting-is-complicated",
     library_error < 1e-6

@@ -51,7 +51,9 @@ seed: Seed = 2012
 
 # %%
 def separation(score, truth):
-    return stats.mannwhitneyu(score[truth], score[~truth]).statistic / (truth.sum() * (~truth).sum())
+    return stats.mannwhitneyu(score[truth], score[~truth]).statistic / (
+        truth.sum() * (~truth).sum()
+    )
 
 
 virus = simulate_virus(rng=seed)
@@ -61,9 +63,23 @@ scores = {"rate": rate, "rise": rate / reference}
 # %% tags=["hide-input"]
 fig, axes = style.subplots(2, 1, sharex=True)
 positions = np.arange(1, rate.size + 1)
-for ax, score, label in zip(axes, scores.values(), ["Error rate", "Rate over the references'"], strict=True):
-    ax.semilogy(positions[~virus.mutated], score[~virus.mutated], ".", color=style.GREY, label="not mutated")
-    ax.semilogy(positions[virus.mutated], score[virus.mutated], "D", color=style.RED, label="mutated")
+for ax, score, label in zip(
+    axes, scores.values(), ["Error rate", "Rate over the references'"], strict=True
+):
+    ax.semilogy(
+        positions[~virus.mutated],
+        score[~virus.mutated],
+        ".",
+        color=style.GREY,
+        label="not mutated",
+    )
+    ax.semilogy(
+        positions[virus.mutated],
+        score[virus.mutated],
+        "D",
+        color=style.RED,
+        label="mutated",
+    )
     ax.set_ylabel(label)
 axes[0].set_yticks([1e-4, 3e-4, 1e-3, 3e-3], ["0.01%", "0.03%", "0.1%", "0.3%"])
 axes[0].minorticks_off()
@@ -77,11 +93,15 @@ chapter.figure(
     "Top: mutated positions lie in the upper part of a wide cloud. Bottom: they stand above a narrow band.",
 )
 chapter.quote(
-    **{f"by_{name}": virus.mutated[np.argsort(-score)[:14]].sum() for name, score in scores.items()}
+    **{
+        f"by_{name}": virus.mutated[np.argsort(-score)[:14]].sum()
+        for name, score in scores.items()
+    }
 )
 chapter.confirm(
     "mutations-virus-design",
-    separation(rate, virus.mutated) > 0.5 and separation(scores["rise"], virus.mutated) > 0.9,
+    separation(rate, virus.mutated) > 0.5
+    and separation(scores["rise"], virus.mutated) > 0.9,
     f"In simulation a mutated position has the higher rate {separation(rate, virus.mutated):.0%} of the time, and the larger rise "
     f"over the references {separation(scores['rise'], virus.mutated):.1%} of the time.",
 )
@@ -110,7 +130,13 @@ as_on_slide_30, as_on_slide_23 = (
 fig, ax = style.subplots(height=4)
 ax.plot(normal[~changed], tumour[~changed], ".", color=style.GREY, label="unchanged")
 ax.plot(normal[new], tumour[new], "D", color=style.RED, label="new mutation")
-ax.plot(normal[changed & ~new], tumour[changed & ~new], "s", color=style.BLUE, label="one copy lost")
+ax.plot(
+    normal[changed & ~new],
+    tumour[changed & ~new],
+    "s",
+    color=style.BLUE,
+    label="one copy lost",
+)
 ax.set(xlabel="Non-reference share in the normal, x/N", ylabel="In the tumour, y/N")
 ax.legend(loc="lower right")
 chapter.figure(

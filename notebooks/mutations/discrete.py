@@ -45,7 +45,10 @@ seed: Seed = 2012
 # has $p = 1$. Take 50 reads with an error rate of 2%.
 
 # %%
-null, x = LogitNormal(special.logit(0.02)), np.arange(51)  # no variance: a plain binomial
+null, x = (
+    LogitNormal(special.logit(0.02)),
+    np.arange(51),
+)  # no variance: a plain binomial
 above, at, chance = null.above(x, 50), null.at(x, 50), stats.binom.pmf(x, 50, 0.02)
 alphas = np.linspace(0, 1, 1001)
 plain_cdf = (above + at <= alphas[:, None]) @ chance
@@ -70,7 +73,9 @@ random_cdf = np.clip((alphas[:, None] - above) / at, 0, 1) @ chance
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots()
-ax.plot(alphas, plain_cdf, color=style.RED, drawstyle="steps-post", label="ordinary p-value")
+ax.plot(
+    alphas, plain_cdf, color=style.RED, drawstyle="steps-post", label="ordinary p-value"
+)
 ax.plot(alphas, random_cdf, color=style.BLUE, label="randomized")
 ax.set(xlabel="Level α", ylabel="Null chance of a p-value at most α")
 ax.legend()
@@ -100,7 +105,10 @@ def trial(_, count, generator):
     depths = generator.integers(20, 101, count)
     counts = generator.binomial(depths, 0.02)
     above, at = null.above(counts, depths), null.at(counts, depths)
-    return {"plain": np.minimum(above + at, 1), "randomized": randomize(above, at, generator)}
+    return {
+        "plain": np.minimum(above + at, 1),
+        "randomized": randomize(above, at, generator),
+    }
 
 
 (draws,) = simulate.collect(trial, [None], replications, seed)
@@ -117,7 +125,12 @@ versions = {
 # %% tags=["hide-input"]
 fig, axes = style.subplots(2, 2)
 for ax, (name, values) in zip(axes.flat, versions.items(), strict=True):
-    ax.hist(values, np.arange(0, 2.01 if "written" in name else 1.01, 0.05), density=True, color=style.BLUE)
+    ax.hist(
+        values,
+        np.arange(0, 2.01 if "written" in name else 1.01, 0.05),
+        density=True,
+        color=style.BLUE,
+    )
     ax.hlines(1, 0, 1, color=style.INK, linestyle=":", linewidth=1.2)
     ax.set(title=name, xlabel="p-value", ylabel="Density")
 chapter.figure(
@@ -128,7 +141,11 @@ chapter.figure(
 small = [simulate.Tally.of(values <= 0.05) for values in versions.values()]
 chapter.table(
     pd.DataFrame(
-        {"version": list(versions), "share": [each.mean for each in small], "se": [each.se for each in small]}
+        {
+            "version": list(versions),
+            "share": [each.mean for each in small],
+            "se": [each.se for each in small],
+        }
     ),
     "The share of null p-values at or below 0.05.",
     name="mutations-randomized",
@@ -136,7 +153,10 @@ chapter.table(
 )
 depths = np.arange(20, 101)[:, None]
 past_half = np.mean(
-    np.sum(stats.binom.pmf(x, depths, 0.02) * (stats.binom.sf(x - 1, depths, 0.02) > 0.5), axis=1)
+    np.sum(
+        stats.binom.pmf(x, depths, 0.02) * (stats.binom.sf(x - 1, depths, 0.02) > 0.5),
+        axis=1,
+    )
 )
 chapter.quote(above_one=f"{past_half:.0%}")
 chapter.correct(
@@ -170,19 +190,31 @@ def costs(expected, depth=1_000_000):
         LogitNormal(special.logit(expected / depth)),
         np.arange(int(expected + 12 * expected**0.5 + 12)),
     )
-    rejects = np.clip((0.01 - law.above(counts, depth)) / np.maximum(law.at(counts, depth), 1e-300), 0, 1)
+    rejects = np.clip(
+        (0.01 - law.above(counts, depth)) / np.maximum(law.at(counts, depth), 1e-300),
+        0,
+        1,
+    )
     chance = stats.binom.pmf(counts, depth, (expected + 3 * expected**0.5) / depth)
-    return expected, chance @ (rejects == 1), chance @ rejects, chance @ (2 * rejects * (1 - rejects))
+    return (
+        expected,
+        chance @ (rejects == 1),
+        chance @ rejects,
+        chance @ (2 * rejects * (1 - rejects)),
+    )
 
 
 cost = pd.DataFrame(
-    map(costs, np.geomspace(0.1, 300, 120)), columns=["expected", "ordinary", "randomized", "disagree"]
+    map(costs, np.geomspace(0.1, 300, 120)),
+    columns=["expected", "ordinary", "randomized", "disagree"],
 )
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2)
 left.semilogx(cost.expected, cost.randomized, color=style.BLUE, label="randomized")
-left.semilogx(cost.expected, cost.ordinary, color=style.RED, linewidth=1, label="ordinary")
+left.semilogx(
+    cost.expected, cost.ordinary, color=style.RED, linewidth=1, label="ordinary"
+)
 left.set(xlabel="Expected errors", ylabel="Power", ylim=(0, 0.8))
 left.legend(loc="lower right")
 right.semilogx(cost.expected, cost.disagree, color=style.INK, linewidth=1)
@@ -201,7 +233,10 @@ chapter.figure(
 # [caller](caller.ipynb) later in this part works with the likelihood of the counts instead.
 
 # %% tags=["hide-input"]
-few, many = cost[cost.expected < 2].disagree.max(), cost[cost.expected > 100].disagree.max()
+few, many = (
+    cost[cost.expected < 2].disagree.max(),
+    cost[cost.expected > 100].disagree.max(),
+)
 chapter.confirm(
     "mutations-randomizing-cost",
     (cost.randomized >= cost.ordinary).all() and few > 0.05 > many,

@@ -28,14 +28,27 @@ from scipy.stats import hypergeom
 
 from calibayes import data, mutations, simulate
 from calibayes.analysis.call import Request, run
-from calibayes.book import Annotated, Chapter, Count, Field, Options, Probability, Seed, Size
+from calibayes.book import (
+    Annotated,
+    Chapter,
+    Count,
+    Field,
+    Options,
+    Probability,
+    Seed,
+    Size,
+)
 from calibayes.plots import mutations as plots
 from calibayes.plots import style
 
 chapter = Chapter("mutations/in_practice")
 
 # %% tags=["parameters"]
-request: Options = {"files": ["bundled:tumor_normal"], "tumor": "LIB-02240e4", "normal": "LIB-02252e4"}
+request: Options = {
+    "files": ["bundled:tumor_normal"],
+    "tumor": "LIB-02240e4",
+    "normal": "LIB-02252e4",
+}
 replications: Count = 10
 seed: Seed = 2012
 depths: Annotated[list[Annotated[Size, Field(ge=50)]], Field(min_length=1)] = [
@@ -45,7 +58,9 @@ depths: Annotated[list[Annotated[Size, Field(ge=50)]], Field(min_length=1)] = [
     30_000,
     100_000,
 ]
-fractions: Annotated[list[Annotated[Probability, Field(le=0.5)]], Field(min_length=1)] = [0.001, 0.005, 0.025]
+fractions: Annotated[
+    list[Annotated[Probability, Field(le=0.5)]], Field(min_length=1)
+] = [0.001, 0.005, 0.025]
 
 # %% [markdown] tags=["example"]
 # ## A tumour and its matched normal
@@ -125,16 +140,26 @@ if analysis.roles.paired and alleles["imbalance_q"].notna().any():
 example = Request(["bundled:tumor_normal"], tumor="LIB-02240e4", normal="LIB-02252e4")
 pair = analysis if Request(**request) == example else run(example)
 columns = {0: "chrom", 1: "pos", 4: "alt", 7: "info"}
-records = pd.read_csv(data.path("tumor_normal"), sep="\t", comment="#", header=None).rename(columns=columns)
+records = pd.read_csv(
+    data.path("tumor_normal"), sep="\t", comment="#", header=None
+).rename(columns=columns)
 listed = records[list(columns.values())].merge(pair.alleles, on=["chrom", "pos", "alt"])
 listed["flagged"] = listed["info"].str.contains("SOMATIC")
-both = listed["count"] + listed["control_count"], listed["depth"] + listed["control_depth"]
-listed["fisher_p"] = hypergeom.sf(listed["count"] - 1, both[1], both[0], listed["depth"])
+both = (
+    listed["count"] + listed["control_count"],
+    listed["depth"] + listed["control_depth"],
+)
+listed["fisher_p"] = hypergeom.sf(
+    listed["count"] - 1, both[1], both[0], listed["depth"]
+)
 disputed = listed[listed["flagged"] != listed["called"]]
 
 # %% tags=["example", "hide-input"]
 facts = pair.findings.facts
-flagged, recovered = listed["flagged"].sum(), (listed["flagged"] & listed["called"]).sum()
+flagged, recovered = (
+    listed["flagged"].sum(),
+    (listed["flagged"] & listed["called"]).sum(),
+)
 chapter.quote(
     sites=f"{len(records):,}",
     called=facts["called"],
@@ -172,15 +197,24 @@ def split_normal(_, count, generator):
         first, second = normal.assign(sample="first"), normal.assign(sample="second")
         first[bases] = generator.binomial(normal[bases], 0.5)
         second[bases] = normal[bases] - first[bases]
-        labels = mutations.call_paired(pd.concat([first, second]), "first", "second")["label"]
+        labels = mutations.call_paired(pd.concat([first, second]), "first", "second")[
+            "label"
+        ]
         false.append([(labels == "somatic").sum(), (labels == "imbalance").sum()])
     return dict(zip(("somatic", "imbalance"), np.transpose(false), strict=True))
 
 
 # %% tags=["example", "hide-input"]
 (split,) = simulate.summarize(split_normal, [None], replications, seed, chunk=10)
-wrong = pd.DataFrame([(label, t.mean, t.se) for label, t in split.items()], columns=["label", "sites", "se"])
-chapter.table(wrong, "False labels in a split of the normal, on average.", name="mutations-split-normal")
+wrong = pd.DataFrame(
+    [(label, t.mean, t.se) for label, t in split.items()],
+    columns=["label", "sites", "se"],
+)
+chapter.table(
+    wrong,
+    "False labels in a split of the normal, on average.",
+    name="mutations-split-normal",
+)
 chapter.confirm(
     "mutations-practice-split-normal",
     wrong["sites"].sum() < len(normal) / 200,
@@ -233,7 +267,9 @@ def detect(cell, count, generator):
     depth, fraction = cell
     power, false_share = [], []
     for _ in range(count):
-        experiment = mutations.simulate_counts(500, 10, fraction, depth, noise=0.1, rng=generator)
+        experiment = mutations.simulate_counts(
+            500, 10, fraction, depth, noise=0.1, rng=generator
+        )
         alleles = mutations.call(experiment.counts, "test", ["control"])
         true, false, missed = mutations.score_calls(alleles, experiment.truth)
         power.append(true / (true + missed))
@@ -254,18 +290,30 @@ study = pd.DataFrame(
 )
 figure, ax = style.subplots()
 for fraction, rows in study.groupby("fraction"):
-    ax.errorbar(rows["depth"], rows["power"], rows["power_se"], marker="o", label=f"{100 * fraction:g}%")
-ax.set(xscale="log", xlabel="depth", ylabel="share of variants found", ylim=(-0.03, 1.03))
+    ax.errorbar(
+        rows["depth"],
+        rows["power"],
+        rows["power_se"],
+        marker="o",
+        label=f"{100 * fraction:g}%",
+    )
+ax.set(
+    xscale="log", xlabel="depth", ylabel="share of variants found", ylim=(-0.03, 1.03)
+)
 figure.legend(title="variant fraction", loc="outside upper center", ncols=5)
 chapter.figure(
     figure,
     caption="Power by depth, with one standard error either side.",
     alt="Line chart of the share of variants found against depth, with one line for each variant fraction.",
 )
-chapter.table(study, "Power and realised false discovery rate.", name="mutations-depth", digits=3)
+chapter.table(
+    study, "Power and realised false discovery rate.", name="mutations-depth", digits=3
+)
 
 # %% tags=["example", "hide-input"]
-middle = study[study["fraction"] == study["fraction"].quantile(0.5, interpolation="lower")]
+middle = study[
+    study["fraction"] == study["fraction"].quantile(0.5, interpolation="lower")
+]
 shallow, deep = middle.iloc[0], middle.iloc[-1]
 chapter.quote(
     middle_fraction=f"{100 * deep['fraction']:g}%",
@@ -281,7 +329,8 @@ chapter.confirm(
     f"The realised false discovery rate averages {fdr:.1%} (standard error {fdr_se:.1%}) over {len(study)} "
     f"settings, with {replications} experiments in each.",
     decidable=replications >= 10
-    and cells == list(product([1000, 3000, 10_000, 30_000, 100_000], [0.001, 0.005, 0.025])),
+    and cells
+    == list(product([1000, 3000, 10_000, 30_000, 100_000], [0.001, 0.005, 0.025])),
 )
 
 # %% [markdown] tags=["example"]

@@ -91,24 +91,35 @@ scores = pd.DataFrame(
 # %%
 t = scores["t"].to_numpy()
 t_error = np.abs(t - stats.ttest_ind(first, second, axis=1).statistic).max()
-rank_p = stats.mannwhitneyu(first, second, axis=1, use_continuity=False, method="asymptotic").pvalue
+rank_p = stats.mannwhitneyu(
+    first, second, axis=1, use_continuity=False, method="asymptotic"
+).pvalue
 rank_error = np.abs(2 * stats.norm.sf(scores["Wilcoxon"].abs()) - rank_p).max()
 
 variances = (26 * first.var(axis=1, ddof=1) + 10 * second.var(axis=1, ddof=1)) / 36
 grid = np.geomspace(1e-4, 1e3, 2000)
 prior = stats.gamma.pdf(
-    grid, moderated.prior_df / 2, scale=2 / (moderated.prior_df * moderated.prior_variance)
+    grid,
+    moderated.prior_df / 2,
+    scale=2 / (moderated.prior_df * moderated.prior_variance),
 )
 weights = grid * prior * stats.gamma.pdf(variances[0], 18, scale=1 / (18 * grid))
 by_integration = t[0] * np.sqrt(variances[0] * np.average(grid, weights=weights))
-implied = grid * stats.f.pdf(grid, 36, moderated.prior_df, scale=moderated.prior_variance)
-moments = np.average(np.log(grid), weights=implied), np.cov(np.log(grid), aweights=implied, ddof=0)
+implied = grid * stats.f.pdf(
+    grid, 36, moderated.prior_df, scale=moderated.prior_variance
+)
+moments = (
+    np.average(np.log(grid), weights=implied),
+    np.cov(np.log(grid), aweights=implied, ddof=0),
+)
 
 # %% tags=["hide-input"]
 chapter.confirm(
     "mutations-four-scores",
     max(t_error, rank_error, abs(by_integration - moderated.t[0])) < 1e-9
-    and np.allclose(moments, [np.log(variances).mean(), np.log(variances).var(ddof=1)], atol=1e-6)
+    and np.allclose(
+        moments, [np.log(variances).mean(), np.log(variances).var(ddof=1)], atol=1e-6
+    )
     and np.allclose(scores["fold change"], t * np.sqrt(variances * (1 / 27 + 1 / 11))),
     f"The scores match SciPy and direct integration. The fitted prior is worth {moderated.prior_df:.2f} degrees of freedom "
     f"at variance {moderated.prior_variance:.4f}. The four rankings correlate at {scores.corr('spearman').min().min():.2f} or more.",
@@ -141,18 +152,28 @@ on_slide = [
 ]
 order = np.argsort(-t)
 leading = scores.iloc[order[:8]].set_index(golub["name"].iloc[order[:8]].rename("gene"))
-chapter.table(leading, "The eight genes with the largest t-scores.", name="mutations-golub-leading", digits=3)
+chapter.table(
+    leading,
+    "The eight genes with the largest t-scores.",
+    name="mutations-golub-leading",
+    digits=3,
+)
 
 # %% tags=["hide-input"]
 chapter.confirm(
     "mutations-leading-genes",
-    all(name.startswith(start) for name, start in zip(leading.index, on_slide, strict=True)),
+    all(
+        name.startswith(start)
+        for name, start in zip(leading.index, on_slide, strict=True)
+    ),
     f"The eight largest pooled t-scores (ALL minus AML) belong to these genes, in this order. They run from {t[order[0]]:.2f} "
     f"to {t[order[7]]:.2f}; the most negative score is {t.min():.2f}.",
 )
 fig, ax = style.subplots(height=4)
 shown = stats.zscore(levels[np.r_[order[:25], order[-25:]]], axis=1)
-image = ax.imshow(shown, aspect="auto", cmap="RdBu_r", vmin=-3, vmax=3, interpolation="nearest")
+image = ax.imshow(
+    shown, aspect="auto", cmap="RdBu_r", vmin=-3, vmax=3, interpolation="nearest"
+)
 ax.axvline(26.5, color=style.INK, linewidth=1)
 ax.set_xticks([13, 32], ["ALL", "AML"])
 ax.set_yticks([12, 37], ["highest t", "lowest t"], rotation=90, va="center")
@@ -177,7 +198,10 @@ def both_survive(correlation):
     return integrate.fixed_quad(
         lambda z: (
             stats.norm.pdf(z)
-            * (stats.norm.cdf(edge, correlation * z, rest) - stats.norm.cdf(-edge, correlation * z, rest))
+            * (
+                stats.norm.cdf(edge, correlation * z, rest)
+                - stats.norm.cdf(-edge, correlation * z, rest)
+            )
         ),
         -edge,
         edge,
@@ -188,7 +212,8 @@ def both_survive(correlation):
 # %% tags=["hide-input"]
 chapter.confirm(
     "mutations-two-tests",
-    np.isclose(both_survive(0), 0.9025, rtol=1e-9) and both_survive(0) < both_survive(0.9) < 0.95,
+    np.isclose(both_survive(0), 0.9025, rtol=1e-9)
+    and both_survive(0) < both_survive(0.9) < 0.95,
     f"The chance is {both_survive(0):.4f} for independent tests, and {both_survive(0.9):.4f} when their scores correlate at 0.9.",
 )
 
@@ -205,8 +230,10 @@ chapter.confirm(
 t_fit = fdr.fit(t)
 two_sided = {
     "t, with N(0, 0.6²)": 2 * stats.norm.sf(np.abs(t), scale=0.6),
-    "fold change, with N(0, 0.6²)": 2 * stats.norm.sf(scores["fold change"].abs(), scale=0.6),
-    "t, with the fitted null": 2 * stats.norm.sf(np.abs(t - t_fit.null_centre), scale=t_fit.null_width),
+    "fold change, with N(0, 0.6²)": 2
+    * stats.norm.sf(scores["fold change"].abs(), scale=0.6),
+    "t, with the fitted null": 2
+    * stats.norm.sf(np.abs(t - t_fit.null_centre), scale=t_fit.null_width),
     "t, with Student's null": 2 * stats.t.sf(np.abs(t), 36),
 }
 
@@ -238,7 +265,8 @@ chapter.figure(
 )
 chapter.correct(
     "mutations-null-width",
-    abs(t_fit.null_width / (stats.iqr(t) / 1.349) - 1) < 0.15 and t_fit.null_width > 1.5,
+    abs(t_fit.null_width / (stats.iqr(t) / 1.349) - 1) < 0.15
+    and t_fit.null_width > 1.5,
     f"On the t-scores that give the slides' list, the fitted null has standard deviation {t_fit.null_width:.2f}, and the quartiles "
     f"suggest {stats.iqr(t) / 1.349:.2f}. The lost figure may have used another scale.",
 )
@@ -249,9 +277,17 @@ chapter.correct(
 
 # %%
 even = stats.norm.ppf((np.arange(40_000) + 0.5) / 40_000)
-cases = {"the right null": 0.6 * even, "a null that is too wide": 0.4 * even, "signal": 0.6 * (even + 2.5)}
+cases = {
+    "the right null": 0.6 * even,
+    "a null that is too wide": 0.4 * even,
+    "signal": 0.6 * (even + 2.5),
+}
 heights = {
-    name: np.histogram(2 - 2 * stats.norm.cdf(np.abs(x), scale=0.6), np.linspace(0, 1, 21), density=True)[0]
+    name: np.histogram(
+        2 - 2 * stats.norm.cdf(np.abs(x), scale=0.6),
+        np.linspace(0, 1, 21),
+        density=True,
+    )[0]
     for name, x in cases.items()
 }
 
@@ -348,7 +384,10 @@ def trial(_, count, generator):
     labels = generator.permuted(np.tile(is_all, (count, 1)), axis=1)
     return {
         "width": np.array(
-            [fdr.z_from_t(fdr.pooled_t(levels[:, each], levels[:, ~each]), 36).std() for each in labels]
+            [
+                fdr.z_from_t(fdr.pooled_t(levels[:, each], levels[:, ~each]), 36).std()
+                for each in labels
+            ]
         )
     }
 
@@ -370,7 +409,11 @@ chapter.figure(
 mean_width = simulate.Tally.of(widths)
 chapter.table(
     pd.DataFrame(
-        {"labels": ["shuffled", "real"], "width": [mean_width.mean, z.std()], "se": [mean_width.se, 0.0]}
+        {
+            "labels": ["shuffled", "real"],
+            "width": [mean_width.mean, z.std()],
+            "se": [mean_width.se, 0.0],
+        }
     ),
     "The mean standard deviation of the z-scores.",
     name="mutations-golub-shuffles",

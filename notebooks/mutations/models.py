@@ -74,9 +74,17 @@ fig, (left, right) = style.subplots(1, 2)
 quantiles = stats.norm.ppf((np.arange(centre.size) + 0.5) / centre.size)
 for number, (test, noise) in enumerate(zip(virus.tests, noises, strict=True), 1):
     difference, colour = special.logit(test.rates) - centre, style.PALETTE[number - 1]
-    left.hist(difference, np.arange(-1.2, 2.6, 0.07), histtype="step", color=colour, label=f"sample {number}")
+    left.hist(
+        difference,
+        np.arange(-1.2, 2.6, 0.07),
+        histtype="step",
+        color=colour,
+        label=f"sample {number}",
+    )
     right.plot(quantiles, np.sort(difference), ".", color=colour, markersize=3)
-    right.plot(quantiles, noise.bias + noise.spread * quantiles, color=colour, linewidth=1)
+    right.plot(
+        quantiles, noise.bias + noise.spread * quantiles, color=colour, linewidth=1
+    )
 left.set(xlabel="Logit rate minus logit μ", ylabel="Positions")
 right.set(xlabel="Normal quantile", ylabel="Logit rate minus logit μ")
 fig.legend(loc="outside upper center", ncols=3)
@@ -105,19 +113,30 @@ steps = np.linspace(-7, 7, 281)
 
 def exact_tail(x, y, depth):
     logit_p = special.logit(mu) + normal_noise.bias + normal_noise.spread * steps
-    posterior = stats.norm.pdf(steps) * stats.binom.pmf(x, depth, special.expit(logit_p))
-    q = special.expit(logit_p[:, None] + tumour_noise.bias + tumour_noise.spread * steps)
-    return np.average(stats.binom.sf(y, depth, q), weights=np.outer(posterior, stats.norm.pdf(steps)))
+    posterior = stats.norm.pdf(steps) * stats.binom.pmf(
+        x, depth, special.expit(logit_p)
+    )
+    q = special.expit(
+        logit_p[:, None] + tumour_noise.bias + tumour_noise.spread * steps
+    )
+    return np.average(
+        stats.binom.sf(y, depth, q), weights=np.outer(posterior, stats.norm.pdf(steps))
+    )
 
 
 prior = LogitNormal(special.logit(mu)).plus(normal_noise)
 tails = pd.DataFrame(
-    [(300, 0, 3), (3000, 10, 10), (3000, 10, 25), (3000, 20, 45), (30_000, 100, 200)], columns=["N", "x", "y"]
+    [(300, 0, 3), (3000, 10, 10), (3000, 10, 25), (3000, 20, 45), (30_000, 100, 200)],
+    columns=["N", "x", "y"],
 )
 tails["exact"] = [exact_tail(x, y, depth) for depth, x, y in tails.to_numpy()]
-tails["library"] = prior.given(tails.x, tails.N).plus(tumour_noise).above(tails.y, tails.N)
+tails["library"] = (
+    prior.given(tails.x, tails.N).plus(tumour_noise).above(tails.y, tails.N)
+)
 chapter.table(
-    tails, "The null chance that the tumour's count exceeds y, given the normal's count x.", digits=3
+    tails,
+    "The null chance that the tumour's count exceeds y, given the normal's count x.",
+    digits=3,
 )
 
 # %% [markdown]
@@ -126,9 +145,13 @@ chapter.table(
 # its counts, and centre $\operatorname{logit} p$ on 0 for one inherited copy, or on the opposite sign for two.
 
 # %%
-inherited = {"as written": prior, "with the genotype": LogitNormal(0.0, normal_noise.spread**2)}
+inherited = {
+    "as written": prior,
+    "with the genotype": LogitNormal(0.0, normal_noise.spread**2),
+}
 surprise = {
-    name: float(law.given(50, 100).plus(tumour_noise).above(50, 100)) for name, law in inherited.items()
+    name: float(law.given(50, 100).plus(tumour_noise).above(50, 100))
+    for name, law in inherited.items()
 }
 
 # %% tags=["hide-input"]
@@ -163,11 +186,17 @@ def fit_virus(generator):
     # An estimated baseline carries the references' own bias.
     offset = [virus.biases[:3].mean(), 0]
     errors = np.subtract([fit_noise(*test, known), np.add(scan.noise, offset)], truth)
-    return errors, known.plus(truth).pvalues(*test, generator)[~virus.mutated], scan.pvalues[~virus.mutated]
+    return (
+        errors,
+        known.plus(truth).pvalues(*test, generator)[~virus.mutated],
+        scan.pvalues[~virus.mutated],
+    )
 
 
 def fit_pair(generator):
-    pair = simulate_pair(normal_noise=normal_noise, tumour_noise=tumour_noise, rng=generator)
+    pair = simulate_pair(
+        normal_noise=normal_noise, tumour_noise=tumour_noise, rng=generator
+    )
     plain, null = pair.genotype == 0, (pair.genotype == 0) & (pair.change == 0)
     known, normal, tumour = (
         LogitNormal(special.logit(pair.error_rates[plain])),
@@ -177,13 +206,17 @@ def fit_pair(generator):
     first = fit_noise(*normal, known)
     second = fit_noise(*tumour, known.plus(first).given(*normal))
     scan = slides.scan_pair(pair.others, pair.normal, pair.tumour, rng=generator)
-    errors = np.subtract([first + second, scan.normal_noise + scan.noise], normal_noise + tumour_noise)
+    errors = np.subtract(
+        [first + second, scan.normal_noise + scan.noise], normal_noise + tumour_noise
+    )
     true_law = known.plus(normal_noise).given(*normal).plus(tumour_noise)
     return errors, true_law.pvalues(*tumour, generator)[null[plain]], scan.pvalues[null]
 
 
 def trial(model, count, generator):
-    runs = [(fit_virus if model == "virus" else fit_pair)(generator) for _ in range(count)]
+    runs = [
+        (fit_virus if model == "virus" else fit_pair)(generator) for _ in range(count)
+    ]
     shares = [[np.mean(p[:, None] < levels, axis=0) for p in run[1:]] for run in runs]
     return {"error": np.array([run[0] for run in runs]), "share": np.array(shares)}
 
@@ -203,7 +236,14 @@ truths = {
 }
 recovery = pd.DataFrame(
     [
-        (model, name, how, truth, cell["error"].mean[row, column], cell["error"].se[row, column])
+        (
+            model,
+            name,
+            how,
+            truth,
+            cell["error"].mean[row, column],
+            cell["error"].se[row, column],
+        )
         for model, cell in results.items()
         for column, (name, truth) in enumerate(truths[model].items())
         for row, how in enumerate(["known", "estimated"])
@@ -218,7 +258,13 @@ chapter.table(
 )
 uniformity = pd.DataFrame(
     [
-        (model, how, level, cell["share"].mean[row, column], cell["share"].se[row, column])
+        (
+            model,
+            how,
+            level,
+            cell["share"].mean[row, column],
+            cell["share"].se[row, column],
+        )
         for model, cell in results.items()
         for row, how in enumerate(["true", "fitted"])
         for column, level in enumerate(levels)
@@ -240,9 +286,12 @@ chapter.table(
 
 # %% tags=["hide-input"]
 known = recovery[recovery.baseline == "known"]
-estimated_sigma = recovery.query("model == 'virus' and parameter == 'σ' and baseline == 'estimated'").iloc[0]
+estimated_sigma = recovery.query(
+    "model == 'virus' and parameter == 'σ' and baseline == 'estimated'"
+).iloc[0]
 chapter.quote(
-    recovery=f"{known.mean_error.abs().max():.3f}", inflation=f"{estimated_sigma.mean_error / 0.1:.0%}"
+    recovery=f"{known.mean_error.abs().max():.3f}",
+    inflation=f"{estimated_sigma.mean_error / 0.1:.0%}",
 )
 tail_error = abs(tails.library / tails.exact - 1).max()
 # A standard error from a few dozen runs is itself noisy, so the tolerance is Student's.
@@ -272,8 +321,18 @@ def evidence(model):
     )
 
 
-chapter.confirm("mutations-virus-model", holds("virus"), evidence("virus"), decidable=replications >= 20)
-chapter.confirm("mutations-tumour-model", holds("tumour"), evidence("tumour"), decidable=replications >= 20)
+chapter.confirm(
+    "mutations-virus-model",
+    holds("virus"),
+    evidence("virus"),
+    decidable=replications >= 20,
+)
+chapter.confirm(
+    "mutations-tumour-model",
+    holds("tumour"),
+    evidence("tumour"),
+    decidable=replications >= 20,
+)
 chapter.confirm(
     "mutations-conditional-null",
     tail_error < 0.1,

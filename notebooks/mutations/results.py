@@ -52,11 +52,16 @@ tail_df: Annotated[float, Field(gt=2)] = 3.0
 # %%
 generator = np.random.default_rng(seed)
 virus = simulate_virus(rng=generator)
-scans = [slides.scan_virus(virus.references, test, rng=generator) for test in virus.tests]
+scans = [
+    slides.scan_virus(virus.references, test, rng=generator) for test in virus.tests
+]
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2)
-pvalues, mutated = np.concatenate([scan.pvalues for scan in scans]), np.tile(virus.mutated, 3)
+pvalues, mutated = (
+    np.concatenate([scan.pvalues for scan in scans]),
+    np.tile(virus.mutated, 3),
+)
 left.hist(
     [pvalues[~mutated], pvalues[mutated]],
     np.linspace(0, 1, 21),
@@ -65,7 +70,10 @@ left.hist(
     label=["not mutated", "mutated"],
 )
 left.set(xlabel="Randomized p-value", ylabel="Positions")
-lfdr, positions = np.concatenate([scan.lfdr for scan in scans]), np.tile(np.arange(1, 301), 3)
+lfdr, positions = (
+    np.concatenate([scan.lfdr for scan in scans]),
+    np.tile(np.arange(1, 301), 3),
+)
 right.plot(positions[~mutated], lfdr[~mutated], ".", color=style.GREY)
 right.plot(positions[mutated], lfdr[mutated], "D", color=style.RED, markersize=4)
 right.axhline(0.2, color=style.INK, linestyle=":", linewidth=1.2)
@@ -88,8 +96,12 @@ def virus_trial(cell, count, generator):
     noise, mutations, df = cell
     rows = []
     for _ in range(count):
-        virus = simulate_virus(300, mutations, fraction, depth, noise=noise, tail_df=df, rng=generator)
-        called = slides.scan_virus(virus.references, virus.tests[0], rng=generator).called
+        virus = simulate_virus(
+            300, mutations, fraction, depth, noise=noise, tail_df=df, rng=generator
+        )
+        called = slides.scan_virus(
+            virus.references, virus.tests[0], rng=generator
+        ).called
         rows.append(
             [
                 np.sum(called & ~virus.mutated) / max(called.sum(), 1),
@@ -99,7 +111,11 @@ def virus_trial(cell, count, generator):
     return dict(zip(["fdr", "power"], np.transpose(rows), strict=True))
 
 
-cells = [(noise, 14, None) for noise in noises] + [(0.2, 0, None), (0.2, 14, tail_df), (0.2, 0, tail_df)]
+cells = [(noise, 14, None) for noise in noises] + [
+    (0.2, 0, None),
+    (0.2, 14, tail_df),
+    (0.2, 0, tail_df),
+]
 results = simulate.summarize(virus_trial, cells, replications, seed, chunk=50)
 
 
@@ -153,7 +169,8 @@ chapter.quote(worst_fdr=f"{normal.fdr.max():.0%}", heavy_alarms=f"{heavy_null.fd
 as_planned = replications >= 200 and (fraction, depth) == (0.001, 1_000_000)
 chapter.confirm(
     "mutations-virus-calls",
-    (normal.fdr + simulate.tolerance(len(normal)) * normal.fdr_se < 0.2).all() and curve.power.iloc[0] > 0.7,
+    (normal.fdr + simulate.tolerance(len(normal)) * normal.fdr_se < 0.2).all()
+    and curve.power.iloc[0] > 0.7,
     f"In simulation the realised false discovery rate is at most {normal.fdr.max():.1%}. Power is {curve.power.iloc[0]:.0%} at "
     f"σ = {curve.noise.iloc[0]:g} and {curve.power.iloc[-1]:.0%} at σ = {curve.noise.iloc[-1]:g}.",
     decidable=as_planned and min(noises) == 0.1 and max(noises) <= 0.5,
@@ -182,7 +199,14 @@ chapter.unverifiable(
 # %%
 wide = Noise(0.0, 0.5)
 pair = simulate_pair(
-    20_000, 0, depth=30_000, losses=0, normal_noise=Noise(0, 0.3), tumour_noise=wide, tail_df=3, rng=generator
+    20_000,
+    0,
+    depth=30_000,
+    losses=0,
+    normal_noise=Noise(0, 0.3),
+    tumour_noise=wide,
+    tail_df=3,
+    rng=generator,
 )
 prior = LogitNormal((1 - 2 * pair.genotype) * special.logit(pair.error_rates), 0.3**2)
 before = prior.given(*pair.normal).plus(wide).pvalues(*pair.tumour, generator)
@@ -191,7 +215,9 @@ after = stats.norm.cdf(empirical.scores, empirical.null_centre, empirical.null_w
 
 # %% tags=["hide-input"]
 fig, axes = style.subplots(1, 2, sharey=True)
-for ax, values, title in zip(axes, [before, after], ["The model's null", "The empirical null"], strict=True):
+for ax, values, title in zip(
+    axes, [before, after], ["The model's null", "The empirical null"], strict=True
+):
     ax.hist(values, np.linspace(0, 1, 41), density=True, color=style.BLUE)
     ax.axhline(1, color=style.INK, linestyle=":", linewidth=1.2)
     ax.set(title=title, xlabel="Randomized p-value")
@@ -202,10 +228,15 @@ chapter.figure(
     "Left: a histogram with a hump in the middle. Right: a level histogram whose first and last bars are tall.",
 )
 # The ends are left out, since the slides expect an excess there. A flat histogram gives 1.
-hump = [np.mean(abs(p - 0.5) < 0.2) / np.mean(abs(abs(p - 0.5) - 0.3) < 0.1) for p in (before, after)]
+hump = [
+    np.mean(abs(p - 0.5) < 0.2) / np.mean(abs(abs(p - 0.5) - 0.3) < 0.1)
+    for p in (before, after)
+]
 chapter.confirm(
     "mutations-underdispersion",
-    hump[0] > 1.3 and empirical.null_width < 0.9 and abs(hump[1] - 1) < (hump[0] - 1) / 2,
+    hump[0] > 1.3
+    and empirical.null_width < 0.9
+    and abs(hump[1] - 1) < (hump[0] - 1) / 2,
     f"In simulation a null that is too wide makes the middle of the histogram {hump[0]:.2f} times as high as its flanks. The empirical null has width "
     f"{empirical.null_width:.2f}, and brings that to {hump[1]:.2f}.",
 )
@@ -230,7 +261,8 @@ example = optimize.brentq(lambda rate: stretched(rate) - 0.25, 1e-6, 0.5)
 # %% tags=["hide-input"]
 chapter.confirm(
     "mutations-logit-exaggerates",
-    np.isclose(0.002 / ((example + 0.001) * (0.999 - example)), 0.25, rtol=0.01) and stretched(0.5) < 0.01,
+    np.isclose(0.002 / ((example + 0.001) * (0.999 - example)), 0.25, rtol=0.01)
+    and stretched(0.5) < 0.01,
     f"A rise from {example:.4f} to {example + 0.002:.4f} is 0.25 on the logit scale. The same rise from ½ is {stretched(0.5):.3f}.",
 )
 
@@ -258,7 +290,14 @@ changed, large = pair.change != 0, np.abs(pair.change) > 0.39
 fig, ax = style.subplots()
 z = np.clip(scan.mixture.scores, -9, 9)
 ax.plot(z[~changed], scan.change[~changed], ".", color=style.GREY, label="unchanged")
-ax.plot(z[changed], scan.change[changed], "D", color=style.RED, markersize=4, label="changed")
+ax.plot(
+    z[changed],
+    scan.change[changed],
+    "D",
+    color=style.RED,
+    markersize=4,
+    label="changed",
+)
 for edge in (-0.25, 0.25):
     ax.axhline(edge, color=style.INK, linestyle=":", linewidth=1.2)
 ax.set(xlabel="z-score (cut off at ±9)", ylabel="Corrected effect size Δ")
@@ -303,9 +342,15 @@ pair_results = simulate.summarize(pair_trial, [None, tail_df], pairs, seed, chun
 
 # %% tags=["hide-input"]
 pair_study = tidy(
-    [{"tails": tails, "rule": ["fdr < 0.1", "and |Δ| > 0.25"]} for tails in ("normal", "heavy")], pair_results
+    [
+        {"tails": tails, "rule": ["fdr < 0.1", "and |Δ| > 0.25"]}
+        for tails in ("normal", "heavy")
+    ],
+    pair_results,
 )
-pair_study = pair_study.explode(list(pair_study.columns[1:]), ignore_index=True).infer_objects()
+pair_study = pair_study.explode(
+    list(pair_study.columns[1:]), ignore_index=True
+).infer_objects()
 chapter.table(
     pair_study,
     "The realised false discovery rate and power of the tumour analysis.",
@@ -315,7 +360,8 @@ chapter.table(
 both = pair_study[pair_study.rule != "fdr < 0.1"]
 chapter.confirm(
     "mutations-calling-rule",
-    (both.fdr + simulate.tolerance(2) * both.fdr_se < 0.1).all() and (both.power > 0.5).all(),
+    (both.fdr + simulate.tolerance(2) * both.fdr_se < 0.1).all()
+    and (both.power > 0.5).all(),
     f"With Δ corrected, at most {both.fdr.max():.1%} of simulated calls are false, and {both.power.min():.0%} or more of the changes are "
     f"found. Under heavy-tailed noise the fdr alone lets {pair_study.fdr.iloc[2]:.0%} of its calls be false.",
     decidable=pairs >= 30 and tail_df >= 3,
@@ -337,7 +383,8 @@ chapter.unverifiable(
     "The lymphoma counts are not available to us, and a simulation cannot stand in for them.",
 )
 chapter.unverifiable(
-    "mutations-repeat-shares", "We have neither list of calls, nor the annotation of repetitive regions."
+    "mutations-repeat-shares",
+    "We have neither list of calls, nor the annotation of repetitive regions.",
 )
 chapter.unverifiable(
     "mutations-repeats-mislead",

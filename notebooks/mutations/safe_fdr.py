@@ -35,7 +35,12 @@ replications: Count = 120
 noise_replications: Count = 1000
 seed: Seed = 2012
 size: Annotated[Size, Field(ge=200)] = 3000
-sizes: Annotated[list[Annotated[Size, Field(ge=200)]], Field(min_length=1)] = [200, 1000, 30000, 1000000]
+sizes: Annotated[list[Annotated[Size, Field(ge=200)]], Field(min_length=1)] = [
+    200,
+    1000,
+    30000,
+    1000000,
+]
 thresholds: Annotated[list[Probability], Field(min_length=1, max_length=8)] = [
     0.01,
     0.05,
@@ -115,7 +120,9 @@ def statsmodels_fitted(z, case):
 methods = {
     "oracle": lambda z, case: case.lfdr(z) < 0.2,
     "calibayes": lambda z, case: fdr.fit(z).lfdr < 0.2,
-    "Benjamini–Hochberg": lambda z, case: fdr.benjamini_hochberg(2 * special.ndtr(-abs(z))) <= 0.05,
+    "Benjamini–Hochberg": lambda z, case: (
+        fdr.benjamini_hochberg(2 * special.ndtr(-abs(z))) <= 0.05
+    ),
     "statsmodels": lambda z, case: local_fdr(z) < 0.2,
     "statsmodels, fitted null": statsmodels_fitted,
 }
@@ -142,7 +149,8 @@ def oracle_power(case):
         return np.nan
     z = case.centre + case.width * np.linspace(-25, 25, 50_001)
     signal = sum(
-        stats.norm.pdf((z - case.centre) / case.width, e, np.hypot(1, case.spread)) for e in case.effects
+        stats.norm.pdf((z - case.centre) / case.width, e, np.hypot(1, case.spread))
+        for e in case.effects
     )
     return signal[case.lfdr(z) < 0.2].sum() / signal.sum()
 
@@ -157,15 +165,24 @@ def study(named_cases, tests, method, count):
             {"case": name, "scores": tests, "method": method, "replications": count}
             | {"any_call": tally["any_call"].mean, "any_call_se": tally["any_call"].se}
             | {"fdr": tally["fdr"].mean, "fdr_se": tally["fdr"].se}
-            | {"power": best + tally["gap"].mean, "power_se": tally["gap"].se, "oracle_power": best}
+            | {
+                "power": best + tally["gap"].mean,
+                "power_se": tally["gap"].se,
+                "oracle_power": best,
+            }
         )
     return pd.DataFrame(rows)
 
 
 def compare(named_cases, count):
     # statsmodels is by far the slowest, and its faults are large enough to see in a tenth of the runs.
-    counts = {method: -(-count // 10) if "statsmodels" in method else count for method in methods}
-    return pd.concat([study(named_cases, size, *pair) for pair in counts.items()], ignore_index=True)
+    counts = {
+        method: -(-count // 10) if "statsmodels" in method else count
+        for method in methods
+    }
+    return pd.concat(
+        [study(named_cases, size, *pair) for pair in counts.items()], ignore_index=True
+    )
 
 
 def within_limit(rows):
@@ -181,13 +198,17 @@ def within_limit(rows):
 noise = compare({"no signal": fdr.Scenario(0)}, noise_replications).set_index("method")
 columns = ["replications", "any_call", "any_call_se"]
 chapter.table(
-    noise[columns], "The share of pure-noise data sets with any call.", name="mutations-fdr-noise", digits=2
+    noise[columns],
+    "The share of pure-noise data sets with any call.",
+    name="mutations-fdr-noise",
+    digits=2,
 )
 
 # %% tags=["hide-input"]
 alarms = round(noise.any_call["calibayes"] * noise_replications)
 chapter.quote(
-    noise_ours=f"{noise.any_call['calibayes']:.1%}", noise_peer=f"{noise.any_call['statsmodels']:.0%}"
+    noise_ours=f"{noise.any_call['calibayes']:.1%}",
+    noise_peer=f"{noise.any_call['statsmodels']:.0%}",
 )
 chapter.confirm(
     "mutations-fdr-no-signal",
@@ -206,23 +227,49 @@ chapter.confirm(
 table = compare(cases, replications)
 ours = table[table.method == "calibayes"].set_index("case")
 shown = table.drop(columns=["any_call", "any_call_se", "oracle_power"])
-chapter.table(shown, "False discovery rate and power of each method.", name="mutations-fdr-cases", digits=3)
+chapter.table(
+    shown,
+    "False discovery rate and power of each method.",
+    name="mutations-fdr-cases",
+    digits=3,
+)
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2, sharey=True, height=5.2)
-marks = zip(methods, "|os^v", [style.INK, style.BLUE, style.ORANGE, style.RED, style.PURPLE], strict=True)
+marks = zip(
+    methods,
+    "|os^v",
+    [style.INK, style.BLUE, style.ORANGE, style.RED, style.PURPLE],
+    strict=True,
+)
 for place, (method, marker, colour) in enumerate(marks):
     rows = table[table.method == method]
     heights = np.arange(len(cases)) + (0.16 * (place - 2.5) if place else 0)
-    look = {"marker": marker, "color": colour, "linestyle": "", "markersize": 5 if place else 20}
+    look = {
+        "marker": marker,
+        "color": colour,
+        "linestyle": "",
+        "markersize": 5 if place else 20,
+    }
     left.plot(rows.fdr, heights, label=method, **look)
     right.plot(rows.power, heights, **look)
 left.axvspan(0, 0.08, color=style.GREEN, alpha=0.12, linewidth=0)
-left.set(xlabel="false discovery rate", yticks=range(len(cases)), yticklabels=list(cases), ylabel="case")
+left.set(
+    xlabel="false discovery rate",
+    yticks=range(len(cases)),
+    yticklabels=list(cases),
+    ylabel="case",
+)
 left.set_xlim(left=0)
 left.invert_yaxis()
 right.set(xlabel="power", xlim=(0, 1))
-fig.legend(loc="outside upper center", ncols=3, columnspacing=1, handletextpad=0.2, labelspacing=1)
+fig.legend(
+    loc="outside upper center",
+    ncols=3,
+    columnspacing=1,
+    handletextpad=0.2,
+    labelspacing=1,
+)
 chapter.figure(
     fig,
     caption="Our calls (blue) stay beside the oracle's in every case. The green band ends at a false discovery "
@@ -235,8 +282,14 @@ chapter.figure(
 decidable = replications >= 100 and size == 3000
 share = ours.power / ours.oracle_power
 hopeful = ours.power + simulate.tolerance(len(ours) + 2) * ours.power_se
-widened = table[table.case == "widened by 1.3"].set_index("method").loc["Benjamini–Hochberg"]
-chapter.quote(case_count=len(cases), worst_fdr=f"{ours.fdr.max():.1%}", worst_power=f"{share.min():.0%}")
+widened = (
+    table[table.case == "widened by 1.3"].set_index("method").loc["Benjamini–Hochberg"]
+)
+chapter.quote(
+    case_count=len(cases),
+    worst_fdr=f"{ours.fdr.max():.1%}",
+    worst_power=f"{share.min():.0%}",
+)
 chapter.confirm(
     "mutations-fdr-controlled",
     within_limit(ours),
@@ -246,7 +299,8 @@ chapter.confirm(
 )
 chapter.confirm(
     "mutations-fdr-power",
-    (hopeful >= 0.85 * ours.oracle_power).all() and (hopeful[["5% at ±3", "widened by 1.3"]] >= 0.4).all(),
+    (hopeful >= 0.85 * ours.oracle_power).all()
+    and (hopeful[["5% at ±3", "widened by 1.3"]] >= 0.4).all(),
     f"Power is {share.min():.0%} to {share.max():.0%} of the oracle's. With 5% of scores at ±3 it is "
     f"{ours.power['5% at ±3']:.3f}, and {ours.power['widened by 1.3']:.3f} when all are widened.",
     decidable=decidable,
@@ -272,22 +326,40 @@ chapter.confirm(
 chosen = {name: cases[name] for name in ["5% at ±3", "sparse", "dense", "spread out"]}
 counts = [min(replications, max(3, replications * 3000 // tests)) for tests in sizes]
 growth = pd.concat(
-    [study(chosen, tests, "calibayes", count) for tests, count in zip(sizes, counts, strict=True)]
+    [
+        study(chosen, tests, "calibayes", count)
+        for tests, count in zip(sizes, counts, strict=True)
+    ]
 )
 shown = growth.drop(columns=["method", "any_call", "any_call_se"])
 chapter.table(
-    shown, "False discovery rate and power by the number of scores.", name="mutations-fdr-sizes", digits=3
+    shown,
+    "False discovery rate and power by the number of scores.",
+    name="mutations-fdr-sizes",
+    digits=3,
 )
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2)
-for (name, rows), marker in zip(growth.groupby("case", sort=False), "os^v", strict=True):
+for (name, rows), marker in zip(
+    growth.groupby("case", sort=False), "os^v", strict=True
+):
     left.errorbar(rows.scores, rows.fdr, 2 * rows.fdr_se, marker=marker, label=name)
     right.plot(rows.scores, rows.power / rows.oracle_power, marker=marker)
 left.axhline(0.08, color=style.INK, linestyle=":")
 right.axhline(0.85, color=style.INK, linestyle=":")
-left.set(xscale="log", xlabel="number of scores", ylabel="false discovery rate", ylim=(0, 0.1))
-right.set(xscale="log", xlabel="number of scores", ylabel="power ÷ oracle's power", ylim=(0, 1.1))
+left.set(
+    xscale="log",
+    xlabel="number of scores",
+    ylabel="false discovery rate",
+    ylim=(0, 0.1),
+)
+right.set(
+    xscale="log",
+    xlabel="number of scores",
+    ylabel="power ÷ oracle's power",
+    ylim=(0, 1.1),
+)
 fig.legend(loc="outside upper center", ncols=4, columnspacing=1)
 chapter.figure(
     fig,
@@ -316,21 +388,34 @@ def calibration_trial(cell, count, generator):
     for replication in sums:
         for case in cases.values():
             z, real = case.draw(size, generator)
-            with warnings.catch_warnings(action="ignore", category=fdr.DoubtfulNullWarning):
+            with warnings.catch_warnings(
+                action="ignore", category=fdr.DoubtfulNullWarning
+            ):
                 stated = fdr.fit(z).lfdr
             band = np.minimum(stated * 10, 9).astype(int)
-            replication += [np.bincount(band, weights, 10) for weights in (None, stated, ~real)]
+            replication += [
+                np.bincount(band, weights, 10) for weights in (None, stated, ~real)
+            ]
     return {"sums": sums, "excess": sums[:, 2] - sums[:, 1]}
 
 
-(tally,) = simulate.summarize(calibration_trial, [None], -(-replications // 4), rng=seed)
+(tally,) = simulate.summarize(
+    calibration_trial, [None], -(-replications // 4), rng=seed
+)
 tests, stated, nulls = tally["sums"].mean
 tests = np.where(tests > 0, tests, np.nan)
 bands = pd.DataFrame(
-    {"stated": stated / tests, "null_share": nulls / tests, "se": tally["excess"].se / tests}
+    {
+        "stated": stated / tests,
+        "null_share": nulls / tests,
+        "se": tally["excess"].se / tests,
+    }
 )
 chapter.table(
-    bands, "The stated rate and the share of nulls, by band.", name="mutations-fdr-calibration", digits=3
+    bands,
+    "The stated rate and the share of nulls, by band.",
+    name="mutations-fdr-calibration",
+    digits=3,
 )
 
 fig, ax = style.subplots()
@@ -367,17 +452,32 @@ for name in ["5% at ±3", "dense", "spread out"]:
 def draw(threshold, name):
     z, real, lfdr = examples[name]
     called = lfdr < threshold
-    groups = {"not called": ~called, "true call": called & real, "false call": called & ~real}
+    groups = {
+        "not called": ~called,
+        "true call": called & real,
+        "false call": called & ~real,
+    }
     fig, ax = style.subplots()
     edges, floor = np.linspace(-8, 8, 65), 0
-    for label, colour in [("false call", style.RED), ("true call", style.BLUE), ("not called", "#D0D3D8")]:
+    for label, colour in [
+        ("false call", style.RED),
+        ("true call", style.BLUE),
+        ("not called", "#D0D3D8"),
+    ]:
         heights = floor + np.histogram(z[groups[label]].clip(-8, 8), edges)[0]
         ax.stairs(
-            heights, edges, baseline=floor, fill=True, color=colour, label=f"{label}: {groups[label].sum():,}"
+            heights,
+            edges,
+            baseline=floor,
+            fill=True,
+            color=colour,
+            label=f"{label}: {groups[label].sum():,}",
         )
         floor = heights
     ax.set(xlabel="score", ylabel="tests", ylim=(0, size / 50))
-    ax.set_title(f"{called.sum():,} calls, of which {lfdr[called].sum():.1f} are expected to be false")
+    ax.set_title(
+        f"{called.sum():,} calls, of which {lfdr[called].sum():.1f} are expected to be false"
+    )
     ax.legend(loc="upper left", handlelength=1, borderaxespad=0)
     return fig
 

@@ -94,11 +94,22 @@ def trial(cell, count, generator):
     rows = []
     for _ in range(count):
         virus = simulate_virus(mutations=0, depth=depth, noise=noise, rng=generator)
-        (x, n), centre = virus.tests[0], special.logit(virus.error_rates) + virus.biases[3]
+        (x, n), centre = (
+            virus.tests[0],
+            special.logit(virus.error_rates) + virus.biases[3],
+        )
         binomial = 1 / (n * special.expit(centre) * special.expit(-centre))
         squares = (special.logit((x + 0.5) / (n + 1)) - centre) ** 2
-        rows.append([squares.mean(), binomial.mean() + noise**2, np.mean(squares / binomial > 1.96**2)])
-    return dict(zip(["variance", "formula", "rejected"], np.transpose(rows), strict=True))
+        rows.append(
+            [
+                squares.mean(),
+                binomial.mean() + noise**2,
+                np.mean(squares / binomial > 1.96**2),
+            ]
+        )
+    return dict(
+        zip(["variance", "formula", "rejected"], np.transpose(rows), strict=True)
+    )
 
 
 cells = [(depth, noise) for noise in (0.0, 0.1) for depth in depths]
@@ -107,7 +118,14 @@ results = simulate.summarize(trial, cells, replications, seed)
 # %% tags=["hide-input"]
 table = pd.DataFrame(
     [
-        (*cell, r["variance"].mean, r["variance"].se, r["formula"].mean, r["rejected"].mean, r["rejected"].se)
+        (
+            *cell,
+            r["variance"].mean,
+            r["variance"].se,
+            r["formula"].mean,
+            r["rejected"].mean,
+            r["rejected"].se,
+        )
         for cell, r in zip(cells, results, strict=True)
     ],
     columns=["depth", "noise", "variance", "se", "formula", "rejected", "rejected_se"],
@@ -119,9 +137,17 @@ chapter.table(
     digits=3,
 )
 fig, ax = style.subplots()
-for (noise, part), marker in zip(table.sort_values("depth").groupby("noise"), "os", strict=True):
+for (noise, part), marker in zip(
+    table.sort_values("depth").groupby("noise"), "os", strict=True
+):
     (curve,) = ax.loglog(part.depth, np.sqrt(part.formula), linewidth=1)
-    ax.loglog(part.depth, np.sqrt(part.variance), marker, color=curve.get_color(), label=f"σ = {noise:g}")
+    ax.loglog(
+        part.depth,
+        np.sqrt(part.variance),
+        marker,
+        color=curve.get_color(),
+        label=f"σ = {noise:g}",
+    )
 ax.set(xlabel="Depth", ylabel="Standard deviation of the logit rate")
 ax.legend()
 chapter.figure(
@@ -154,12 +180,19 @@ def remedies(_, count, generator):
     for _ in range(count):
         virus = simulate_virus(mutations=0, rng=generator)
         truth, (x, n) = special.logit(virus.error_rates), virus.references
-        one, three = (np.var(special.logit(baseline(x[:used], n[:used])) - truth) for used in (1, 3))
+        one, three = (
+            np.var(special.logit(baseline(x[:used], n[:used])) - truth)
+            for used in (1, 3)
+        )
         bias = fit_noise(*virus.tests[0], LogitNormal(truth)).bias
         rows.append([one, three, (bias - virus.biases[3]) ** 2])
     return dict(
         zip(
-            ["baseline from one sample", "baseline from three", "bias from 300 positions"],
+            [
+                "baseline from one sample",
+                "baseline from three",
+                "bias from 300 positions",
+            ],
             np.transpose(rows),
             strict=True,
         )
@@ -171,7 +204,8 @@ def remedies(_, count, generator):
 # %% tags=["hide-input"]
 chapter.table(
     pd.DataFrame(
-        [(name, tally.mean, tally.se) for name, tally in errors.items()], columns=["estimate", "mse", "se"]
+        [(name, tally.mean, tally.se) for name, tally in errors.items()],
+        columns=["estimate", "mse", "se"],
     ),
     "Mean squared errors on the logit scale.",
     name="mutations-pooling",

@@ -35,11 +35,15 @@ chapter = Chapter("pareto/censoring")
 replications: Count = 40_000
 sweep_replications: Count = 4000  # for each share in the figure, at most
 seed: Seed = 1958
-shapes: Annotated[list[Annotated[float, Field(ge=0.1, le=100)]], Field(min_length=2, max_length=2)] = [
+shapes: Annotated[
+    list[Annotated[float, Field(ge=0.1, le=100)]], Field(min_length=2, max_length=2)
+] = [
     0.5,
     1.0,
 ]
-sizes: Annotated[list[Annotated[int, Field(ge=10, le=10_000)]], Field(min_length=2, max_length=2)] = [30, 30]
+sizes: Annotated[
+    list[Annotated[int, Field(ge=10, le=10_000)]], Field(min_length=2, max_length=2)
+] = [30, 30]
 share: Annotated[float, Field(ge=0.01, le=0.6)] = 0.2
 sweep: Annotated[list[Annotated[float, Field(ge=0, le=0.6)]], Field(min_length=1)] = [
     0.0,
@@ -109,17 +113,25 @@ observed, at_limit = weighted_scores(log_density), weighted_scores(log_survival)
 
 
 def fisher(log_shape, limit):
-    below, _ = integrate.quad_vec(lambda value: observed(0.0, log_shape, value), 0, limit, epsrel=1e-12)
+    below, _ = integrate.quad_vec(
+        lambda value: observed(0.0, log_shape, value), 0, limit, epsrel=1e-12
+    )
     return below + at_limit(0.0, log_shape, limit)
 
 
 # %% tags=["hide-input"]
 gaps = []
 for shape, limit in [(0.5, 10.0), (1.0, 4.0), (3.0, 0.2), (60.0, 0.02)]:
-    before, here, after = (fisher(np.log(shape) + step, limit) for step in (-1e-4, 0, 1e-4))
+    before, here, after = (
+        fisher(np.log(shape) + step, limit) for step in (-1e-4, 0, 1e-4)
+    )
     mu = [matrix[0, 1] / matrix[1, 1] for matrix in (before, here, after)]
-    left, slope = Limits(np.log([limit]), np.ones(1)).effect(np.zeros(1), np.log([shape]))
-    gaps.append(left[0] * lomax.information(shape) / (here[0, 0] - here[0, 1] * mu[1]) - 1)
+    left, slope = Limits(np.log([limit]), np.ones(1)).effect(
+        np.zeros(1), np.log([shape])
+    )
+    gaps.append(
+        left[0] * lomax.information(shape) / (here[0, 0] - here[0, 1] * mu[1]) - 1
+    )
     gaps.append(slope[0] / ((mu[2] - mu[0]) / 2e-4 - mu[1] / (1 + shape)) - 1)
 worst = np.abs(gaps).max()
 chapter.confirm(
@@ -139,27 +151,41 @@ LEVELS = np.array([0.05, 0.95])
 
 
 def covered(shares, count, generator):
-    cdf = censored_cdf(shapes, sizes, shares, ["matching"] * 2, count, generator, adjust=[False, True])
+    cdf = censored_cdf(
+        shapes, sizes, shares, ["matching"] * 2, count, generator, adjust=[False, True]
+    )
     usable = ~np.isnan(cdf[:, 0])
-    return {"covered": simulate.Tally.of_hits((cdf[usable, :, None] <= LEVELS).sum(axis=0), usable.sum())}
+    return {
+        "covered": simulate.Tally.of_hits(
+            (cdf[usable, :, None] <= LEVELS).sum(axis=0), usable.sum()
+        )
+    }
 
 
 def beyond(log_term):
     return np.exp(-np.array(shapes) * log_term)
 
 
-common = optimize.brentq(lambda log_term: np.average(beyond(log_term), weights=sizes) - share, 0, 100)
+common = optimize.brentq(
+    lambda log_term: np.average(beyond(log_term), weights=sizes) - share, 0, 100
+)
 (main,) = simulate.summarize(covered, [beyond(common).tolist()], replications, seed)
 
 
 # %% tags=["hide-input"]
 def tidy(tally):
-    index = pd.MultiIndex.from_product([["plain", "adjusted"], LEVELS], names=["prior", "probability"])
-    return pd.DataFrame({"coverage": tally.mean.ravel(), "se": tally.se.ravel()}, index).reset_index()
+    index = pd.MultiIndex.from_product(
+        [["plain", "adjusted"], LEVELS], names=["prior", "probability"]
+    )
+    return pd.DataFrame(
+        {"coverage": tally.mean.ravel(), "se": tally.se.ravel()}, index
+    ).reset_index()
 
 
 chapter.table(
-    tidy(main["covered"]), "Coverage of the rate's bounds under one limit.", name="pareto-censoring"
+    tidy(main["covered"]),
+    "Coverage of the rate's bounds under one limit.",
+    name="pareto-censoring",
 )
 (plain, adjusted), (plain_se, adjusted_se) = main["covered"].mean, main["covered"].se
 chapter.quote(
@@ -170,7 +196,11 @@ chapter.quote(
     adjusted_low=f"{adjusted[0]:.1%}",
     adjusted_high=f"{adjusted[1]:.1%}",
 )
-decidable = replications >= 40_000 and (shapes, sizes, share) == ([0.5, 1], [30, 30], 0.2)
+decidable = replications >= 40_000 and (shapes, sizes, share) == (
+    [0.5, 1],
+    [30, 30],
+    0.2,
+)
 chapter.confirm(
     "pareto-own-censored-drift",
     plain[0] - 0.05 > simulate.tolerance() * plain_se[0],
@@ -189,27 +219,50 @@ chapter.confirm(
 # Next each group gets a limit of its own, and we vary the share that it censors.
 
 # %% tags=["hide-input"]
-tallies = simulate.summarize(covered, sweep, min(sweep_replications, replications), seed + 1)
+tallies = simulate.summarize(
+    covered, sweep, min(sweep_replications, replications), seed + 1
+)
 study = pd.concat(
-    tidy(cell["covered"]).assign(censored=each) for each, cell in zip(sweep, tallies, strict=True)
+    tidy(cell["covered"]).assign(censored=each)
+    for each, cell in zip(sweep, tallies, strict=True)
 )
 study = study.sort_values("censored", kind="stable", ignore_index=True)
 
 fig, axes = style.subplots(1, 2)
 for ax, level in zip(axes, LEVELS, strict=True):
-    ax.axhspan(100 * level - 1.5, 100 * level + 1.5, color=style.GREY, alpha=0.15, linewidth=0)
+    ax.axhspan(
+        100 * level - 1.5, 100 * level + 1.5, color=style.GREY, alpha=0.15, linewidth=0
+    )
     ax.axhline(100 * level, color=style.GREY, linewidth=1)
-    for prior, colour, marker in [("plain", style.ORANGE, "s--"), ("adjusted", style.BLUE, "o-")]:
-        rows = 100 * study[(study["prior"] == prior) & (study["probability"] == level)].drop(columns="prior")
-        ax.errorbar(rows["censored"], rows["coverage"], 2 * rows["se"], fmt=marker, color=colour, label=prior)
-    ax.set(xlabel="values censored (%)", ylabel="coverage (%)", title=f"{level:.0%} bound")
+    for prior, colour, marker in [
+        ("plain", style.ORANGE, "s--"),
+        ("adjusted", style.BLUE, "o-"),
+    ]:
+        rows = 100 * study[
+            (study["prior"] == prior) & (study["probability"] == level)
+        ].drop(columns="prior")
+        ax.errorbar(
+            rows["censored"],
+            rows["coverage"],
+            2 * rows["se"],
+            fmt=marker,
+            color=colour,
+            label=prior,
+        )
+    ax.set(
+        xlabel="values censored (%)", ylabel="coverage (%)", title=f"{level:.0%} bound"
+    )
 axes[0].legend()
 chapter.figure(
     fig,
     "Coverage as censoring grows, with two standard errors. The band reaches 1.5 points to each side of the stated level.",
     "Two line charts. The plain prior's coverage climbs as censoring grows; the adjusted prior's stays near its level for longer.",
 )
-chapter.table(study, "Coverage by the share censored in each group.", name="pareto-censoring-sweep")
+chapter.table(
+    study,
+    "Coverage by the share censored in each group.",
+    name="pareto-censoring-sweep",
+)
 
 # %% [markdown]
 # The repair has a limit. Heavy censoring hides the tail, so the data can no longer rule out an exponential law. The 95% bound
@@ -233,10 +286,14 @@ fits = {
 comparison = pd.DataFrame(
     {"quantity": quantity, "capped losses": way, **law["loss"].estimate()}
     for way, fit in fits.items()
-    for quantity, law in [("shape", fit.shape), ("cost of 500,000 to 1,000,000", fit.layer_cost(5e5, 1e6))]
+    for quantity, law in [
+        ("shape", fit.shape),
+        ("cost of 500,000 to 1,000,000", fit.layer_cost(5e5, 1e6)),
+    ]
 ).sort_values("quantity", ascending=False, kind="stable", ignore_index=True)
 chapter.table(
-    comparison, "The shape, and a layer's expected cost in dollars for each claim, with 95% intervals."
+    comparison,
+    "The shape, and a layer's expected cost in dollars for each claim, with 95% intervals.",
 )
 costs = comparison["median"].to_numpy()[3:]
 chapter.quote(

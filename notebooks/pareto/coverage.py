@@ -34,11 +34,17 @@ replications: Count = 10_000
 direct_replications: Count = 150
 seed: Seed = 2012
 shapes: list[
-    Annotated[list[Annotated[Positive, Field(ge=0.01, le=10_000)]], Field(min_length=2, max_length=2)]
+    Annotated[
+        list[Annotated[Positive, Field(ge=0.01, le=10_000)]],
+        Field(min_length=2, max_length=2),
+    ]
 ] = [[0.5, 0.5], [0.5, 1.0], [0.5, 2.0], [1.0, 1.0], [1.0, 2.0]]
 rates: list[Positive] = [0.5, 1.0, 1.5, 3.0]
 sizes: list[
-    Annotated[list[Annotated[Size, Field(ge=2, le=1_000_000)]], Field(min_length=2, max_length=2)]
+    Annotated[
+        list[Annotated[Size, Field(ge=2, le=1_000_000)]],
+        Field(min_length=2, max_length=2),
+    ]
 ] = [[10, 10], [10, 20], [20, 20], [20, 30], [30, 30]]
 
 # %% [markdown]
@@ -78,7 +84,9 @@ first_rng, second_rng, variation_rng, check_rng = np.random.default_rng(seed).sp
 priors, levels, errors = ["jeffreys", "matching"], [0.05, 0.95], []
 for prior, shape, size in product(priors, [0.5, 1, 2], [10, 30]):
     x, y = stats.lomax.rvs(shape, size=(2, size), random_state=check_rng)
-    for level, quantile in zip(levels, lomax.fit([x, y], prior).rate.ppf(levels), strict=True):
+    for level, quantile in zip(
+        levels, lomax.fit([x, y], prior).rate.ppf(levels), strict=True
+    ):
         errors.append(lomax.rate_cdf([[x], [y]], quantile, [prior]).item() - level)
 
 # %% tags=["hide-input"]
@@ -101,7 +109,9 @@ PRINTED_REPLICATIONS = 10_000
 paper_rows = data.load("pareto_table_printed")
 printed = pd.concat(
     paper_rows[SETTING].assign(
-        prior=prior, probability=level, printed=paper_rows[f"{prior}_{100 * level:02.0f}"]
+        prior=prior,
+        probability=level,
+        printed=paper_rows[f"{prior}_{100 * level:02.0f}"],
     )
     for prior, level in product(priors, levels)
 )
@@ -111,17 +121,24 @@ def regenerate(rows, rng, **options):
     """Simulate each row, and set the printed figure beside each result."""
     cells = [((row.alpha, row.beta), (row.n, row.m)) for row in rows.itertuples()]
     study = lomax.coverage_study(cells, replications, rng, **options)
-    results = rows[SETTING].merge(study, left_index=True, right_on="cell").drop(columns="cell")
+    results = (
+        rows[SETTING]
+        .merge(study, left_index=True, right_on="cell")
+        .drop(columns="cell")
+    )
     return results.merge(printed, how="left", on=SETTING + FIGURE)
 
 
 # %%
 rows = pd.DataFrame(
-    [(*pair, rate, *size) for pair, rate, size in product(shapes, rates, sizes)], columns=SETTING
+    [(*pair, rate, *size) for pair, rate, size in product(shapes, rates, sizes)],
+    columns=SETTING,
 )
 table = regenerate(rows, first_rng)
 chapter.table(
-    table, "Table 4.1, regenerated, with standard errors and the printed figures.", name="pareto-coverage"
+    table,
+    "Table 4.1, regenerated, with standard errors and the printed figures.",
+    name="pareto-coverage",
 )
 
 # %% tags=["hide-input"]
@@ -144,11 +161,18 @@ chapter.figure(
 
 # %%
 def gaps(results):
-    pooled = results.groupby(["alpha", "beta", "n", "m", *FIGURE])[["coverage", "printed"]].mean()
+    pooled = results.groupby(["alpha", "beta", "n", "m", *FIGURE])[
+        ["coverage", "printed"]
+    ].mean()
     variance = (
-        pooled.printed * (1 - pooled.printed) * (1 / PRINTED_REPLICATIONS + 1 / replications) + 1e-6 / 12
+        pooled.printed
+        * (1 - pooled.printed)
+        * (1 / PRINTED_REPLICATIONS + 1 / replications)
+        + 1e-6 / 12
     )
-    return (pooled.coverage - pooled.printed) / np.sqrt(variance / paper_rows.rate.nunique())
+    return (pooled.coverage - pooled.printed) / np.sqrt(
+        variance / paper_rows.rate.nunique()
+    )
 
 
 z = gaps(compared)
@@ -168,41 +192,73 @@ z = gaps(compared)
 
 # %%
 def plain_trial(row, count, generator):
-    x = stats.lomax.rvs(row["alpha"], scale=1 / row["rate"], size=(count, row["n"]), random_state=generator)
-    y = stats.lomax.rvs(row["beta"], scale=1 / row["rate"], size=(count, row["m"]), random_state=generator)
+    x = stats.lomax.rvs(
+        row["alpha"],
+        scale=1 / row["rate"],
+        size=(count, row["n"]),
+        random_state=generator,
+    )
+    y = stats.lomax.rvs(
+        row["beta"],
+        scale=1 / row["rate"],
+        size=(count, row["m"]),
+        random_state=generator,
+    )
     cdf = np.column_stack(
-        [direct.rate_cdf(x, y, row["rate"], powers) for powers in [(1, 0, 0.5), (2, 1, 0.5)]]
+        [
+            direct.rate_cdf(x, y, row["rate"], powers)
+            for powers in [(1, 0, 0.5), (2, 1, 0.5)]
+        ]
     )
     difference = np.abs(cdf - lomax.rate_cdf([x, y], row["rate"])).max(axis=1)
-    return {"covered": cdf[..., None] <= levels, "difference": difference, "differs": ~(difference < 1e-3)}
+    return {
+        "covered": cdf[..., None] <= levels,
+        "difference": difference,
+        "differs": ~(difference < 1e-3),
+    }
 
 
 plain = simulate.summarize(
-    plain_trial, paper_rows.to_dict("records"), direct_replications, second_rng, chunk=50
+    plain_trial,
+    paper_rows.to_dict("records"),
+    direct_replications,
+    second_rng,
+    chunk=50,
 )
 
 # %% tags=["hide-input"]
 means = printed.groupby(FIGURE)[["printed"]].mean()
 means["first method"] = compared.groupby(FIGURE).coverage.mean()
-means["second method"] = np.mean([cell["covered"].mean for cell in plain], axis=0).ravel()
+means["second method"] = np.mean(
+    [cell["covered"].mean for cell in plain], axis=0
+).ravel()
 
 
 def standard_error(share, *counts):
     """Of a difference between means over the table, each from so many samples a row."""
-    return np.sqrt(share * (1 - share) * sum(1 / count for count in counts) / len(paper_rows))
+    return np.sqrt(
+        share * (1 - share) * sum(1 / count for count in counts) / len(paper_rows)
+    )
 
 
 means["se of second"] = standard_error(means["second method"], direct_replications)
-chapter.table(means, "Mean coverage over the table's rows.", name="pareto-coverage-methods")
+chapter.table(
+    means, "Mean coverage over the table's rows.", name="pareto-coverage-methods"
+)
 
 # %% tags=["hide-input"]
 both_complete = complete and direct_replications >= 100
 first, second = means["first method"], means["second method"]
 between = (
-    ((second - first) / standard_error(first, replications, direct_replications)).abs().max(skipna=False)
+    ((second - first) / standard_error(first, replications, direct_replications))
+    .abs()
+    .max(skipna=False)
 )
 second_gap = (
-    ((second - means.printed) / standard_error(means.printed, PRINTED_REPLICATIONS, direct_replications))
+    (
+        (second - means.printed)
+        / standard_error(means.printed, PRINTED_REPLICATIONS, direct_replications)
+    )
     .abs()
     .max()
 )
@@ -219,7 +275,8 @@ chapter.confirm(
 far_off = int((z.abs() > 3).sum())
 chapter.refute(
     "pareto-table-4-1",
-    z.abs().max() > simulate.tolerance(len(z)) and second_gap > simulate.tolerance(len(means)),
+    z.abs().max() > simulate.tolerance(len(z))
+    and second_gap > simulate.tolerance(len(means)),
     f"Of {len(z)} pooled figures, {far_off} lie more than three standard errors from the printed ones (χ² = "
     f"{(z**2).sum():,.0f}). An independent method misses the printed means by up to {second_gap:.0f} standard errors.",
     decidable=both_complete,
@@ -276,11 +333,19 @@ chapter.confirm(
 # Jeffreys' mean error, at each level.
 
 # %%
-error = (table.coverage - table.probability).abs().groupby([table.prior, table.probability]).mean()
+error = (
+    (table.coverage - table.probability)
+    .abs()
+    .groupby([table.prior, table.probability])
+    .mean()
+)
 
 # %% tags=["hide-input"]
 printed_error = (
-    (printed.printed - printed.probability).abs().groupby([printed.prior, printed.probability]).mean()
+    (printed.printed - printed.probability)
+    .abs()
+    .groupby([printed.prior, printed.probability])
+    .mean()
 )
 chapter.confirm(
     "pareto-recommendation",

@@ -73,17 +73,24 @@ probes: Annotated[Count, Field(le=1000)] = 24
 
 # %%
 map_rng, probe_rng, groups_rng = np.random.default_rng(seed).spawn(3)
-grid = pd.DataFrame(product(sorted(set(sizes)), sorted(set(shapes))), columns=["size", "shape"])
+grid = pd.DataFrame(
+    product(sorted(set(sizes)), sorted(set(shapes))), columns=["size", "shape"]
+)
 cells = [((shape, shape), (size, size)) for size, shape in grid.itertuples(index=False)]
 levels = np.r_[0.01, np.arange(1, 20) / 20, 0.99]
 study = lomax.coverage_study(cells, replications, map_rng, probabilities=levels)
 
 # %% tags=["hide-input"]
 grid["K"] = 2 * grid["size"] / (1 + grid["shape"]) ** 2
-curves = grid.merge(study, left_index=True, right_on="cell").drop(columns="cell").reset_index(drop=True)
+curves = (
+    grid.merge(study, left_index=True, right_on="cell")
+    .drop(columns="cell")
+    .reset_index(drop=True)
+)
 bounds = curves[curves.probability.isin([0.05, 0.95])].reset_index(drop=True)
 chapter.quote(
-    posteriors=f"{2 * len(grid) * replications:,}", se=f"{100 * np.sqrt(0.05 * 0.95 / replications):.1f}"
+    posteriors=f"{2 * len(grid) * replications:,}",
+    se=f"{100 * np.sqrt(0.05 * 0.95 / replications):.1f}",
 )
 chapter.figure(
     pareto.coverage_map(bounds, boundary=8),
@@ -92,7 +99,11 @@ chapter.figure(
     alt="Four maps of coverage error by shape and size. For the matching prior they are white except at large shapes "
     "and small sizes. For Jeffreys' prior most cells show too little coverage.",
 )
-chapter.table(bounds, "Coverage of the 5% and 95% bounds in every cell.", name="pareto-coverage-map")
+chapter.table(
+    bounds,
+    "Coverage of the 5% and 95% bounds in every cell.",
+    name="pareto-coverage-map",
+)
 
 # %% [markdown]
 # Each cell has a standard error of about {{ se }} points. Heavy tails are the easy case: the matching prior is nearly
@@ -112,7 +123,10 @@ light = matching[(matching.K < 2) & (matching.probability == 0.95)]
 # %% tags=["hide-input"]
 chapter.confirm(
     "pareto-map-light-tails",
-    (light.coverage > 0.99 - simulate.tolerance(len(light)) * np.sqrt(0.99 * 0.01 / replications)).all(),
+    (
+        light.coverage
+        > 0.99 - simulate.tolerance(len(light)) * np.sqrt(0.99 * 0.01 / replications)
+    ).all(),
     f"In the {len(light)} cells with K below 2, the 95% bound covers at least {light.coverage.min():.1%} of the time."
     if len(light)
     else "No cell has K below 2.",
@@ -129,7 +143,9 @@ chapter.confirm(
 
 # %% tags=["hide-input"]
 chapter.explorer(
-    lambda shape, size: pareto.calibration(curves[(curves["shape"] == shape) & (curves["size"] == size)]),
+    lambda shape, size: pareto.calibration(
+        curves[(curves["shape"] == shape) & (curves["size"] == size)]
+    ),
     {
         "shape": sorted(set(shapes))[:: -(-len(set(shapes)) // 5)],
         "values in each group": sorted(set(sizes))[:: -(-len(set(sizes)) // 4)],
@@ -148,9 +164,14 @@ chapter.explorer(
 
 # %%
 def near_the_threshold():
-    for number, point in enumerate(qmc.Halton(6, scramble=False).random(50 * probes + 200)):
+    for number, point in enumerate(
+        qmc.Halton(6, scramble=False).random(50 * probes + 200)
+    ):
         groups = 2 + (number % 5 == 0)
-        alphas, ns = (0.1 * 100 ** point[:groups]).round(2), (5 * 40 ** point[3 : 3 + groups]).round()
+        alphas, ns = (
+            (0.1 * 100 ** point[:groups]).round(2),
+            (5 * 40 ** point[3 : 3 + groups]).round(),
+        )
         if 8 <= np.sum(ns / (1 + alphas) ** 2) < 16:
             yield alphas.tolist(), ns.astype(int).tolist()
 
@@ -160,10 +181,13 @@ probed = lomax.coverage_study(settings, replications, probe_rng, priors=["matchi
 
 # %% tags=["hide-input"]
 described = pd.DataFrame(
-    [[", ".join(map(str, part)) for part in setting] for setting in settings], columns=["shapes", "sizes"]
+    [[", ".join(map(str, part)) for part in setting] for setting in settings],
+    columns=["shapes", "sizes"],
 )
 chapter.table(
-    described.merge(probed, left_index=True, right_on="cell").drop(columns="cell").reset_index(drop=True),
+    described.merge(probed, left_index=True, right_on="cell")
+    .drop(columns="cell")
+    .reset_index(drop=True),
     "The matching prior in settings that just meet the rule.",
     name="pareto-coverage-probes",
 )
@@ -172,7 +196,9 @@ misses = {
     name: (frame.coverage - frame.probability).abs()
     for name, frame in {
         "probes": probed,
-        **{prior: trusted[trusted.prior == prior] for prior in ("matching", "jeffreys")},
+        **{
+            prior: trusted[trusted.prior == prior] for prior in ("matching", "jeffreys")
+        },
     }.items()
 }
 every = pd.concat([misses["probes"], misses["matching"]])
@@ -184,7 +210,8 @@ se = np.sqrt(0.06 * 0.94 / replications)
 chapter.confirm(
     "pareto-map-rule",
     every.max(skipna=False) < 0.01 + simulate.tolerance(len(every)) * se
-    and misses["probes"].mean() < 0.005 + se * (1 + simulate.tolerance() / np.sqrt(len(settings))),
+    and misses["probes"].mean()
+    < 0.005 + se * (1 + simulate.tolerance() / np.sqrt(len(settings))),
     f"In {len(settings)} settings off the map, the bounds miss their levels by {100 * misses['probes'].mean():.2f} points "
     f"on average and {100 * misses['probes'].max():.1f} at most, simulation error included."
     + (on_the_map if len(trusted) else ""),
@@ -203,7 +230,11 @@ crowded = lomax.coverage_study(
     [([1] * g, [3] * g) for g in counts], replications, groups_rng, priors=["matching"]
 )
 crowded.insert(0, "groups", np.take(counts, crowded.pop("cell")))
-chapter.table(crowded, "More groups of three make the lower bound worse.", name="pareto-coverage-groups")
+chapter.table(
+    crowded,
+    "More groups of three make the lower bound worse.",
+    name="pareto-coverage-groups",
+)
 
 # %% tags=["hide-input"]
 worst = crowded.set_index(["groups", "probability"]).coverage[counts[-1], 0.05]

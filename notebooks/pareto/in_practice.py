@@ -51,7 +51,9 @@ chapter.findings(analysis.findings)
 # %% tags=["hide-input"]
 shown = [group.name for group in plots.shown_groups(posterior)]
 if len(shown) < len(posterior.groups):
-    chapter.say(f"The figures show the {len(shown)} largest of the {len(posterior.groups):,} groups.")
+    chapter.say(
+        f"The figures show the {len(shown)} largest of the {len(posterior.groups):,} groups."
+    )
 chapter.figure(
     plots.parameters(posterior),
     "The posterior of the scale and of each shape. The axes are logarithmic.",
@@ -107,17 +109,25 @@ from scipy import integrate  # noqa: E402
 from calibayes import data  # noqa: E402
 
 # %% tags=["example"]
-losses = {cover: rows["value"].to_numpy() for cover, rows in data.load("danish_excess5").groupby("group")}
+losses = {
+    cover: rows["value"].to_numpy()
+    for cover, rows in data.load("danish_excess5").groupby("group")
+}
 danish = lomax.fit(losses)
 
 
 def log_density(log_scale):
     log_weight, bracket = 0.0, 0.0
-    for x, grid in zip(losses.values(), np.ix_(*[np.linspace(-8, 5, 30)] * len(losses)), strict=True):
+    for x, grid in zip(
+        losses.values(), np.ix_(*[np.linspace(-8, 5, 30)] * len(losses)), strict=True
+    ):
         total = np.log1p(x / np.exp(log_scale)).sum()
         shape = len(x) / total * np.exp(grid / np.sqrt(len(x)))
         log_weight = (
-            log_weight + len(x) * (np.log(shape) - log_scale) - (shape + 1) * total + np.log1p(1 / shape)
+            log_weight
+            + len(x) * (np.log(shape) - log_scale)
+            - (shape + 1) * total
+            + np.log1p(1 / shape)
         )
         bracket = bracket + len(x) * shape / ((1 + shape) ** 2 * (2 + shape))
     return np.logaddexp.reduce(log_weight + np.log(bracket) / 2, axis=None)
@@ -128,7 +138,9 @@ probabilities = np.array([0.025, 0.5, 0.975])
 ends = np.log([0.3, *danish.scale.ppf(probabilities), 300])
 peak = log_density(ends[2])
 density = np.vectorize(lambda log_scale: np.exp(log_density(log_scale) - peak))
-masses = np.cumsum([integrate.fixed_quad(density, ends[i], ends[i + 1], n=24)[0] for i in range(4)])
+masses = np.cumsum(
+    [integrate.fixed_quad(density, ends[i], ends[i + 1], n=24)[0] for i in range(4)]
+)
 gap = np.abs(masses[:3] / masses[3] - probabilities).max()
 chapter.confirm(
     "pareto-own-danish-posterior",
@@ -163,7 +175,11 @@ comparison = pd.DataFrame(
     ]
     for scale, fit in [("shared", danish), ("its own", alone[cover])]
 )
-chapter.table(comparison, "Each cover with a shared scale and with its own, with 95% intervals.", digits=3)
+chapter.table(
+    comparison,
+    "Each cover with a shared scale and with its own, with 95% intervals.",
+    digits=3,
+)
 chapter.confirm(
     "pareto-own-danish-scale",
     0.01 < shared.p_value < 0.05,

@@ -39,7 +39,9 @@ chapter = Chapter("pareto/matching_priors")
 # $$\theta_2 = \ln(\alpha\lambda) - \frac1\alpha, \quad \theta_3 = \ln(\beta\lambda) - \frac1\beta.$$
 
 # %%
-theta = sp.Matrix([rate, sp.log(alpha * rate) - 1 / alpha, sp.log(beta * rate) - 1 / beta])
+theta = sp.Matrix(
+    [rate, sp.log(alpha * rate) - 1 / alpha, sp.log(beta * rate) - 1 / beta]
+)
 jacobian = theta.jacobian(PARAMETERS)
 chapter.math(r"\frac{\partial \theta}{\partial(\lambda, \alpha, \beta)} =", jacobian)
 
@@ -49,14 +51,24 @@ chapter.math(r"\frac{\partial \theta}{\partial(\lambda, \alpha, \beta)} =", jaco
 # %%
 back = jacobian.inv().applyfunc(sp.factor)
 orthogonal = back.T * theory.information() * back
-diagonal = sp.diag(TOTAL_WEIGHT / rate**2, n * alpha**2 / (1 + alpha) ** 2, m * beta**2 / (1 + beta) ** 2)
+diagonal = sp.diag(
+    TOTAL_WEIGHT / rate**2,
+    n * alpha**2 / (1 + alpha) ** 2,
+    m * beta**2 / (1 + beta) ** 2,
+)
 
 # %% tags=["hide-input"]
 printed = sp.Matrix(
-    [[1, 0, 0], [1 / rate, 1 / alpha**2 + 1 / alpha, 0], [1 / rate, 0, 1 / beta**2 + 1 / beta]]
+    [
+        [1, 0, 0],
+        [1 / rate, 1 / alpha**2 + 1 / alpha, 0],
+        [1 / rate, 0, 1 / beta**2 + 1 / beta],
+    ]
 )
 chapter.confirm(
-    "pareto-jacobian", theory.vanishes(jacobian - printed), "SymPy's nine derivatives equal the printed ones."
+    "pareto-jacobian",
+    theory.vanishes(jacobian - printed),
+    "SymPy's nine derivatives equal the printed ones.",
 )
 chapter.confirm(
     "pareto-orthogonal",
@@ -109,7 +121,10 @@ inverse = theory.information().inv(method="LU").applyfunc(sp.factor)
 def mismatch(prior):
     log_size = sp.expand_log(sp.log(prior) + sp.log(inverse[0, 0]) / 2, force=True)
     direction = (rate * inverse[0, :] / inverse[0, 0]).applyfunc(sp.factor)
-    terms = [d * log_size.diff(phi) + d.diff(phi) for d, phi in zip(direction, PARAMETERS, strict=True)]
+    terms = [
+        d * log_size.diff(phi) + d.diff(phi)
+        for d, phi in zip(direction, PARAMETERS, strict=True)
+    ]
     return sp.factor(sum(terms) - 1)
 
 
@@ -129,14 +144,19 @@ chapter.confirm(
     "Peers's equation holds identically for g = 1, and multiplying by a function of θ₂ or θ₃ adds nothing to it.",
 )
 ours = theory.prior_formula(lomax.PRIORS["matching"])
-as_printed = (1 + alpha) * (1 + beta) * sp.sqrt(TOTAL_WEIGHT) / (rate * alpha**2 * beta**2)
+as_printed = (
+    (1 + alpha) * (1 + beta) * sp.sqrt(TOTAL_WEIGHT) / (rate * alpha**2 * beta**2)
+)
 chapter.confirm(
     "pareto-matching-prior",
-    theory.proportional(matching, as_printed) and theory.proportional(matching, ours) and mismatch(ours) == 0,
+    theory.proportional(matching, as_printed)
+    and theory.proportional(matching, ours)
+    and mismatch(ours) == 0,
     "The derived prior is proportional to the printed one and to the library's, which satisfies Peers's equation.",
 )
 chapter.unverifiable(
-    "pareto-other-matching-priors", "The paper names no other function g, and gives no figures for any."
+    "pareto-other-matching-priors",
+    "The paper names no other function g, and gives no figures for any.",
 )
 
 # %% [markdown]
@@ -146,7 +166,9 @@ chapter.unverifiable(
 # %%
 residual = mismatch(theory.prior_formula(lomax.PRIORS["jeffreys"]))
 expected = -alpha / (1 + alpha) ** 2 - beta / (1 + beta) ** 2
-chapter.math(r"\text{residual} =", expected if theory.vanishes(residual - expected) else residual)
+chapter.math(
+    r"\text{residual} =", expected if theory.vanishes(residual - expected) else residual
+)
 
 # %% tags=["hide-input"]
 chapter.confirm(
@@ -171,7 +193,9 @@ chapter.confirm(
 # %%
 def derivative(expression, *indices):
     for index in indices:
-        expression = sum(back[j, index] * expression.diff(phi) for j, phi in enumerate(PARAMETERS))
+        expression = sum(
+            back[j, index] * expression.diff(phi) for j, phi in enumerate(PARAMETERS)
+        )
     return expression
 
 

@@ -43,9 +43,13 @@ seed: Seed = 2012
 
 # %%
 density, survival = theory.density(alpha), (1 + rate * x) ** -alpha
-is_density = sp.simplify(-survival.diff(x) / density) == 1 and sp.limit(survival, x, sp.oo) == 0
+is_density = (
+    sp.simplify(-survival.diff(x) / density) == 1 and sp.limit(survival, x, sp.oo) == 0
+)
 points = np.geomspace(1e-3, 1e3, 25)
-ratio = sp.lambdify((x, alpha, rate), density)(points, 0.7, 3.0) / stats.lomax.pdf(points, 0.7, scale=1 / 3.0)
+ratio = sp.lambdify((x, alpha, rate), density)(points, 0.7, 3.0) / stats.lomax.pdf(
+    points, 0.7, scale=1 / 3.0
+)
 
 # %% tags=["hide-input"]
 chapter.confirm(
@@ -70,7 +74,10 @@ chapter.confirm(
 # small made-up samples.
 
 # %%
-first, second = np.array([0.1, 0.3, 0.4, 1.1, 2.5, 7.0, 60.0]), np.array([0.05, 0.2, 0.6, 0.9, 4.0])
+first, second = (
+    np.array([0.1, 0.3, 0.4, 1.1, 2.5, 7.0, 60.0]),
+    np.array([0.05, 0.2, 0.6, 0.9, 4.0]),
+)
 
 
 def log_likelihood(values, shape, rate):
@@ -97,7 +104,9 @@ chapter.confirm(
 # %% tags=["hide-input"]
 surface = log_likelihood(first, shapes, rates)
 fig, ax = style.subplots()
-filled = ax.contourf(rates, shapes, surface - surface.max(), levels=np.arange(-12, 0.1, 2), cmap="Blues")
+filled = ax.contourf(
+    rates, shapes, surface - surface.max(), levels=np.arange(-12, 0.1, 2), cmap="Blues"
+)
 fig.colorbar(filled, label="log likelihood, from its peak")
 ax.set(xscale="log", yscale="log", xlabel="rate λ", ylabel="shape α")
 chapter.figure(
@@ -122,7 +131,9 @@ def below_deciles(shape, count, generator):
     return {"below": terms <= np.log1p(stats.lomax.ppf(deciles, shape))}
 
 
-tallies = simulate.summarize(below_deciles, trial_shapes, replications, seed, chunk=50_000)
+tallies = simulate.summarize(
+    below_deciles, trial_shapes, replications, seed, chunk=50_000
+)
 
 # %% tags=["hide-input"]
 errors = np.array([tally["below"].mean - deciles for tally in tallies])
@@ -145,7 +156,9 @@ chapter.confirm(
 
 # %%
 levels, units = [0.05, 0.5, 0.95], [1, 1e-6, 1e6]
-quantiles = np.array([k * lomax.fit([k * first, k * second]).rate.ppf(levels) for k in units])
+quantiles = np.array(
+    [k * lomax.fit([k * first, k * second]).rate.ppf(levels) for k in units]
+)
 drift = np.abs(quantiles / quantiles[0] - 1).max()
 
 # %% tags=["hide-input"]

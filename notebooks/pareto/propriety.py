@@ -43,12 +43,17 @@ chapter = Chapter("pareto/propriety")
 # Here we want the formula itself, so `direct.log_marginal` simply sums it over a fine grid of both shapes.
 
 # %%
-first, second = np.array([0.1, 0.3, 0.4, 1.1, 2.5, 7.0, 60.0]), np.array([0.05, 0.2, 0.6, 0.9, 4.0])
+first, second = (
+    np.array([0.1, 0.3, 0.4, 1.1, 2.5, 7.0, 60.0]),
+    np.array([0.05, 0.2, 0.6, 0.9, 4.0]),
+)
 exponents = {"jeffreys": (1, 0, 0.5), "matching": (2, 1, 0.5), "reference": (1, 0, 0)}
 
 
 def log_p(u, powers, x=first, y=second, lowest=-40):
-    return direct.log_marginal(x, y, np.array(u, dtype=float), powers, np.arange(lowest, 70, 0.2))
+    return direct.log_marginal(
+        x, y, np.array(u, dtype=float), powers, np.arange(lowest, 70, 0.2)
+    )
 
 
 # %% tags=["hide-input"]
@@ -59,7 +64,11 @@ for name in ("jeffreys", "matching"):
     density /= integrate.trapezoid(density, u) * np.exp(u)
     central = np.abs(u) < 6
     gaps.append(
-        np.abs(lomax.fit([first, second], name).rate.pdf(np.exp(u[central])) / density[central] - 1).max()
+        np.abs(
+            lomax.fit([first, second], name).rate.pdf(np.exp(u[central]))
+            / density[central]
+            - 1
+        ).max()
     )
 chapter.confirm(
     "pareto-theorem-3-3",
@@ -160,13 +169,20 @@ chapter.figure(
 def measure(powers, sizes):
     """The left slope in u, the right slope in ln u, and the growth as smaller shapes are let in."""
     samples = first[: sizes[0]], second[: sizes[1]]
-    far_left, left, centre, right, far_right = log_p([-60, -50, 0, 1e4, 2e4], powers, *samples)
+    far_left, left, centre, right, far_right = log_p(
+        [-60, -50, 0, 1e4, 2e4], powers, *samples
+    )
     growth = log_p([0], powers, *samples, lowest=-80)[0] - centre
     return (left - far_left) / 10, (right - far_right) / np.log(2), growth
 
 
 def failed_conditions(a, b, c, n, m):
-    holds = [min(n, m) > a - 1, n + m - 2 * a + c + 1 > 0, a - b + c > 1, min(n, m) + a - b > 1]
+    holds = [
+        min(n, m) > a - 1,
+        n + m - 2 * a + c + 1 > 0,
+        a - b + c > 1,
+        min(n, m) + a - b > 1,
+    ]
     return [number for number, held in enumerate(holds, start=1) if not held]
 
 
@@ -191,7 +207,11 @@ def examine(powers, sizes):
     }
 
 
-usual = [(exponents[name], (n, n)) for name, least in [("jeffreys", 1), ("matching", 2)] for n in (5, least)]
+usual = [
+    (exponents[name], (n, n))
+    for name, least in [("jeffreys", 1), ("matching", 2)]
+    for n in (5, least)
+]
 failing = [
     (exponents["matching"], (1, 5)),
     ((1.75, 0, 0.25), (1, 1)),
@@ -212,7 +232,9 @@ wrongly_proper = int((cases.paper & ~cases.measured).sum())
 counter_slope = measure(counter_example, (5, 5))[0]
 chapter.correct(
     "pareto-theorem-3-1",
-    abs(counter_slope + 0.5) < 0.01 and (cases.measured == proper).all() and (cases.library == proper).all(),
+    abs(counter_slope + 0.5) < 0.01
+    and (cases.measured == proper).all()
+    and (cases.library == proper).all(),
     f"The prior (¼, 0, ½) meets the paper's conditions, but its ln p(u) has slope {counter_slope:.3f} as u → −∞. "
     f"Our four conditions agree with the measured tails in all {len(cases)} cases tried; the paper's conditions "
     f"admit {wrongly_proper} of the improper ones.",
@@ -240,13 +262,17 @@ chapter.confirm(
 # constant $\Gamma(n)\Gamma(m)/\bigl((\sum x_i)^n (\sum y_j)^m\bigr)$, so its integral is infinite. ∎
 
 # %%
-limit = sum(special.gammaln(len(values)) - len(values) * np.log(values.sum()) for values in (first, second))
+limit = sum(
+    special.gammaln(len(values)) - len(values) * np.log(values.sum())
+    for values in (first, second)
+)
 distance = np.abs(log_p([-30, -45, -60], exponents["reference"]) - limit).max()
 
 # %% tags=["hide-input"]
 chapter.confirm(
     "pareto-theorem-3-2",
-    distance < 1e-6 and not lomax.PRIORS["reference"].is_proper([len(first), len(second)]),
+    distance < 1e-6
+    and not lomax.PRIORS["reference"].is_proper([len(first), len(second)]),
     f"At u = −30, −45 and −60 the summed density is within a relative {distance:.0e} of its positive limit. "
     "The library classes this posterior as improper.",
 )

@@ -52,16 +52,24 @@ def squared_scores(level, group, shape):
     """The outer product of the score of SciPy's density, by differences, at one quantile."""
     value = stats.lomax.ppf(level, shape, scale=1 / point[rate])
     steps = 1e-5 * np.array([np.eye(3), -np.eye(3)])
-    logs = stats.lomax.logpdf(value, shape + steps[..., group], scale=1 / (point[rate] + steps[..., 0]))
+    logs = stats.lomax.logpdf(
+        value, shape + steps[..., group], scale=1 / (point[rate] + steps[..., 0])
+    )
     score = (logs[0] - logs[1]) / 2e-5
     return np.outer(score, score)
 
 
 numerical = sum(
-    point[size] * integrate.quad_vec(squared_scores, 0, 1, epsrel=1e-7, args=(group, point[shape]))[0]
+    point[size]
+    * integrate.quad_vec(squared_scores, 0, 1, epsrel=1e-7, args=(group, point[shape]))[
+        0
+    ]
     for group, (shape, size) in enumerate(theory.GROUPS, start=1)
 )
-gap = np.abs(numerical - np.array(information.subs(point), dtype=float)).max() / numerical.max()
+gap = (
+    np.abs(numerical - np.array(information.subs(point), dtype=float)).max()
+    / numerical.max()
+)
 chapter.confirm(
     "pareto-information",
     theory.vanishes(information - printed) and gap < 1e-5,
@@ -82,13 +90,17 @@ chapter.confirm(
 
 # %%
 nuisance = information[1:, 1:]
-h1 = (information[:1, :1] - information[:1, 1:] * nuisance.inv() * information[1:, :1])[0]
+h1 = (information[:1, :1] - information[:1, 1:] * nuisance.inv() * information[1:, :1])[
+    0
+]
 h1_as_printed = theory.vanishes(h1 - theory.TOTAL_WEIGHT / rate**2)
 
 # %% tags=["hide-input"]
 shapes = np.geomspace(0.01, 100, 2001)
 weights = lomax.information(shapes)
-chapter.quote(best_shape=f"{shapes[weights.argmax()]:.2f}", best_count=f"{1 / weights.max():.0f}")
+chapter.quote(
+    best_shape=f"{shapes[weights.argmax()]:.2f}", best_count=f"{1 / weights.max():.0f}"
+)
 fig, ax = style.subplots()
 ax.loglog(shapes, shapes / (shapes + 2), color=style.GREY, label="shape known")
 ax.loglog(shapes, weights, color=style.BLUE, label="shape unknown: w(α)")
@@ -123,8 +135,14 @@ chapter.figure(
 def own_factor(h, group):
     """The root of h as a function of the group alone."""
     others = [parameter for parameter in theory.PARAMETERS if parameter not in group]
-    splits = all(theory.vanishes(sp.log(h).diff(own, other)) for own in group for other in others)
-    return sp.sqrt(sp.factor(h.subs(dict.fromkeys([*others, n, m], 1)))) if splits else sp.nan
+    splits = all(
+        theory.vanishes(sp.log(h).diff(own, other)) for own in group for other in others
+    )
+    return (
+        sp.sqrt(sp.factor(h.subs(dict.fromkeys([*others, n, m], 1))))
+        if splits
+        else sp.nan
+    )
 
 
 # %% [markdown]
@@ -134,16 +152,23 @@ def own_factor(h, group):
 # %%
 together = own_factor(h1, [rate]) * own_factor(nuisance.det(), [alpha, beta])
 h2, h3 = nuisance.det() / information[2, 2], information[2, 2]
-one_at_a_time = own_factor(h1, [rate]) * own_factor(h2, [alpha]) * own_factor(h3, [beta])
+one_at_a_time = (
+    own_factor(h1, [rate]) * own_factor(h2, [alpha]) * own_factor(h3, [beta])
+)
 for prior in (together, one_at_a_time):
-    chapter.math(r"\pi_R \propto", prior / prior.subs(dict.fromkeys(theory.PARAMETERS, 1)))
+    chapter.math(
+        r"\pi_R \propto", prior / prior.subs(dict.fromkeys(theory.PARAMETERS, 1))
+    )
 
 # %% tags=["hide-input"]
 for claim, derived in [
     ("pareto-reference-two-group", together),
     ("pareto-reference-one-at-a-time", one_at_a_time),
 ]:
-    formulas = [1 / (rate * alpha * beta), theory.prior_formula(lomax.PRIORS["reference"])]
+    formulas = [
+        1 / (rate * alpha * beta),
+        theory.prior_formula(lomax.PRIORS["reference"]),
+    ]
     chapter.confirm(
         claim,
         h1_as_printed
@@ -169,12 +194,15 @@ formulas = [
     sp.sqrt(theory.TOTAL_WEIGHT) / (rate * alpha * beta),
     theory.prior_formula(lomax.PRIORS["jeffreys"]),
 ]
-weight_error = np.abs(weights / sp.lambdify(alpha, theory.weight(alpha))(shapes) - 1).max()
+weight_error = np.abs(
+    weights / sp.lambdify(alpha, theory.weight(alpha))(shapes) - 1
+).max()
 
 # %% tags=["hide-input"]
 chapter.confirm(
     "pareto-jeffreys",
-    all(theory.proportional(jeffreys, other) for other in formulas) and weight_error < 1e-12,
+    all(theory.proportional(jeffreys, other) for other in formulas)
+    and weight_error < 1e-12,
     "The root of the determinant is proportional to the printed formula and to the library's prior, "
     f"whose w(α) is right to a relative {weight_error:.0e}.",
 )

@@ -37,8 +37,13 @@ bootstrapped: Count = 1000  # how many samples in each cell get a bootstrap, at 
 resamples: Annotated[int, Field(ge=19, le=9999)] = 199
 scipy_fits: Count = 60
 seed: Seed = 1954
-shapes: Annotated[list[Annotated[float, Field(ge=0.1, le=100)]], Field(min_length=1)] = [0.5, 1.0, 3.0]
-sizes: Annotated[list[Annotated[int, Field(ge=3, le=1000)]], Field(min_length=1)] = [10, 30]
+shapes: Annotated[
+    list[Annotated[float, Field(ge=0.1, le=100)]], Field(min_length=1)
+] = [0.5, 1.0, 3.0]
+sizes: Annotated[list[Annotated[int, Field(ge=3, le=1000)]], Field(min_length=1)] = [
+    10,
+    30,
+]
 
 # %% [markdown]
 # ## An estimate that may not exist
@@ -115,7 +120,9 @@ def errors(cell, count, generator):
         "matching": np.column_stack([matching < 0.05, matching > 0.95]),
         "Jeffreys": np.column_stack([jeffreys < 0.05, jeffreys > 0.95]),
         "profile": np.column_stack([root > z, root < -z]),
-        "Wald": np.column_stack([peak.log_rate > z * peak.se, peak.log_rate < -z * peak.se]),
+        "Wald": np.column_stack(
+            [peak.log_rate > z * peak.se, peak.log_rate < -z * peak.se]
+        ),
         "no estimate": np.isinf(peak.log_rate),
     }
 
@@ -124,14 +131,18 @@ def errors(cell, count, generator):
 def bootstrap_errors(cell, count, generator):
     samples = draw(*cell, count, generator)
     picks = generator.integers(cell[1], size=(count, resamples, cell[1]))
-    estimates = maximum_likelihood(np.take_along_axis(samples[:, None], picks, axis=2)).log_rate
+    estimates = maximum_likelihood(
+        np.take_along_axis(samples[:, None], picks, axis=2)
+    ).log_rate
     lower, upper = np.quantile(estimates, [0.05, 0.95], axis=1, method="inverted_cdf")
     return {"bootstrap": np.column_stack([lower > 0, upper < 0])}
 
 
 cells = [(shape, size) for size in sizes for shape in shapes]
 direct = simulate.summarize(errors, cells, replications, seed + 1, chunk=2000)
-resampled = simulate.summarize(bootstrap_errors, cells, min(bootstrapped, replications), seed + 2, chunk=20)
+resampled = simulate.summarize(
+    bootstrap_errors, cells, min(bootstrapped, replications), seed + 2, chunk=20
+)
 
 # %% tags=["hide-input"]
 METHODS = ["matching", "Jeffreys", "profile", "Wald", "bootstrap"]
@@ -157,11 +168,20 @@ for ax, bound in zip(axes, ["lower", "upper"], strict=True):
         rows = study[(study["method"] == method) & (study["bound"] == bound)]
         height = np.arange(len(cells)) + 0.15 * (place - 2)
         label = method if bound == "lower" else None
-        ax.errorbar(100 * rows["wrong"], height, xerr=200 * rows["se"], fmt=marker, elinewidth=1, label=label)
+        ax.errorbar(
+            100 * rows["wrong"],
+            height,
+            xerr=200 * rows["se"],
+            fmt=marker,
+            elinewidth=1,
+            label=label,
+        )
     for between in range(1, len(cells)):
         ax.axhline(between - 0.5, color=style.GREY, linewidth=0.4)
     ax.set(xlabel=f"{bound} bound wrong (%)", ylim=(len(cells) - 0.5, -0.5))
-axes[0].set_yticks(range(len(cells)), [f"α = {shape:g}, n = {size}" for shape, size in cells])
+axes[0].set_yticks(
+    range(len(cells)), [f"α = {shape:g}, n = {size}" for shape, size in cells]
+)
 axes[0].set_ylabel("shape and sample size")
 fig.legend(loc="outside upper center", ncols=5, columnspacing=1, handletextpad=0.2)
 chapter.figure(
@@ -169,7 +189,11 @@ chapter.figure(
     "How often each bound for the rate is wrong, with two standard errors. The line marks the stated 5%.",
     "Two dot plots of error rates by shape and sample size. The matching prior stays nearest to 5%.",
 )
-chapter.table(study, "The share of samples in which each bound is wrong.", name="pareto-small-samples")
+chapter.table(
+    study,
+    "The share of samples in which each bound is wrong.",
+    name="pareto-small-samples",
+)
 
 # %% [markdown]
 # ## The verdict
@@ -178,9 +202,13 @@ chapter.table(study, "The share of samples in which each bound is wrong.", name=
 
 # %% tags=["hide-input"]
 heavy = study[study["shape"] <= 1]
-distance = (heavy["wrong"] - 0.05).abs().groupby(heavy["method"]).mean().reindex(METHODS)
+distance = (
+    (heavy["wrong"] - 0.05).abs().groupby(heavy["method"]).mean().reindex(METHODS)
+)
 variance = (
-    heavy["se"].pow(2).groupby(heavy["method"]).mean().reindex(METHODS) * len(METHODS) / max(len(heavy), 1)
+    heavy["se"].pow(2).groupby(heavy["method"]).mean().reindex(METHODS)
+    * len(METHODS)
+    / max(len(heavy), 1)
 )
 rivals = ["Wald", "bootstrap"]
 margin = simulate.tolerance(2) * np.sqrt(variance[rivals] + variance["matching"])
@@ -200,7 +228,8 @@ chapter.confirm(
     + ".",
     decidable=replications >= 10_000
     and bootstrapped >= 200
-    and sorted(cell for cell in cells if cell[0] <= 1) == [(0.5, 10), (0.5, 30), (1, 10), (1, 30)],
+    and sorted(cell for cell in cells if cell[0] <= 1)
+    == [(0.5, 10), (0.5, 30), (1, 10), (1, 30)],
 )
 
 # %% [markdown]

@@ -53,9 +53,12 @@ def exact_error(bandwidth, kernel=kernels.GAUSSIAN, t=t, at=t):
 
 widths = 0.2 * 3 ** np.linspace(-1.5, 1.5, 31)
 parts = {
-    name: np.array([exact_error(w / k.moment(2) ** 0.5, k) for w in widths]) for name, k in KERNELS.items()
+    name: np.array([exact_error(w / k.moment(2) ** 0.5, k) for w in widths])
+    for name, k in KERNELS.items()
 }
-error = pd.DataFrame({name: both.sum(axis=1) for name, both in parts.items()}, index=widths)
+error = pd.DataFrame(
+    {name: both.sum(axis=1) for name, both in parts.items()}, index=widths
+)
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2, sharey=True)
@@ -63,7 +66,12 @@ bias, variance = parts["Gaussian"].T
 left.loglog(widths, bias, "--", color=style.RED, label="squared bias")
 left.loglog(widths, variance, ":", color=style.GREEN, label="variance")
 left.loglog(widths, error["Gaussian"], color=style.BLUE, label="their sum")
-left.set(xlabel="Width of the kernel", ylabel="Mean squared error", ylim=(2e-3, 1.5), title="Gaussian kernel")
+left.set(
+    xlabel="Width of the kernel",
+    ylabel="Mean squared error",
+    ylim=(2e-3, 1.5),
+    title="Gaussian kernel",
+)
 left.legend(loc="upper left")
 right.loglog(error, linewidth=1)
 right.set(xlabel="Width of the kernel", title="All eight kernels")
@@ -75,7 +83,9 @@ chapter.figure(
 
 kernel_cost = error.min().max() / error.min().min() - 1
 best = error.to_numpy().argmin(axis=0)  # ten steps of the grid are a factor of three
-bandwidth_cost = min((error.to_numpy()[best + step, range(8)] / error.min()).min() for step in (-10, 10))
+bandwidth_cost = min(
+    (error.to_numpy()[best + step, range(8)] / error.min()).min() for step in (-10, 10)
+)
 chapter.quote(kernel_cost=f"{kernel_cost:.0%}", bandwidth_cost=f"{bandwidth_cost:.1f}")
 chapter.confirm(
     "regression-bias-variance",
@@ -95,11 +105,18 @@ chapter.confirm(
 # lost conditions. Here is the error at the crest of the sine, under one rule that meets both and two that do not.
 
 # %%
-rules = {"h fixed": lambda n: 0.2, "h = 20/n": lambda n: 20 / n, "h ∝ n^(−1/5)": lambda n: 0.5 * n**-0.2}
+rules = {
+    "h fixed": lambda n: 0.2,
+    "h = 20/n": lambda n: 20 / n,
+    "h ∝ n^(−1/5)": lambda n: 0.5 * n**-0.2,
+}
 sizes = [100, 10_000, 1_000_000]
 limits = pd.DataFrame(
     {
-        name: [sum(exact_error(rule(n), t=np.linspace(-3, 3, n), at=[np.pi / 4])) for n in sizes]
+        name: [
+            sum(exact_error(rule(n), t=np.linspace(-3, 3, n), at=[np.pi / 4]))
+            for n in sizes
+        ]
         for name, rule in rules.items()
     },
     index=pd.Index(sizes, name="n"),
@@ -129,11 +146,18 @@ chapter.confirm(
 y = np.sin(2 * t) + np.random.default_rng(seed).normal(0, noise, t.size)
 hat = kernels.smoother(t, t, 0.2)
 by_formula = np.mean(((y - hat @ y) / (1 - np.diag(hat))) ** 2)
-left_out = [kernels.smoother(np.delete(t, i), t[i], 0.2)[0] @ np.delete(y, i) for i in range(t.size)]
+left_out = [
+    kernels.smoother(np.delete(t, i), t[i], 0.2)[0] @ np.delete(y, i)
+    for i in range(t.size)
+]
 cv_error = np.abs(
-    kernels.leave_one_out(t, y, 0.2) - np.array([by_formula, np.mean((y - left_out) ** 2)])
+    kernels.leave_one_out(t, y, 0.2)
+    - np.array([by_formula, np.mean((y - left_out) ** 2)])
 ).max()
-chosen = {"cross-validation": kernels.cross_validate(t, y, widths), "rule of thumb": kernels.rule_of_thumb(t)}
+chosen = {
+    "cross-validation": kernels.cross_validate(t, y, widths),
+    "rule of thumb": kernels.rule_of_thumb(t),
+}
 
 # %% tags=["hide-input"]
 chapter.confirm(
@@ -145,7 +169,12 @@ fig, ax = style.subplots()
 ax.plot(t, y, ".", color=style.GREY)
 ax.plot(t, np.sin(2 * t), ":", color=style.INK, label="truth")
 for (name, bandwidth), dashes in zip(chosen.items(), ["-", "--"], strict=True):
-    ax.plot(t, kernels.smoother(t, t, bandwidth) @ y, dashes, label=f"{name}, h = {bandwidth:.2f}")
+    ax.plot(
+        t,
+        kernels.smoother(t, t, bandwidth) @ y,
+        dashes,
+        label=f"{name}, h = {bandwidth:.2f}",
+    )
 ax.set(xlabel="t", ylabel="Response", ylim=(-2.3, 3.4))
 ax.legend(loc="upper center", ncols=2)
 chapter.figure(
@@ -169,13 +198,22 @@ chapter.figure(
 # $$C_v = 2 \left[ \frac{\sqrt\pi\, (v!)^3\, R}{2v\, (2v)!\, \kappa_v^2} \right]^{1/(2v+1)} .$$
 
 # %%
-raised = {(name, order): kernel.of_order(order) for name, kernel in KERNELS.items() for order in (2, 4, 6)}
+raised = {
+    (name, order): kernel.of_order(order)
+    for name, kernel in KERNELS.items()
+    for order in (2, 4, 6)
+}
 constants = pd.DataFrame(
-    [(name, *(raised[name, order].thumb_constant for order in (2, 4, 6))) for name in KERNELS],
+    [
+        (name, *(raised[name, order].thumb_constant for order in (2, 4, 6)))
+        for name in KERNELS
+    ],
     columns=["kernel", "order 2", "order 4", "order 6"],
 )
 chapter.table(
-    constants, "Table 2, rebuilt: the constant of the rule of thumb.", name="regression-thumb-constants"
+    constants,
+    "Table 2, rebuilt: the constant of the rule of thumb.",
+    name="regression-thumb-constants",
 )
 
 # %% [markdown]
@@ -191,13 +229,19 @@ def amise_minimiser(kernel):
     bias = (np.sum(u**v * heights) / 1000 / special.factorial(v)) ** 2
     bias *= np.sum((special.eval_hermitenorm(v, u) * normal) ** 2) / 1000
     variance = np.sum(heights**2) / 1000 / t.size
-    best = optimize.minimize_scalar(lambda h: variance / h + bias * h ** (2 * v), bounds=(0.1, 5))
+    best = optimize.minimize_scalar(
+        lambda h: variance / h + bias * h ** (2 * v), bounds=(0.1, 5)
+    )
     return best.x * t.std(ddof=1)
 
 
-thumb_error = max(abs(kernels.rule_of_thumb(t, k) / amise_minimiser(k) - 1) for k in raised.values())
+thumb_error = max(
+    abs(kernels.rule_of_thumb(t, k) / amise_minimiser(k) - 1) for k in raised.values()
+)
 lower_moments = max(
-    abs(np.sum(u**power * k(u)) / 1000) for k in raised.values() for power in range(1, k.order)
+    abs(np.sum(u**power * k(u)) / 1000)
+    for k in raised.values()
+    for power in range(1, k.order)
 )
 
 # %% [markdown]
@@ -214,7 +258,8 @@ chapter.confirm(
 )
 chapter.confirm(
     "regression-kernel-order",
-    lower_moments < 1e-5 and all(abs(kernel.moment(kernel.order)) > 1e-3 for kernel in raised.values()),
+    lower_moments < 1e-5
+    and all(abs(kernel.moment(kernel.order)) > 1e-3 for kernel in raised.values()),
     f"In kernels of orders 2, 4 and 6, every lower moment, odd or even, is zero to {lower_moments:.0e}.",
 )
 chapter.unverifiable(

@@ -72,20 +72,27 @@ chapter.correct(
 design, responses = small_example()
 posterior = paper.fit(design, responses)
 theta_0 = np.array([[1.2, 2.6], [1.5, -1.2], [1.3, -0.8]])
-numerators = np.array([integrate_sigma(responses - design @ theta_0, law) for law in LAWS.values()])
+numerators = np.array(
+    [integrate_sigma(responses - design @ theta_0, law) for law in LAWS.values()]
+)
 numerator_error = np.abs(numerators - posterior.log_null_evidence(theta_0)).max()
 
 steps, variances = np.arange(-4, 4, 0.05), np.exp(np.arange(-8, 9, 0.2))[:, None, None]
 errors = responses[:, :1] - (3 + np.sinh(steps))[:, None, None, None]
 denominators = [
-    np.cosh(steps) @ np.exp(paper.log_density(errors, variances, law)).sum(axis=1) * 0.05 * 0.2
+    np.cosh(steps)
+    @ np.exp(paper.log_density(errors, variances, law)).sum(axis=1)
+    * 0.05
+    * 0.2
     for law in LAWS.values()
 ]
 denominator_error = np.abs(
     np.log(denominators) - paper.fit(design[:, :1], responses[:, :1]).log_evidence
 ).max()
 
-matrix_t = stats.matrix_t(posterior.theta, posterior.spread, posterior.scatter, df=posterior.df)
+matrix_t = stats.matrix_t(
+    posterior.theta, posterior.spread, posterior.scatter, df=posterior.df
+)
 ratio_error = abs(posterior.log_bayes_factor(theta_0) - matrix_t.logpdf(theta_0))
 
 # %% tags=["hide-input"]
@@ -115,7 +122,9 @@ chapter.confirm(
 
 # %%
 def log10_factor(unit):
-    return paper.fit(design, unit * responses).log_bayes_factor(unit * theta_0) / np.log(10)
+    return paper.fit(design, unit * responses).log_bayes_factor(
+        unit * theta_0
+    ) / np.log(10)
 
 
 units = 10.0 ** np.arange(-3, 4)
@@ -130,7 +139,9 @@ ax.plot(np.log10(units), factors, "o-", color=style.INK)
 ax.text(3, 19, "decisive for the hypothesis", ha="right")
 ax.text(-3, -17, "decisive against it")
 ax.set_xticks([-3, 0, 2, 3], ["km", "m", "cm", "mm"])
-ax.set(xlabel="Unit of the responses", ylabel="log₁₀ of the Bayes factor", ylim=(-20, 24))
+ax.set(
+    xlabel="Unit of the responses", ylabel="log₁₀ of the Bayes factor", ylim=(-20, 24)
+)
 chapter.figure(
     fig,
     "The same data and the same hypothesis, in different units. Jeffreys' whole scale, from 1/100 to 100, is the white strip.",
@@ -147,7 +158,9 @@ chapter.figure(
 
 # %% tags=["hide-input"]
 metres, centimetres = 10 ** log10_factor(1), 10 ** log10_factor(100)
-chapter.quote(in_metres=f"{metres:,.0f}", in_centimetres=f"1 in {1e-9 / centimetres:.0f} billion")
+chapter.quote(
+    in_metres=f"{metres:,.0f}", in_centimetres=f"1 in {1e-9 / centimetres:.0f} billion"
+)
 chapter.refute(
     "regression-jeffreys-scale",
     np.isclose(slope, -theta_0.size) and metres > 10 and centimetres < 0.01,

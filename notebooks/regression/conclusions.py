@@ -44,9 +44,17 @@ def risks(law):
 
 
 values = np.geomspace(0.25, 16, 7)
-grid = np.array([risks(GIG(*each)) for each in product([-3, -1, -0.5, 0, 0.5, 1, 3], values, values)])
+grid = np.array(
+    [
+        risks(GIG(*each))
+        for each in product([-3, -1, -0.5, 0, 0.5, 1, 3], values, values)
+    ]
+)
 theta_errors, sigma_errors = grid.T.reshape(2, 7, 7, 7)  # the axes are ν, ψ and λ
-lowers_theta = {name: np.mean(np.diff(theta_errors, axis=axis) < 0) for axis, name in enumerate("νψλ")}
+lowers_theta = {
+    name: np.mean(np.diff(theta_errors, axis=axis) < 0)
+    for axis, name in enumerate("νψλ")
+}
 lowers_sigma = np.mean(np.diff(sigma_errors, axis=2) < 0)
 
 # %% [markdown]
@@ -97,7 +105,13 @@ misleading = simulate.Tally.of(low["error"] < high["error"])
 
 # %% tags=["hide-input"]
 chapter.table(
-    pd.DataFrame({"comparison": ["λ = 1 beats λ = 4"], "share": [misleading.mean], "se": [misleading.se]}),
+    pd.DataFrame(
+        {
+            "comparison": ["λ = 1 beats λ = 4"],
+            "share": [misleading.mean],
+            "se": [misleading.se],
+        }
+    ),
     "How often one data set from each model favours the lower λ for estimating Σ.",
     name="regression-single-runs",
     digits=3,
@@ -105,7 +119,8 @@ chapter.table(
 chapter.quote(misleading=f"{misleading.mean:.0%}")
 chapter.correct(
     "regression-theta-error",
-    lowers_theta == {"ν": 0, "ψ": 0, "λ": 1} and np.ptp(same_noise) < 1e-9 * same_noise[0],
+    lowers_theta == {"ν": 0, "ψ": 0, "λ": 1}
+    and np.ptp(same_noise) < 1e-9 * same_noise[0],
     f"It holds for λ, but only because λ shrinks the noise: the error is E[Z] tr G tr Σ. From λ = {lambdas[0]:g} to "
     f"{lambdas[-1]:g} it falls {along_path[0, 0] / along_path[-1, 0]:.0f}-fold, and with the noise variance held fixed it does not move.",
 )
@@ -128,13 +143,19 @@ law, sizes = GIG(-0.5, 1, 1), np.geomspace(10, 30_000, 12).astype(int)
 generator = np.random.default_rng(seed)
 z = law.rvs(8, generator)
 errors = np.sqrt(z)[:, None, None] * generator.standard_normal((8, sizes[-1], 1))
-estimates = np.array([paper.fit(np.ones((n, 1)), errors[:, :n]).sigma_mean(law).ravel() for n in sizes])
+estimates = np.array(
+    [paper.fit(np.ones((n, 1)), errors[:, :n]).sigma_mean(law).ravel() for n in sizes]
+)
 off_limit = np.abs(estimates[-1] / (z * law.moment(-1)) - 1).max()
-factor_range = law.moment(-1) * stats.invgauss(1).ppf([0.05, 0.95])  # this Z is inverse Gaussian
+factor_range = law.moment(-1) * stats.invgauss(1).ppf(
+    [0.05, 0.95]
+)  # this Z is inverse Gaussian
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots()
-ax.axhspan(*factor_range, color=style.GREY, alpha=0.15, linewidth=0, label="90% of the limits")
+ax.axhspan(
+    *factor_range, color=style.GREY, alpha=0.15, linewidth=0, label="90% of the limits"
+)
 ax.loglog(sizes, estimates, color=style.BLUE, linewidth=1)
 ax.axhline(1, color=style.INK, linestyle="--", label="truth")
 ax.set_yticks([0.25, 0.5, 1, 2, 4, 8], ["1/4", "1/2", "1", "2", "4", "8"])

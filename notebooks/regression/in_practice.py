@@ -117,7 +117,9 @@ terms = {"responses": ["cty", "hwy"], "linear": ["year", "drv"], "smooth": ["dis
 weights = regression.fit(cars, **terms).weights
 lightest = cars.assign(weight=weights).nsmallest(3, "weight")
 chapter.table(
-    lightest[["model", "displ", "fl", "cty", "hwy", "weight"]], "The three lightest rows.", digits=2
+    lightest[["model", "displ", "fl", "cty", "hwy", "weight"]],
+    "The three lightest rows.",
+    digits=2,
 )
 
 # %% [markdown] tags=["example"]
@@ -130,8 +132,12 @@ chapter.table(
 
 # %% tags=["example"]
 by_model = regression.cross_validate(cars, **terms, group="model")
-one_at_a_time = regression.cross_validate(cars, **terms, group="model", folds=cars.model.nunique())
-design = np.column_stack([np.ones(len(cars)), cars.year, cars.drv == "f", cars.drv == "r", cars.displ])
+one_at_a_time = regression.cross_validate(
+    cars, **terms, group="model", folds=cars.model.nunique()
+)
+design = np.column_stack(
+    [np.ones(len(cars)), cars.year, cars.drv == "f", cars.drv == "r", cars.displ]
+)
 misses = [
     cars.hwy[held] - design[held] @ np.linalg.lstsq(design[~held], cars.hwy[~held])[0]
     for held in (cars.model == model for model in cars.model.unique())
@@ -155,7 +161,11 @@ chapter.quote(
     gain_se=f"{tenfold.se:.2f}",
     **{
         name: f"{row['rmse hwy']:.2f}"
-        for name, row in {"straight": straight, "curved": curved, "robust": robust}.items()
+        for name, row in {
+            "straight": straight,
+            "curved": curved,
+            "robust": robust,
+        }.items()
     },
 )
 chapter.confirm(

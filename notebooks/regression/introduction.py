@@ -76,7 +76,11 @@ law = GIG(-0.5, 1, 1)  # E[Z] = 1 and Var Z = 1
 steps = np.arange(-4.5, 4.51, 0.1)
 first, second = np.meshgrid(np.sinh(steps), np.sinh(steps))
 pairs = np.stack([first, second], axis=-1)[..., None]
-mass = np.exp(paper.log_density(pairs, [[1.0]], law)) * np.outer(np.cosh(steps), np.cosh(steps)) * 0.1**2
+mass = (
+    np.exp(paper.log_density(pairs, [[1.0]], law))
+    * np.outer(np.cosh(steps), np.cosh(steps))
+    * 0.1**2
+)
 
 variance = np.sum(mass * first**2)
 covariance = np.sum(mass * first * second)
@@ -87,13 +91,15 @@ across = np.sum(mass * first**4) / variance**2
 chapter.quote(across=f"{across:.1f}")
 chapter.confirm(
     "regression-dependent-errors",
-    abs(covariance) < 1e-9 and np.isclose(square_covariance, law.moment(2) - law.moment(1) ** 2, rtol=1e-6),
+    abs(covariance) < 1e-9
+    and np.isclose(square_covariance, law.moment(2) - law.moment(1) ** 2, rtol=1e-6),
     f"Under {law}, two errors have covariance {abs(covariance):.3f} and their squares have covariance "
     f"{square_covariance:.3f}, which is Var Z.",
 )
 chapter.confirm(
     "regression-heavy-marginal",
-    across > 3 and np.isclose(across, 3 * law.moment(2) / law.moment(1) ** 2, rtol=1e-6),
+    across > 3
+    and np.isclose(across, 3 * law.moment(2) / law.moment(1) ** 2, rtol=1e-6),
     f"Under {law}, one error has kurtosis {across:.3f} across data sets; a normal error has 3.",
 )
 
@@ -110,7 +116,9 @@ chapter.confirm(
 def draw(shared, count, generator):
     if shared:
         return paper.sample_errors(count, rows, [[1.0]], law, generator)[..., 0]
-    return paper.sample_errors(count * rows, 1, [[1.0]], law, generator).reshape(count, rows)
+    return paper.sample_errors(count * rows, 1, [[1.0]], law, generator).reshape(
+        count, rows
+    )
 
 
 def trial(shared, count, generator):
@@ -128,7 +136,13 @@ generator = np.random.default_rng(seed)
 for ax, shared, title in zip(
     axes, [True, False], ["One Z for the data set", "One Z for each row"], strict=True
 ):
-    ax.plot(quantiles, np.sort(draw(shared, 5, generator)).T, marker=".", markersize=3, linewidth=0.8)
+    ax.plot(
+        quantiles,
+        np.sort(draw(shared, 5, generator)).T,
+        marker=".",
+        markersize=3,
+        linewidth=0.8,
+    )
     ax.set(xlabel="Normal quantile", title=title)
 axes[0].set_ylabel("Ordered error")
 chapter.figure(

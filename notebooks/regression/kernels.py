@@ -47,13 +47,18 @@ formulas = {
     "Gaussian": "exp(−u²/2)/√(2π)",
 }
 table = pd.DataFrame(
-    [(name, formulas[name], kernel.roughness, kernel.moment(2)) for name, kernel in KERNELS.items()],
+    [
+        (name, formulas[name], kernel.roughness, kernel.moment(2))
+        for name, kernel in KERNELS.items()
+    ],
     columns=["kernel", "K(u)", "R", "κ₂"],
 )
 cost = table["R"] * np.sqrt(table["κ₂"])
 table["efficiency"] = cost.min() / cost
 chapter.table(
-    table, "Table 1, rebuilt. All but the Gaussian kernel are zero beyond |u| = 1.", name="regression-kernels"
+    table,
+    "Table 1, rebuilt. All but the Gaussian kernel are zero beyond |u| = 1.",
+    name="regression-kernels",
 )
 
 # %% tags=["hide-input"]
@@ -102,7 +107,9 @@ def least_rough(radius, second_moment=None):
     u = (np.arange(40) + 0.5) * width
     rules = [optimize.LinearConstraint(np.full(40, 2 * width), 1, 1)]
     if second_moment:
-        rules.append(optimize.LinearConstraint(2 * width * u**2, second_moment, second_moment))
+        rules.append(
+            optimize.LinearConstraint(2 * width * u**2, second_moment, second_moment)
+        )
     best = optimize.minimize(
         lambda k: k @ k,
         np.exp(-u),
@@ -134,7 +141,8 @@ chapter.confirm(
 )
 chapter.confirm(
     "regression-optimal-kernels",
-    max(uniform_gap, parabola_gap) < 2e-3 and table.kernel[table.efficiency.idxmax()] == "Epanechnikov",
+    max(uniform_gap, parabola_gap) < 2e-3
+    and table.kernel[table.efficiency.idxmax()] == "Epanechnikov",
     f"A search over step functions finds the Epanechnikov kernel for least error (to {parabola_gap:.0e}) and the "
     f"uniform kernel for least variance (to {uniform_gap:.0e}).",
 )

@@ -66,26 +66,36 @@ seed: Seed = 2021
 # %%
 def summed(nu, psi, lam, limit=30):
     log_z = np.arange(-limit, limit, 0.002)
-    return special.logsumexp(nu * log_z - (psi * np.exp(-log_z) + lam * np.exp(log_z)) / 2, b=0.002)
+    return special.logsumexp(
+        nu * log_z - (psi * np.exp(-log_z) + lam * np.exp(log_z)) / 2, b=0.002
+    )
 
 
 orders = [(0.5, 0.5), (-3, 10), (200, 0.5), (50_000, 300)]
-k_error = max(abs(log_bessel_k(v, x) / (summed(v, x, x) - np.log(2)) - 1) for v, x in orders)
+k_error = max(
+    abs(log_bessel_k(v, x) / (summed(v, x, x) - np.log(2)) - 1) for v, x in orders
+)
 triples = [(law.nu, law.psi, law.lam) for law in LAWS.values()]
 gig_error = max(abs(log_gig_integral(*triple) - summed(*triple)) for triple in triples)
 outside = [(1, 1, 0), (0, 1, 0), (0, 0, 1), (-1, 0, 1)]
-growth = min(summed(*triple, limit=120) - summed(*triple, limit=30) for triple in outside)
+growth = min(
+    summed(*triple, limit=120) - summed(*triple, limit=30) for triple in outside
+)
 
 # %% tags=["hide-input"]
 chapter.confirm(
     "regression-bessel-function",
     k_error < 1e-10
-    and np.isclose(log_bessel_k(200, 0.5), float(mpmath.log(mpmath.besselk(200, 0.5))), rtol=1e-12),
+    and np.isclose(
+        log_bessel_k(200, 0.5), float(mpmath.log(mpmath.besselk(200, 0.5))), rtol=1e-12
+    ),
     f"ln K matches its integral to a relative {k_error:.0e}, for orders up to {orders[-1][0]:,}.",
 )
 chapter.confirm(
     "regression-gig-law",
-    gig_error < 1e-9 and growth > 1 and np.isinf(log_gig_integral(*np.transpose(outside))).all(),
+    gig_error < 1e-9
+    and growth > 1
+    and np.isinf(log_gig_integral(*np.transpose(outside))).all(),
     f"The constant matches its integral to {gig_error:.0e}, on both boundaries too. Outside the stated range "
     f"the integral diverges: four times the span of ln z multiplies it by {np.exp(growth):.1f} or more.",
 )
@@ -116,22 +126,32 @@ def mixed(errors, law):
     peak = len(errors) * normal.logpdf([0, 0])
     half_q = peak - normal.logpdf(errors).sum()
     log_z, step = np.linspace(-40, 40, 801, retstep=True)
-    log_z, step = np.log(2 * half_q / errors.size) + log_z / errors.size**0.5, step / errors.size**0.5
+    log_z, step = (
+        np.log(2 * half_q / errors.size) + log_z / errors.size**0.5,
+        step / errors.size**0.5,
+    )
     given_z = peak - errors.size / 2 * log_z - half_q * np.exp(-log_z)
     return special.logsumexp(given_z + law.logpdf(np.exp(log_z)) + log_z, b=step)
 
 
 samples = [np.sin(np.arange(2.0 * rows)).reshape(rows, 2) for rows in (3, 100, 50_000)]
 density_error = max(
-    abs(paper.log_density(e, sigma, law) / mixed(e, law) - 1) for e in samples for law in LAWS.values()
+    abs(paper.log_density(e, sigma, law) / mixed(e, law) - 1)
+    for e in samples
+    for law in LAWS.values()
 )
 
 # %%
 design, responses = small_example()
 theta, law = np.ones((3, 2)), LAWS["general"]
-mixing = stats.geninvgauss(law.nu, np.sqrt(law.psi * law.lam), scale=np.sqrt(law.psi / law.lam))
+mixing = stats.geninvgauss(
+    law.nu, np.sqrt(law.psi * law.lam), scale=np.sqrt(law.psi / law.lam)
+)
 z = np.geomspace(0.05, 100, 60)
-given_z = [stats.matrix_normal.pdf(responses, design @ theta, colcov=value * sigma) for value in z]
+given_z = [
+    stats.matrix_normal.pdf(responses, design @ theta, colcov=value * sigma)
+    for value in z
+]
 by_scipy = np.log(integrate.trapezoid(given_z * mixing.pdf(z) * z, np.log(z)))
 by_formula = paper.log_density(responses - design @ theta, sigma, law)
 
@@ -169,7 +189,8 @@ gaps = [
     - stats.multivariate_t(shape=stacked, df=5).logpdf(errors.ravel()),
     paper.log_density(errors, sigma, GIG(1, 1e12, 1e12))
     - stats.matrix_normal(rowcov=np.eye(3), colcov=sigma).logpdf(errors),
-    paper.log_density([[0.7]], [[1.0]], GIG(-0.5, 1, 1)) - stats.norminvgauss(1, 0).logpdf(0.7),
+    paper.log_density([[0.7]], [[1.0]], GIG(-0.5, 1, 1))
+    - stats.norminvgauss(1, 0).logpdf(0.7),
     paper.log_density([[0.7]], [[1.0]], GIG(1, 0, 1)) - stats.laplace.logpdf(0.7),
 ]
 
@@ -182,7 +203,9 @@ chapter.confirm(
 fig, ax = style.subplots()
 values = np.linspace(0, 6, 200)
 for (name, each), dashes in zip(LAWS.items(), ["-", "--", "-.", ":"], strict=True):
-    density = np.exp(paper.log_density(values[:, None, None], [[1 / each.moment(1)]], each))
+    density = np.exp(
+        paper.log_density(values[:, None, None], [[1 / each.moment(1)]], each)
+    )
     ax.semilogy(values, density, dashes, label=f"{name}, {each}")
 ax.semilogy(values, stats.norm.pdf(values), color=style.GREY, label="normal")
 ax.set(xlabel="One error, in standard deviations", ylabel="Density", ylim=(1e-7, 1))
@@ -209,25 +232,38 @@ def trial(source, count, generator):
         errors = generator.multivariate_normal([0, 0], sigma, (count, 8))
     else:
         shared_by = 8 if source == "one Z" else 1
-        errors = paper.sample_errors(count * 8 // shared_by, shared_by, sigma, law, generator).reshape(
-            count, 8, 2
-        )
-    normal = stats.multivariate_normal(cov=sigma).logpdf(errors).reshape(count, 8).sum(axis=1)
+        errors = paper.sample_errors(
+            count * 8 // shared_by, shared_by, sigma, law, generator
+        ).reshape(count, 8, 2)
+    normal = (
+        stats.multivariate_normal(cov=sigma)
+        .logpdf(errors)
+        .reshape(count, 8)
+        .sum(axis=1)
+    )
     ratio = special.expit(normal - paper.log_density(errors, sigma, law))
     return {"overlap": 1 - ratio if source == "normal" else ratio}
 
 
 sources = ["normal", "one Z", "one Z for each row"]
-target, once, by_row = (cell["overlap"] for cell in simulate.summarize(trial, sources, replications, seed))
+target, once, by_row = (
+    cell["overlap"] for cell in simulate.summarize(trial, sources, replications, seed)
+)
 
 # %% tags=["hide-input"]
-overlaps = [(name, tally.mean, tally.se) for name, tally in zip(sources, [target, once, by_row], strict=True)]
+overlaps = [
+    (name, tally.mean, tally.se)
+    for name, tally in zip(sources, [target, once, by_row], strict=True)
+]
 chapter.table(
     pd.DataFrame(overlaps, columns=["errors", "overlap", "se"]),
     "The first row is the target. A sampler of the paper's density must match it.",
     name="regression-sampler",
 )
-strays = [abs(tally.mean - target.mean) / np.hypot(tally.se, target.se) for tally in (once, by_row)]
+strays = [
+    abs(tally.mean - target.mean) / np.hypot(tally.se, target.se)
+    for tally in (once, by_row)
+]
 chapter.confirm(
     "regression-sampler",
     strays[0] < simulate.tolerance() < strays[1],
@@ -253,7 +289,10 @@ curves = {"sin 2t": lambda t: np.sin(2 * t), "t²": lambda t: t**2}
 
 def fits(curve, rows):
     t = stats.norm.ppf((np.arange(rows) + 0.5) / rows)
-    y, design = curves[curve](t), np.column_stack([np.ones(rows), paper.kernel_weights(t[:, None])])
+    y, design = (
+        curves[curve](t),
+        np.column_stack([np.ones(rows), paper.kernel_weights(t[:, None])]),
+    )
     smooth = kernels.smoother(t, t, kernels.rule_of_thumb(t)) @ y
     return t, y, paper.fit(design, y[:, None]).predict(design)[:, 0], smooth
 
@@ -267,7 +306,11 @@ explained = pd.DataFrame(
     ],
     columns=["curve", "rows", "paper", "smoother"],
 ).round(6)
-chapter.table(explained, "The share of each noise-free curve's variance that is explained.", digits=3)
+chapter.table(
+    explained,
+    "The share of each noise-free curve's variance that is explained.",
+    digits=3,
+)
 
 # %% tags=["hide-input"]
 fig, axes = style.subplots(1, 2)
@@ -291,11 +334,15 @@ chapter.figure(
 # columns. The following chapters treat it as that, and all their results hold for any such $C$.
 
 # %% tags=["hide-input"]
-sine, square = (explained[explained.curve == curve].set_index("rows") for curve in curves)
+sine, square = (
+    explained[explained.curve == curve].set_index("rows") for curve in curves
+)
 chapter.quote(sine_share=f"{abs(sine.paper[100]):.0%}")
 chapter.refute(
     "regression-nonparametric-term",
-    sine.paper.max() < 0.05 and square.paper[1000] < square.paper[100] and sine.smoother[1000] > 0.95,
+    sine.paper.max() < 0.05
+    and square.paper[1000] < square.paper[100]
+    and sine.smoother[1000] > 0.95,
     f"W has s columns at every n. On our reading of its entries it explains {abs(sine.paper[1000]):.0%} of a noise-free sine "
     f"(a smoother explains {sine.smoother[1000]:.0%}), and its share of a parabola falls from {square.paper[100]:.0%} "
     f"to {square.paper[1000]:.0%} as n grows from 100 to 1,000.",

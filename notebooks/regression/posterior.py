@@ -33,7 +33,12 @@ from calibayes.book import Chapter, Count, Seed
 from calibayes.plots import style
 from calibayes.regression import paper
 from calibayes.regression.bessel import GIG
-from calibayes.regression.paper_study import LAWS, integrate_sigma, sigma_grid, small_example
+from calibayes.regression.paper_study import (
+    LAWS,
+    integrate_sigma,
+    sigma_grid,
+    small_example,
+)
 
 chapter = Chapter("regression/posterior")
 
@@ -58,7 +63,9 @@ seed: Seed = 2021
 a, b, c, z = sympy.symbols("a b c z")
 symbolic = sympy.Matrix([[a, b], [b, c]])
 slopes = [(z * symbolic).inv() * (z * symbolic).diff(entry) for entry in (a, b, c)]
-information = sympy.Matrix(3, 3, lambda i, j: sympy.factor((slopes[i] * slopes[j]).trace() / 2))
+information = sympy.Matrix(
+    3, 3, lambda i, j: sympy.factor((slopes[i] * slopes[j]).trace() / 2)
+)
 constant = sympy.cancel(information.det(method="berkowitz") * symbolic.det() ** 3)
 
 # %% [markdown]
@@ -84,20 +91,39 @@ constant = sympy.cancel(information.det(method="berkowitz") * symbolic.det() ** 
 # %%
 design, responses = small_example()
 posterior = paper.fit(design, responses)
-centre, spread, scatter, m = posterior.theta, posterior.spread, posterior.scatter, posterior.residual_df
-thetas = [centre + size * np.sin(size + np.arange(6.0)).reshape(3, 2) for size in (0, 0.3, 1, 4)]
+centre, spread, scatter, m = (
+    posterior.theta,
+    posterior.spread,
+    posterior.scatter,
+    posterior.residual_df,
+)
+thetas = [
+    centre + size * np.sin(size + np.arange(6.0)).reshape(3, 2)
+    for size in (0, 0.3, 1, 4)
+]
 
 
 def log_ratio(theta, sigma, z):
-    joint = stats.matrix_normal.logpdf(responses, design @ theta, colcov=z * sigma) - 1.5 * np.log(
-        np.linalg.det(sigma)
-    )
+    joint = stats.matrix_normal.logpdf(
+        responses, design @ theta, colcov=z * sigma
+    ) - 1.5 * np.log(np.linalg.det(sigma))
     sigma_part = stats.invwishart.logpdf(sigma, m, scatter / z)
-    return joint - sigma_part - stats.matrix_normal.logpdf(theta, centre, spread, z * sigma)
+    return (
+        joint
+        - sigma_part
+        - stats.matrix_normal.logpdf(theta, centre, spread, z * sigma)
+    )
 
 
 sigmas = [np.eye(2), np.array([[0.3, 0.1], [0.1, 0.2]])]
-ratios = np.array([log_ratio(theta, sigma, z) for theta in thetas for sigma in sigmas for z in (0.2, 1, 7)])
+ratios = np.array(
+    [
+        log_ratio(theta, sigma, z)
+        for theta in thetas
+        for sigma in sigmas
+        for z in (0.2, 1, 7)
+    ]
+)
 
 # %% tags=["hide-input"]
 chapter.confirm(
@@ -106,12 +132,17 @@ chapter.confirm(
     f"For two responses SymPy finds that the information about Σ has determinant {constant} × |Σ|⁻³, free of θ and Z.",
 )
 split_error = max(
-    np.abs((e := responses - design @ theta).T @ e - scatter - (d := design @ (theta - centre)).T @ d).max()
+    np.abs(
+        (e := responses - design @ theta).T @ e
+        - scatter
+        - (d := design @ (theta - centre)).T @ d
+    ).max()
     for theta in thetas
 )
 chapter.confirm(
     "regression-least-squares",
-    split_error < 1e-9 and np.allclose(centre, np.linalg.lstsq(design, responses)[0], rtol=1e-10),
+    split_error < 1e-9
+    and np.allclose(centre, np.linalg.lstsq(design, responses)[0], rtol=1e-10),
     f"The sum of squares splits as stated, to {split_error:.0e}, about NumPy's least-squares solution.",
 )
 ratio_error = np.abs(ratios - posterior.log_evidence).max()
@@ -186,8 +217,12 @@ def mean_line(y, law, shared):
     if shared:
         log_likelihood = paper.log_density(errors[..., None], variances, law)
     else:
-        log_likelihood = paper.log_density(errors[..., None, None], variances[..., None], law).sum(axis=-1)
-    mass = special.softmax(log_likelihood).sum(axis=0) * np.outer(np.cosh(steps), np.cosh(steps))
+        log_likelihood = paper.log_density(
+            errors[..., None, None], variances[..., None], law
+        ).sum(axis=-1)
+    mass = special.softmax(log_likelihood).sum(axis=0) * np.outer(
+        np.cosh(steps), np.cosh(steps)
+    )
     return np.tensordot(mass, lines) / mass.sum()
 
 
@@ -195,29 +230,47 @@ lifts = np.array([0, 2, 4, 7, 10])
 lifted = on_line + lifts[:, None] * (x == 1)
 least_squares = paper.fit(line_design, lifted[..., None]).theta[..., 0]
 one_z, own_z = (
-    np.array([mean_line(y, LAWS["Student t"], shared) for y in lifted]) for shared in (True, False)
+    np.array([mean_line(y, LAWS["Student t"], shared) for y in lifted])
+    for shared in (True, False)
 )
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2)
 left.plot(x, lifted[-1], "o", color=style.GREY)
 left.plot(x, line_design @ one_z[-1], color=style.RED, label="one Z")
-left.plot(x, line_design @ own_z[-1], "--", color=style.BLUE, label="one Z for each row")
+left.plot(
+    x, line_design @ own_z[-1], "--", color=style.BLUE, label="one Z for each row"
+)
 left.set(xlabel="Covariate", ylabel="Response")
 left.legend(loc="upper left")
-right.plot(lifts, least_squares[:, 1], color=style.INK, linewidth=1, label="least squares")
+right.plot(
+    lifts, least_squares[:, 1], color=style.INK, linewidth=1, label="least squares"
+)
 right.plot(lifts, one_z[:, 1], "o", color=style.RED, label="one Z")
 right.plot(lifts, own_z[:, 1], "s--", color=style.BLUE, label="one Z for each row")
-right.set(xlabel="Lift of the last point", ylabel="Posterior mean of the slope", ylim=(None, 3.6))
+right.set(
+    xlabel="Lift of the last point",
+    ylabel="Posterior mean of the slope",
+    ylim=(None, 3.6),
+)
 right.legend(loc="upper left")
 chapter.figure(
     fig,
     "With one Z for the data set, the posterior mean found by brute force is the least-squares line, however far the outlier goes.",
     "Left: one outlier tilts the one-Z line and not the other. Right: as the outlier rises, the one-Z slopes lie on the rising least-squares line, while the row-wise slopes soon level off.",
 )
-other_laws = [mean_line(lifted[-1], law, shared=True) for law in (LAWS["general"], GIG(1, 1e6, 1e6))]
-mean_error = max(np.abs(one_z - least_squares).max(), np.abs(other_laws - least_squares[-1]).max())
-chapter.quote(clean=f"{one_z[0, 1]:.2f}", dragged=f"{one_z[-1, 1]:.2f}", resisted=f"{own_z[-1, 1]:.2f}")
+other_laws = [
+    mean_line(lifted[-1], law, shared=True)
+    for law in (LAWS["general"], GIG(1, 1e6, 1e6))
+]
+mean_error = max(
+    np.abs(one_z - least_squares).max(), np.abs(other_laws - least_squares[-1]).max()
+)
+chapter.quote(
+    clean=f"{one_z[0, 1]:.2f}",
+    dragged=f"{one_z[-1, 1]:.2f}",
+    resisted=f"{own_z[-1, 1]:.2f}",
+)
 chapter.confirm(
     "regression-theta-estimate",
     mean_error < 1e-4,
@@ -239,24 +292,37 @@ chapter.confirm(
 
 # %%
 def trial(law, count, generator):
-    lower, upper = paper.fit(design, paper.sample_errors(count, 14, sigmas[1], law, generator)).interval(0.95)
+    lower, upper = paper.fit(
+        design, paper.sample_errors(count, 14, sigmas[1], law, generator)
+    ).interval(0.95)
     return {"covered": (lower[:, 1, 0] < 0) & (upper[:, 1, 0] > 0)}
 
 
-covered = [cell["covered"] for cell in simulate.summarize(trial, list(LAWS.values()), replications, seed)]
+covered = [
+    cell["covered"]
+    for cell in simulate.summarize(trial, list(LAWS.values()), replications, seed)
+]
 exact = 2 * stats.t.cdf(stats.t.ppf(0.975, m - 1) * np.sqrt(m / (m - 1)), m) - 1
 
 # %% tags=["hide-input"]
 coverage = pd.DataFrame(
-    {"law": list(LAWS), "coverage": [t.mean for t in covered], "se": [t.se for t in covered], "exact": exact}
+    {
+        "law": list(LAWS),
+        "coverage": [t.mean for t in covered],
+        "se": [t.se for t in covered],
+        "exact": exact,
+    }
 )
 chapter.table(
-    coverage, "How often the 95% interval of one slope covers it.", name="regression-paper-coverage"
+    coverage,
+    "How often the 95% interval of one slope covers it.",
+    name="regression-paper-coverage",
 )
 chapter.confirm(
     "regression-interval-coverage",
     (
-        abs(coverage.coverage - exact) < simulate.tolerance(4) * np.sqrt(exact * (1 - exact) / replications)
+        abs(coverage.coverage - exact)
+        < simulate.tolerance(4) * np.sqrt(exact * (1 - exact) / replications)
     ).all(),
     f"With 14 rows the formula gives {exact:.1%}. Simulation under four laws of Z gives {coverage.coverage.min():.1%} to {coverage.coverage.max():.1%}.",
     decidable=replications >= 5000,
@@ -287,11 +353,17 @@ log_areas = np.log(np.outer(np.cosh(steps), np.cosh(steps)) * 0.06**2)
 
 def integrate_theta(sigma, law):
     log_likelihood = paper.log_density(responses - levels, sigma, law)
-    return special.logsumexp(log_likelihood + log_areas) - 1.5 * np.log(np.linalg.det(sigma))
+    return special.logsumexp(log_likelihood + log_areas) - 1.5 * np.log(
+        np.linalg.det(sigma)
+    )
 
 
 sigma_error = max(
-    abs(integrate_theta(sigma, law) - level_fit.log_evidence - level_fit.sigma_logpdf(sigma, law))
+    abs(
+        integrate_theta(sigma, law)
+        - level_fit.log_evidence
+        - level_fit.sigma_logpdf(sigma, law)
+    )
     for sigma in sigmas
     for law in LAWS.values()
 )
@@ -304,7 +376,11 @@ sigma_error = max(
 # %%
 nodes, log_weights = sigma_grid(responses - posterior.predict(design))
 features = np.column_stack(
-    [np.ones(len(nodes)), np.log(np.linalg.det(nodes)), np.linalg.inv(nodes).reshape(-1, 4)]
+    [
+        np.ones(len(nodes)),
+        np.log(np.linalg.det(nodes)),
+        np.linalg.inv(nodes).reshape(-1, 4),
+    ]
 )
 
 
@@ -313,10 +389,16 @@ def summarise(law):
     mass = np.exp(log_density + log_weights)
     weighted, target = features * np.sqrt(mass)[:, None], log_density * np.sqrt(mass)
     left_over = np.linalg.norm(target - weighted @ np.linalg.lstsq(weighted, target)[0])
-    return mass.sum(), np.abs(np.tensordot(mass, nodes, 1) / posterior.sigma_mean(law) - 1).max(), left_over
+    return (
+        mass.sum(),
+        np.abs(np.tensordot(mass, nodes, 1) / posterior.sigma_mean(law) - 1).max(),
+        left_over,
+    )
 
 
-totals, mean_errors, left_overs = np.transpose([summarise(law) for law in LAWS.values()])
+totals, mean_errors, left_overs = np.transpose(
+    [summarise(law) for law in LAWS.values()]
+)
 normal_left_over = summarise(GIG(1, 1e9, 1e9))[2]
 
 # %% [markdown]

@@ -54,20 +54,32 @@ seed: Seed = 2021
 # %%
 design, responses = small_example()
 posterior = paper.fit(design, responses)
-new_design, new = np.array([[1, 0.5, 0.2], [1, 2.5, 0.6]]), np.array([[2.0, 1.5], [6.5, -0.5]])
+new_design, new = (
+    np.array([[1, 0.5, 0.2], [1, 2.5, 0.6]]),
+    np.array([[2.0, 1.5], [6.5, -0.5]]),
+)
 
 
 def log_evidence(design, responses, law):
     fit = paper.fit(design, responses)
-    peak = stats.matrix_t.logpdf(fit.theta, fit.theta, fit.spread, fit.scatter, df=fit.df)
+    peak = stats.matrix_t.logpdf(
+        fit.theta, fit.theta, fit.spread, fit.scatter, df=fit.df
+    )
     return integrate_sigma(responses - design @ fit.theta, law) - peak
 
 
 everything = np.vstack([design, new_design]), np.vstack([responses, new])
-brute_force = [log_evidence(*everything, law) - log_evidence(design, responses, law) for law in LAWS.values()]
+brute_force = [
+    log_evidence(*everything, law) - log_evidence(design, responses, law)
+    for law in LAWS.values()
+]
 row_spread = np.eye(2) + new_design @ posterior.spread @ new_design.T
-matrix_t = stats.matrix_t(posterior.predict(new_design), row_spread, posterior.scatter, df=posterior.df)
-density_error = np.abs([*brute_force, matrix_t.logpdf(new)] - posterior.log_predictive(new_design, new)).max()
+matrix_t = stats.matrix_t(
+    posterior.predict(new_design), row_spread, posterior.scatter, df=posterior.df
+)
+density_error = np.abs(
+    [*brute_force, matrix_t.logpdf(new)] - posterior.log_predictive(new_design, new)
+).max()
 
 # %% [markdown]
 # The prediction under squared error is the mean of this density, which we find for one new row on a grid.
@@ -80,7 +92,9 @@ mass = (
     * np.outer(np.cosh(steps), np.cosh(steps))
     * 0.08**2
 )
-mean_error = np.abs(np.tensordot(mass, values) - row @ np.linalg.lstsq(design, responses)[0]).max()
+mean_error = np.abs(
+    np.tensordot(mass, values) - row @ np.linalg.lstsq(design, responses)[0]
+).max()
 
 # %% tags=["hide-input"]
 chapter.confirm(
@@ -110,22 +124,37 @@ chapter.confirm(
 law, m = GIG(-0.5, 1, 1), posterior.residual_df
 leverage, log_z = row_spread[0, 0] - 1, np.arange(-8, 8, 0.1)
 weights = np.exp(law.logpdf(np.exp(log_z)) + log_z) * 0.1
-widening = np.sqrt((np.exp(np.subtract.outer(log_z, log_z)) + leverage) / (1 + leverage))
+widening = np.sqrt(
+    (np.exp(np.subtract.outer(log_z, log_z)) + leverage) / (1 + leverage)
+)
 levels = np.array([0.5, 0.8, 0.9, 0.95, 0.99])
 reach = stats.t.ppf((1 + levels) / 2, m - 1) * np.sqrt(m / (m - 1))
 exact = {
     "same Z": 2 * stats.t.cdf(reach, m) - 1,
-    "fresh Z": np.array([weights @ (2 * stats.t.cdf(each / widening, m) - 1) @ weights for each in reach]),
+    "fresh Z": np.array(
+        [
+            weights @ (2 * stats.t.cdf(each / widening, m) - 1) @ weights
+            for each in reach
+        ]
+    ),
 }
 
 
 # %%
 def trial(case, count, generator):
     errors = paper.sample_errors(count, 15, np.eye(2), law, generator)
-    future = errors if case == "same Z" else paper.sample_errors(count, 1, np.eye(2), law, generator)
+    future = (
+        errors
+        if case == "same Z"
+        else paper.sample_errors(count, 1, np.eye(2), law, generator)
+    )
     fit = paper.fit(design, errors[:, :14])
-    ends = np.array([fit.predictive_interval(row, level) for level in levels])[..., 0, 0]
-    return {"covered": ((ends[:, 0] < future[:, -1, 0]) & (future[:, -1, 0] < ends[:, 1])).T}
+    ends = np.array([fit.predictive_interval(row, level) for level in levels])[
+        ..., 0, 0
+    ]
+    return {
+        "covered": ((ends[:, 0] < future[:, -1, 0]) & (future[:, -1, 0] < ends[:, 1])).T
+    }
 
 
 results = simulate.summarize(trial, list(exact), replications, seed)
@@ -150,7 +179,9 @@ chapter.table(
 )
 
 fig, ax = style.subplots()
-for (case, part), marker in zip(coverage.groupby("new row", sort=False), "os", strict=True):
+for (case, part), marker in zip(
+    coverage.groupby("new row", sort=False), "os", strict=True
+):
     (line,) = ax.plot(100 * part.level, 100 * (part.exact - part.level), linewidth=1)
     ax.errorbar(
         100 * part.level,
@@ -179,7 +210,9 @@ chapter.figure(
 chapter.quote(fresh=f"{exact['fresh Z'][3]:.0%}")
 chapter.correct(
     "regression-predictive-integral",
-    abs(weights.sum() - 1) < 1e-9 and exact["fresh Z"][3] < 0.94 and exact["same Z"][3] > 0.95,
+    abs(weights.sum() - 1) < 1e-9
+    and exact["fresh Z"][3] < 0.94
+    and exact["same Z"][3] > 0.95,
     f"Conditioning on one Z assumes that the new rows share it. If they have their own, as in the integral that the prose "
     f"describes, the 95% matrix-t interval covers {exact['fresh Z'][3]:.1%} under {law}.",
 )

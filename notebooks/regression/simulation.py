@@ -46,8 +46,20 @@ rows: Annotated[int, Field(ge=10, le=10_000)] = 100
 nus: list[Annotated[float, Field(ge=-100, le=100)]] = [1.0, 2.0]
 psi: Positive = 2.0
 lambdas: list[Positive] = [1.0, 4.0]
-first_theta: Annotated[list[float], Field(min_length=5, max_length=5)] = [1.0, 2.0, -1.5, 1.0, 0.5]
-second_theta: Annotated[list[float], Field(min_length=5, max_length=5)] = [-1.0, 0.5, 3.0, -0.5, 1.0]
+first_theta: Annotated[list[float], Field(min_length=5, max_length=5)] = [
+    1.0,
+    2.0,
+    -1.5,
+    1.0,
+    0.5,
+]
+second_theta: Annotated[list[float], Field(min_length=5, max_length=5)] = [
+    -1.0,
+    0.5,
+    3.0,
+    -0.5,
+    1.0,
+]
 variances: Annotated[list[Positive], Field(min_length=2, max_length=2)] = [1.0, 0.5]
 correlation: Annotated[float, Field(ge=-0.999, le=0.999)] = 0.4
 
@@ -63,11 +75,17 @@ theta = np.column_stack([first_theta, second_theta])
 sigma = np.sqrt(np.outer(variances, variances)) * [[1, correlation], [correlation, 1]]
 laws = [GIG(nu, psi, lam) for lam, nu in product(lambdas, nus)]
 models = pd.DataFrame(
-    [(number, law.nu, law.psi, law.lam, law.moment(1)) for number, law in enumerate(laws, 1)],
+    [
+        (number, law.nu, law.psi, law.lam, law.moment(1))
+        for number, law in enumerate(laws, 1)
+    ],
     columns=["model", "ν", "ψ", "λ", "E[Z]"],
 )
 chapter.table(
-    models, "Table 3, rebuilt. θ and Σ are the same in every model.", name="regression-models", digits=3
+    models,
+    "Table 3, rebuilt. θ and Σ are the same in every model.",
+    name="regression-models",
+    digits=3,
 )
 
 # %% [markdown]
@@ -86,14 +104,20 @@ chapter.table(
 # $$
 
 # %%
-nulls = {"θ = 0": (0 * theta, 1), "the true θ": (theta, 1), "the true θ, with Y × 100": (theta, 100)}
+nulls = {
+    "θ = 0": (0 * theta, 1),
+    "the true θ": (theta, 1),
+    "the true θ, with Y × 100": (theta, 100),
+}
 
 
 def trial(law, count, generator):
     responses = design @ theta + paper.sample_errors(count, rows, sigma, law, generator)
     fit = paper.fit(design, responses)
     fits = {1: fit, 100: paper.fit(design, 100 * responses)}
-    logs = np.column_stack([fits[unit].log_bayes_factor(unit * null) for null, unit in nulls.values()])
+    logs = np.column_stack(
+        [fits[unit].log_bayes_factor(unit * null) for null, unit in nulls.values()]
+    )
     return {
         "θ": np.mean((fit.theta - theta) ** 2, axis=(1, 2)),
         "Σ": np.mean((fit.sigma_mean(law) - sigma) ** 2, axis=(1, 2)),
@@ -117,11 +141,15 @@ errors = pd.DataFrame(
     columns=["model", "estimate", "mse", "se", "exact"],
 ).sort_values(["estimate", "model"], ascending=[False, True])
 chapter.table(
-    errors, "Table 4, rebuilt: the mean squared errors, simulated and exact.", name="regression-mse"
+    errors,
+    "Table 4, rebuilt: the mean squared errors, simulated and exact.",
+    name="regression-mse",
 )
 strays = abs(errors.mse - errors.exact) / errors.se
 # Squared errors are so skewed under a diffuse Z that their standard error is no guide.
-concentrated = all(law.moment(4) < 10 * law.moment(2) ** 2 for law in laws) and rows >= 30
+concentrated = (
+    all(law.moment(4) < 10 * law.moment(2) ** 2 for law in laws) and rows >= 30
+)
 chapter.confirm(
     "regression-exact-mse",
     (strays < simulate.tolerance(len(errors))).all(),
@@ -147,7 +175,13 @@ for index, ax in enumerate(axes):
         markersize=3.5,
         label="generated",
     )
-    ax.plot(np.arange(1, rows + 1), fitted[:, index], color=style.BLUE, linewidth=1, label="fitted")
+    ax.plot(
+        np.arange(1, rows + 1),
+        fitted[:, index],
+        color=style.BLUE,
+        linewidth=1,
+        label="fitted",
+    )
     ax.set_ylabel(f"Response {index + 1}")
 axes[1].set_xlabel("Row")
 fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
@@ -183,7 +217,9 @@ chapter.table(
     name="regression-bayes-factors",
     digits=3,
 )
-chapter.quote(below=f"{factors[factors.hypothesis == 'θ = 0'].share_below_1.mean():.0%}")
+chapter.quote(
+    below=f"{factors[factors.hypothesis == 'θ = 0'].share_below_1.mean():.0%}"
+)
 
 # %% [markdown]
 # A factor below 1 is easily had from Bessel data, even when the hypothesis is true. Could it ever count against the

@@ -33,7 +33,9 @@ chapter = Chapter("regression/study")
 replications: Count = 1000
 seed: Seed = 2021
 rows: Annotated[Size, Field(ge=20, le=1_000_000)] = 200
-noises: Annotated[list[Literal["normal", "t3", "contaminated", "nig", "cauchy"]], Field(min_length=1)] = [
+noises: Annotated[
+    list[Literal["normal", "t3", "contaminated", "nig", "cauchy"]], Field(min_length=1)
+] = [
     "normal",
     "t3",
     "contaminated",
@@ -58,12 +60,28 @@ def slopes_trial(noise, count, generator):
     outcomes = []
     for _ in range(count):
         frame = regression.simulate_rows(rows, noise, rng=generator)
-        robust, normal = (regression.fit(frame, RESPONSES, LINEAR, ["t"], law) for law in (errors, "normal"))
+        robust, normal = (
+            regression.fit(frame, RESPONSES, LINEAR, ["t"], law)
+            for law in (errors, "normal")
+        )
         bounds = robust.interval(0.95)
-        lower, upper = (bounds[end].to_numpy().reshape(-1, 2)[1:3] for end in ("lower", "upper"))
-        losses = [np.mean((fit.coefficients.to_numpy()[1:3] - SLOPES) ** 2) for fit in (robust, normal)]
-        outcomes.append([np.mean((lower < SLOPES) & (upper > SLOPES)), *losses, losses[0] + losses[1]])
-    return dict(zip(["covered", "robust", "normal", "sum"], np.transpose(outcomes), strict=True))
+        lower, upper = (
+            bounds[end].to_numpy().reshape(-1, 2)[1:3] for end in ("lower", "upper")
+        )
+        losses = [
+            np.mean((fit.coefficients.to_numpy()[1:3] - SLOPES) ** 2)
+            for fit in (robust, normal)
+        ]
+        outcomes.append(
+            [
+                np.mean((lower < SLOPES) & (upper > SLOPES)),
+                *losses,
+                losses[0] + losses[1],
+            ]
+        )
+    return dict(
+        zip(["covered", "robust", "normal", "sum"], np.transpose(outcomes), strict=True)
+    )
 
 
 tallies = simulate.summarize(slopes_trial, noises, replications, seed, chunk=100)
@@ -78,8 +96,14 @@ def measures(tally):
     robust, normal = tally["robust"], tally["normal"]
     ratio = normal.mean / robust.mean
     covariance = (tally["sum"].se ** 2 - robust.se**2 - normal.se**2) / 2
-    ratio_se = np.sqrt(np.abs(normal.se**2 - 2 * ratio * covariance + ratio**2 * robust.se**2)) / robust.mean
-    return [float(value) for value in (tally["covered"].mean, tally["covered"].se, ratio, ratio_se)]
+    ratio_se = (
+        np.sqrt(np.abs(normal.se**2 - 2 * ratio * covariance + ratio**2 * robust.se**2))
+        / robust.mean
+    )
+    return [
+        float(value)
+        for value in (tally["covered"].mean, tally["covered"].se, ratio, ratio_se)
+    ]
 
 
 columns = ["coverage", "coverage_se", "efficiency", "efficiency_se"]
@@ -114,14 +138,23 @@ targets = {"normal": 0.95, "t3": 1.8, "contaminated": 3.5}
 judged = slopes[slopes.index.isin(targets)]
 decidable = replications >= 300 and rows == 200 and set(targets) <= set(noises)
 z = simulate.tolerance(3)
-covers = (np.abs(judged.coverage - 0.95) < np.maximum(0.02, 0.005 + z * judged.coverage_se)).all()
+covers = (
+    np.abs(judged.coverage - 0.95) < np.maximum(0.02, 0.005 + z * judged.coverage_se)
+).all()
 gains = (judged.efficiency + z * judged.efficiency_se > judged.index.map(targets)).all()
 
 # %% tags=["hide-input"]
-coverages = ", ".join(f"{row.coverage:.1%} ({row.Index})" for row in slopes.itertuples())
-efficiencies = ", ".join(f"{row.efficiency:.2f} ({row.Index})" for row in slopes.itertuples())
+coverages = ", ".join(
+    f"{row.coverage:.1%} ({row.Index})" for row in slopes.itertuples()
+)
+efficiencies = ", ".join(
+    f"{row.efficiency:.2f} ({row.Index})" for row in slopes.itertuples()
+)
 chapter.quote(rows=rows, efficiencies=efficiencies)
-chapter.quote(least_coverage=f"{slopes.coverage.min():.1%}", most_coverage=f"{slopes.coverage.max():.1%}")
+chapter.quote(
+    least_coverage=f"{slopes.coverage.min():.1%}",
+    most_coverage=f"{slopes.coverage.max():.1%}",
+)
 chapter.confirm(
     "regression-study-coverage",
     covers,
@@ -150,9 +183,13 @@ chapter.confirm(
 
 # %%
 def straight_trial(noise, count, generator):
-    frames = (regression.simulate_rows(rows, noise, bend=0, rng=generator) for _ in range(count))
+    frames = (
+        regression.simulate_rows(rows, noise, bend=0, rng=generator)
+        for _ in range(count)
+    )
     factors = [
-        regression.fit(frame, RESPONSES, LINEAR, ["t"], errors).log_bayes_factor["t"] for frame in frames
+        regression.fit(frame, RESPONSES, LINEAR, ["t"], errors).log_bayes_factor["t"]
+        for frame in frames
     ]
     return {"curved": np.greater(factors, np.log(10)), "straight": np.less(factors, 0)}
 
@@ -160,13 +197,20 @@ def straight_trial(noise, count, generator):
 alarms = simulate.summarize(straight_trial, noises, replications, seed + 1, chunk=100)
 worst = max(round(float(tally["curved"].mean) * replications) for tally in alarms)
 # Under 1% of the runs; with few runs, as many as a rate of one in 500 could give by chance.
-allowed = max(np.ceil(replications / 100) - 1, stats.binom.isf(simulate.FALSE_ALARM, replications, 0.002))
+allowed = max(
+    np.ceil(replications / 100) - 1,
+    stats.binom.isf(simulate.FALSE_ALARM, replications, 0.002),
+)
 
 # %% tags=["hide-input"]
 chapter.table(
     pd.DataFrame(
         [
-            [float(value) for name in tally for value in (tally[name].mean, tally[name].se)]
+            [
+                float(value)
+                for name in tally
+                for value in (tally[name].mean, tally[name].se)
+            ]
             for tally in alarms
         ],
         slopes.index,
@@ -191,23 +235,34 @@ chapter.confirm(
 
 # %%
 def inside(band, values):
-    return np.mean((band.lower.to_numpy() < values.ravel()) & (values.ravel() < band.upper.to_numpy()))
+    return np.mean(
+        (band.lower.to_numpy() < values.ravel())
+        & (values.ravel() < band.upper.to_numpy())
+    )
 
 
 def curves_trial(noise, count, generator):
     outcomes = []
     for _ in range(count):
-        frame, fresh = (regression.simulate_rows(rows, noise, rng=generator) for _ in range(2))
+        frame, fresh = (
+            regression.simulate_rows(rows, noise, rng=generator) for _ in range(2)
+        )
         fit = regression.fit(frame, RESPONSES, LINEAR, ["t"], errors)
         surface = inside(fit.predict_interval(fresh, noise=False), true_surface(fresh))
         new_row = inside(fit.predict_interval(fresh), fresh[RESPONSES].to_numpy())
         outcomes.append([fit.log_bayes_factor["t"] > np.log(10), surface, new_row])
     return dict(
-        zip(["curve found", "surface in band", "new row in interval"], np.transpose(outcomes), strict=True)
+        zip(
+            ["curve found", "surface in band", "new row in interval"],
+            np.transpose(outcomes),
+            strict=True,
+        )
     )
 
 
-curves = simulate.summarize(curves_trial, noises, -(-replications // 10), seed + 2, chunk=50)
+curves = simulate.summarize(
+    curves_trial, noises, -(-replications // 10), seed + 2, chunk=50
+)
 
 # %% tags=["hide-input"]
 chapter.table(

@@ -35,7 +35,13 @@ chapter = Chapter("regression/working_model")
 replications: Count = 4000  # Gibbs draws
 seed: Seed = 2021
 rows: Annotated[Size, Field(ge=30, le=100_000)] = 200
-outliers: Annotated[list[Annotated[int, Field(ge=0, le=33)]], Field(min_length=1)] = [0, 2, 5, 10, 20]
+outliers: Annotated[list[Annotated[int, Field(ge=0, le=33)]], Field(min_length=1)] = [
+    0,
+    2,
+    5,
+    10,
+    20,
+]
 outlier_size: Annotated[Positive, Field(le=1000)] = 10.0
 
 # %% [markdown]
@@ -78,7 +84,9 @@ outlier_size: Annotated[Positive, Field(le=1000)] = 10.0
 
 # %%
 frame = regression.simulate_rows(rows, noise="t3", rng=seed)
-fit = regression.fit(frame, responses=["y1", "y2"], linear=["x1", "x2"], smooth=["t"], errors="t")
+fit = regression.fit(
+    frame, responses=["y1", "y2"], linear=["x1", "x2"], smooth=["t"], errors="t"
+)
 
 # %% tags=["hide-input"]
 figure = plots.curves(fit, frame, "t")
@@ -99,13 +107,19 @@ chapter.figure(
 # least squares, with $t$ intervals on $n - r - k + 1$ degrees of freedom.
 
 # %%
-design, observed = np.column_stack([np.ones(rows), frame[LINEAR]]), frame[RESPONSES].to_numpy()
+design, observed = (
+    np.column_stack([np.ones(rows), frame[LINEAR]]),
+    frame[RESPONSES].to_numpy(),
+)
 estimate, squares, *_ = np.linalg.lstsq(design, observed)
 freedom = rows - 3 - 2 + 1
 spread = np.sqrt(np.outer(np.diag(np.linalg.inv(design.T @ design)), squares) / freedom)
 by_hand = np.reshape(stats.t.interval(0.95, freedom, estimate, spread), (2, -1)).T
 gap = np.abs(
-    regression.fit(frame, RESPONSES, LINEAR, errors="normal").interval()[["lower", "upper"]] - by_hand
+    regression.fit(frame, RESPONSES, LINEAR, errors="normal").interval()[
+        ["lower", "upper"]
+    ]
+    - by_hand
 )
 
 # %% tags=["hide-input"]
@@ -131,14 +145,21 @@ chapter.confirm(
 
 # %%
 draws = fit.sample(min(replications, 1_000_000), rng=seed)
-both = fit.summary().merge(draws.summary(), on=["term", "response"], suffixes=("", " (Gibbs)"))
+both = fit.summary().merge(
+    draws.summary(), on=["term", "response"], suffixes=("", " (Gibbs)")
+)
 both = both[both.term.isin(LINEAR)]
-width, exact_width = both.upper - both.lower, both["upper (Gibbs)"] - both["lower (Gibbs)"]
+width, exact_width = (
+    both.upper - both.lower,
+    both["upper (Gibbs)"] - both["lower (Gibbs)"],
+)
 shift = (np.abs(both.estimate - both["estimate (Gibbs)"]) / exact_width).max()
 
 # %% tags=["hide-input"]
 chapter.table(
-    both.reset_index(drop=True), "Slopes and 95% intervals from the fast fit and from the sampler.", digits=3
+    both.reset_index(drop=True),
+    "Slopes and 95% intervals from the fast fit and from the sampler.",
+    digits=3,
 )
 # Successive draws are correlated; counting a quarter of them is cautious.
 wobble = simulate.tolerance(4) / np.sqrt(replications / 4)
@@ -167,14 +188,24 @@ chapter.confirm(
 
 # %%
 small = frame.head(30)
-x, b, y = np.vander(small.t, 2), np.column_stack([small.t**2, small.t**3]), small[RESPONSES].to_numpy()
+x, b, y = (
+    np.vander(small.t, 2),
+    np.column_stack([small.t**2, small.t**3]),
+    small[RESPONSES].to_numpy(),
+)
 
 
 def log_evidence(g):
     precision = np.linalg.inv(np.eye(30) + g * b @ b.T)
     information = x.T @ precision @ x
-    scatter = y.T @ (precision - precision @ x @ np.linalg.solve(information, x.T @ precision)) @ y
-    determinants = [np.linalg.slogdet(matrix)[1] for matrix in (precision, information, scatter)]
+    scatter = (
+        y.T
+        @ (precision - precision @ x @ np.linalg.solve(information, x.T @ precision))
+        @ y
+    )
+    determinants = [
+        np.linalg.slogdet(matrix)[1] for matrix in (precision, information, scatter)
+    ]
     return np.dot([1, -1, -(30 - 2) / 2], determinants)
 
 
@@ -198,7 +229,9 @@ chapter.confirm(
 # [The study](study.ipynb) measures how often the result misleads. Unlike the paper's factor, it ignores the units:
 
 # %%
-rescaled = frame.assign(y1=1000 * frame.y1 + 5, y2=frame.y2 / 1000, x1=frame.x1 / 7, t=32 + 1.8 * frame.t)
+rescaled = frame.assign(
+    y1=1000 * frame.y1 + 5, y2=frame.y2 / 1000, x1=frame.x1 / 7, t=32 + 1.8 * frame.t
+)
 again = regression.fit(rescaled, RESPONSES, LINEAR, ["t"])
 before, after = fit.log_bayes_factor["t"], again.log_bayes_factor["t"]
 
@@ -229,17 +262,28 @@ def spoilt(count, column):
     data = clean.copy()
     victims = (clean.x if column == "y" else clean.y).nsmallest(3 * count).index[::3]
     data.loc[victims, column] += outlier_size
-    return data, {law: regression.fit(data, "y", linear="x", errors=law) for law in ("normal", "t")}
+    return data, {
+        law: regression.fit(data, "y", linear="x", errors=law)
+        for law in ("normal", "t")
+    }
 
 
 def draw(count, column):
     data, fits = spoilt(count, column)
     fig, ax = style.subplots()
-    grid = pd.DataFrame({"x": np.linspace(-2.3, 2.3 + outlier_size * (column == "x"), 50)})
+    grid = pd.DataFrame(
+        {"x": np.linspace(-2.3, 2.3 + outlier_size * (column == "x"), 50)}
+    )
     plots.draw_rows(ax, data.x, data.y, fits["t"].weights)
     for law, colour in (("normal", style.ORANGE), ("t", style.BLUE)):
         label = f"{law} errors: slope {fits[law].coefficients.y['x']:.2f}"
-        plots.draw_band(ax, grid.x, fits[law].predict_interval(grid, noise=False), colour, label=label)
+        plots.draw_band(
+            ax,
+            grid.x,
+            fits[law].predict_interval(grid, noise=False),
+            colour,
+            label=label,
+        )
     top = 3.5 + outlier_size * (column == "y")
     ax.set(xlabel="x", ylabel="y", xlim=grid.x.agg(["min", "max"]), ylim=(-3.5, top))
     fig.legend(loc="outside upper center", ncols=2)
@@ -256,7 +300,12 @@ chapter.explorer(
 
 # %%
 slopes = pd.DataFrame(
-    {column: {law: one.coefficients.y["x"] for law, one in spoilt(5, column)[1].items()} for column in "yx"}
+    {
+        column: {
+            law: one.coefficients.y["x"] for law, one in spoilt(5, column)[1].items()
+        }
+        for column in "yx"
+    }
 )
 untouched = np.polyfit(clean.x, clean.y, 1)[0]
 

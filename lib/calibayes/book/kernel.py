@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import copy
 import logging
 import os
@@ -58,6 +59,9 @@ def _manager_class(folder: Path, environment: dict[str, str]) -> type[AsyncKerne
             # A kernel that the user has registered as "python3" may belong to another environment.
             return KernelSpec(argv=_COMMAND, language="python", env=environment)
 
+        async def interrupt_kernel(self) -> None:  # type: ignore[override]
+            """Shutting down starts with an interrupt, which an idle kernel would log as an error."""
+
     return Manager
 
 
@@ -95,7 +99,7 @@ def _cause(error: Any) -> str:
 
 
 def stop_all() -> None:
-    """Kill the kernels that other threads are waiting for."""
+    """Kill the kernels that other threads are waiting for, with their workers."""
     for manager in list(_managers):
-        if process := getattr(manager.provisioner, "process", None):
-            process.kill()
+        if manager.provisioner:
+            asyncio.run(manager.provisioner.kill())
