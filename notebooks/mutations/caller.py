@@ -33,7 +33,11 @@ chapter = Chapter("mutations/caller")
 # %% tags=["parameters"]
 replications: Count = 10  # for each flaw; the cheaper studies use multiples of it
 seed: Seed = 2012
-sigmas: Annotated[list[Annotated[Positive, Field(le=2)]], Field(min_length=1)] = [0.1, 0.3, 0.5]
+sigmas: Annotated[list[Annotated[Positive, Field(le=2)]], Field(min_length=1)] = [
+    0.1,
+    0.3,
+    0.5,
+]
 
 # %% [markdown]
 # ## From p-values to a mixture
@@ -66,15 +70,22 @@ sigmas: Annotated[list[Annotated[Positive, Field(le=2)]], Field(min_length=1)] =
 # %%
 generator = np.random.default_rng(seed)
 n = np.rint(30 * 1e5 ** generator.random((200, 1)))
-rate, variance = 10 ** generator.uniform(-5, -1, n.shape), 10 ** generator.uniform(-2, 0, n.shape)
+rate, variance = (
+    10 ** generator.uniform(-5, -1, n.shape),
+    10 ** generator.uniform(-2, 0, n.shape),
+)
 x = generator.binomial(n.astype(int), rate * generator.uniform(0.3, 3, n.shape))
 
 t, step = np.linspace(-18, 4, 22_001, retstep=True)
 joint = x * t - n * np.logaddexp(0, t) - (t - logit(rate)) ** 2 / (2 * variance)
-by_sum = logsumexp(joint, axis=1, keepdims=True) + np.log(step / np.sqrt(2 * np.pi * variance))
+by_sum = logsumexp(joint, axis=1, keepdims=True) + np.log(
+    step / np.sqrt(2 * np.pi * variance)
+)
 worst = np.abs(log_kernel(x, n, logit(rate), variance) - by_sum).max()
 chapter.confirm(
-    "mutations-caller-likelihood", worst < 0.05, f"The largest difference in {len(n)} cases is {worst:.3f}."
+    "mutations-caller-likelihood",
+    worst < 0.05,
+    f"The largest difference in {len(n)} cases is {worst:.3f}.",
 )
 
 # %% [markdown]
@@ -85,7 +96,9 @@ example = mutations.simulate_counts(
     positions=900, variants=12, fraction=0.002, depth=500_000, artefacts=10, rng=seed
 )
 calls = mutations.call(example.counts, test="test", reference="control")
-shuffled = mutations.call(example.counts.sample(frac=1, random_state=generator), "test", "control")
+shuffled = mutations.call(
+    example.counts.sample(frac=1, random_state=generator), "test", "control"
+)
 chapter.confirm(
     "mutations-caller-deterministic",
     calls.equals(shuffled),
@@ -96,14 +109,27 @@ chapter.confirm(
 # %% tags=["hide-input"]
 def log_rates(prefix):
     """A sample's log2 rates on the forward and the reverse strand."""
-    x, n, x_rev, n_rev = (calls[prefix + name] for name in ("count", "depth", "count_rev", "depth_rev"))
+    x, n, x_rev, n_rev = (
+        calls[prefix + name] for name in ("count", "depth", "count_rev", "depth_rev")
+    )
     return np.log2([(x - x_rev + 0.5) / (n - n_rev), (x_rev + 0.5) / n_rev])
 
 
 forward, reverse = log_rates("") - log_rates("control_")
-real = calls.merge(example.truth, on=["pos", "alt"], how="left", indicator=True)["_merge"] == "both"
+real = (
+    calls.merge(example.truth, on=["pos", "alt"], how="left", indicator=True)["_merge"]
+    == "both"
+)
 fig, ax = style.subplots(height=4.2)
-ax.scatter(forward[~real], reverse[~real], s=12, color=style.GREY, alpha=0.6, linewidths=0, label="error")
+ax.scatter(
+    forward[~real],
+    reverse[~real],
+    s=12,
+    color=style.GREY,
+    alpha=0.6,
+    linewidths=0,
+    label="error",
+)
 ax.scatter(forward[real], reverse[real], s=22, color=style.BLUE, label="variant")
 ax.scatter(
     forward[calls.called],
@@ -113,7 +139,10 @@ ax.scatter(
     edgecolors=style.ORANGE,
     label="called",
 )
-ax.set(xlabel="forward strand: log₂ of test rate / control rate", ylabel="reverse strand: the same")
+ax.set(
+    xlabel="forward strand: log₂ of test rate / control rate",
+    ylabel="reverse strand: the same",
+)
 fig.legend(loc="outside upper center", ncols=3)
 chapter.figure(
     fig,
@@ -180,36 +209,63 @@ def by_slides(calls, generator):
 def one_flaw(part, count, generator):
     scores = []
     for _ in range(count):
-        experiment = mutations.simulate_counts(**{"positions": 500} | flawed[part], rng=generator)
+        experiment = mutations.simulate_counts(
+            **{"positions": 500} | flawed[part], rng=generator
+        )
         if part == "candidates":
             experiment = experiment.candidates()
         without, whole = (
-            mutations.call(experiment.counts, "test", "control", without=w) for w in ([part], [])
+            mutations.call(experiment.counts, "test", "control", without=w)
+            for w in ([part], [])
         )
         results = by_slides(whole, generator), without, whole
-        scores.append([mutations.score_calls(result, experiment.truth) for result in results])
+        scores.append(
+            [mutations.score_calls(result, experiment.truth) for result in results]
+        )
     scores = np.array(scores)
     return {"false": scores[..., 1], "missed": scores[..., 2]}
 
 
-runs = dict(zip(flawed, simulate.collect(one_flaw, list(flawed), replications, seed, chunk=5), strict=True))
-errors = {part: run["false"] + run["missed"] for part, run in runs.items()}  # runs by methods
+runs = dict(
+    zip(
+        flawed,
+        simulate.collect(one_flaw, list(flawed), replications, seed, chunk=5),
+        strict=True,
+    )
+)
+errors = {
+    part: run["false"] + run["missed"] for part, run in runs.items()
+}  # runs by methods
 
 # %% tags=["hide-input"]
 ablation = pd.DataFrame(
     {"flaw": part, "method": method}
     | {kind: run[kind][:, column].mean() for kind in ("false", "missed")}
-    | {"errors": errors[part][:, column].mean(), "se": simulate.Tally.of(errors[part][:, column]).se}
+    | {
+        "errors": errors[part][:, column].mean(),
+        "se": simulate.Tally.of(errors[part][:, column]).se,
+    }
     for part, run in runs.items()
     for column, method in enumerate(methods)
 )
 fig, ax = style.subplots(height=4.6)
-for method, colour, marker in zip(methods, (style.RED, style.ORANGE, style.BLUE), "sDo", strict=True):
+for method, colour, marker in zip(
+    methods, (style.RED, style.ORANGE, style.BLUE), "sDo", strict=True
+):
     rows = ablation[ablation.method == method]
-    ax.plot(rows.errors, rows.flaw.str.replace("_", " "), marker, color=colour, label=method, clip_on=False)
+    ax.plot(
+        rows.errors,
+        rows.flaw.str.replace("_", " "),
+        marker,
+        color=colour,
+        label=method,
+        clip_on=False,
+    )
 ax.set_xscale("symlog", linthresh=1, linscale=0.5)
 ax.xaxis.set_major_formatter("{x:g}")
-ax.set(xlim=(0, None), xlabel="false calls plus misses in a run", ylabel="part under test")
+ax.set(
+    xlim=(0, None), xlabel="false calls plus misses in a run", ylabel="part under test"
+)
 ax.invert_yaxis()
 ax.grid(axis="y", color=style.GREY, alpha=0.3)
 fig.legend(loc="outside upper center", ncols=3)
@@ -222,14 +278,17 @@ chapter.figure(
     name="mutations-caller-ablation",
 )
 chapter.table(
-    ablation, "Mean errors in a run, by flaw and method.", name="mutations-caller-ablation", digits=3
+    ablation,
+    "Mean errors in a run, by flaw and method.",
+    name="mutations-caller-ablation",
+    digits=3,
 )
 
 # %% [markdown]
 # Counts of errors come in bursts, so we judge by signs and not by standard errors. If a part made no
 # difference, a run would be no more likely to improve than to worsen. Three parts gain too little, or too
 # seldom, for so few runs to show: shrinkage, heavy tails and the substitution's bias, most of which the
-# context's factors can take over. The real data in the manual speak for those.
+# context's factors can take over. The real data in the manual speak for the first two.
 
 
 # %%
@@ -255,7 +314,8 @@ gains = {part: e[:, 1] - e[:, 2] for part, e in errors.items() if part not in su
 weakest = min(gains, key=lambda part: gains[part].mean())
 chapter.confirm(
     "mutations-caller-parts",
-    sign_test(np.concatenate(list(gains.values()))) < simulate.FALSE_ALARM and gains[weakest].mean() > 1,
+    sign_test(np.concatenate(list(gains.values()))) < simulate.FALSE_ALARM
+    and gains[weakest].mean() > 1,
     f"Each of {len(gains)} parts saves more than one error in an average run. The smallest saving is "
     f"{gains[weakest].mean():.1f}, for {weakest.replace('_', ' ')}.",
     decidable=replications >= 10,
@@ -284,13 +344,26 @@ def counted(experiment, **options):
 
 def virus(cell, count, generator):
     sigma, variants = cell
-    design = {"depth": 1e6, "references": 3, "noise": sigma, "stranded": False, "rng": generator}
-    scores = [counted(mutations.simulate_counts(400, variants, 0.001, **design)) for _ in range(count)]
+    design = {
+        "depth": 1e6,
+        "references": 3,
+        "noise": sigma,
+        "stranded": False,
+        "rng": generator,
+    }
+    scores = [
+        counted(mutations.simulate_counts(400, variants, 0.001, **design))
+        for _ in range(count)
+    ]
     return {"true": np.array(scores)[:, 0], "false": np.array(scores)[:, 1]}
 
 
-mutated = simulate.collect(virus, [(sigma, 14) for sigma in sigmas], 4 * replications, seed + 1, chunk=20)
-clean = simulate.collect(virus, [(sigma, 0) for sigma in sigmas], 10 * replications, seed + 2, chunk=20)
+mutated = simulate.collect(
+    virus, [(sigma, 14) for sigma in sigmas], 4 * replications, seed + 1, chunk=20
+)
+clean = simulate.collect(
+    virus, [(sigma, 0) for sigma in sigmas], 10 * replications, seed + 2, chunk=20
+)
 
 # %% tags=["hide-input"]
 study = pd.DataFrame(
@@ -318,11 +391,17 @@ chapter.table(
 # %%
 def at_most(share, events, trials):
     """Whether so many events are believable when each trial has at most this chance."""
-    return bool(np.all(bdtrc(events - 1, trials, share) > simulate.FALSE_ALARM / np.size(events)))
+    return bool(
+        np.all(
+            bdtrc(events - 1, trials, share) > simulate.FALSE_ALARM / np.size(events)
+        )
+    )
 
 
 in_range = replications >= 10 and max(sigmas) <= 0.5
-true, false = (np.array([run[kind].sum() for run in mutated]) for kind in ("true", "false"))
+true, false = (
+    np.array([run[kind].sum() for run in mutated]) for kind in ("true", "false")
+)
 chapter.confirm(
     "mutations-caller-virus-fdr",
     true.min() > 0 and at_most(0.10, false, true + false),
@@ -350,21 +429,29 @@ chapter.confirm(
 # %%
 def ordinary(listed_only, count, generator):
     experiments = [
-        mutations.simulate_counts(2000, 60, 0.25, 100, error_rates=(1e-4, 5e-3), rng=generator)
+        mutations.simulate_counts(
+            2000, 60, 0.25, 100, error_rates=(1e-4, 5e-3), rng=generator
+        )
         for _ in range(count)
     ]
-    scores = np.array([counted(e.candidates() if listed_only else e) for e in experiments])
+    scores = np.array(
+        [counted(e.candidates() if listed_only else e) for e in experiments]
+    )
     return dict(zip(mutations.Score._fields, scores.T, strict=True))
 
 
 totals = pd.DataFrame(
     [
         {kind: values.sum() for kind, values in run.items()}
-        for run in simulate.collect(ordinary, [False, True], replications, seed + 3, chunk=5)
+        for run in simulate.collect(
+            ordinary, [False, True], replications, seed + 3, chunk=5
+        )
     ],
     index=pd.Index(["every position", "candidate sites"], name="input"),
 )
-chapter.table(totals, f"Variants of fraction 0.25 at depth 100, in {replications} runs together.")
+chapter.table(
+    totals, f"Variants of fraction 0.25 at depth 100, in {replications} runs together."
+)
 chapter.confirm(
     "mutations-caller-ordinary-depth",
     at_most(0.1, totals.missed, totals.true + totals.missed)
@@ -390,7 +477,9 @@ def covered(_, count, generator):
         experiment = mutations.simulate_counts(1000, 200, (0.001, 0.5), rng=generator)
         calls = mutations.call(experiment.counts, "test", "control")
         both = experiment.truth.merge(calls, on=["pos", "alt"], suffixes=("_true", ""))
-        hits.append(both.fraction_true.between(both.fraction_lower, both.fraction_upper))
+        hits.append(
+            both.fraction_true.between(both.fraction_lower, both.fraction_upper)
+        )
     return {"covered": np.array(hits)}
 
 

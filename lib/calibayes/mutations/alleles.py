@@ -46,7 +46,7 @@ class Alleles:
     @property
     def seen(self) -> Flags:
         """Whether either sample has a read of the allele."""
-        return self.x.any(axis=0) | self.y.any(axis=0)
+        return (self.x.max(axis=0) > 0) | (self.y.max(axis=0) > 0)
 
     def at(self, sites: slice) -> Alleles:
         """A view of some positions."""

@@ -54,7 +54,9 @@ def remove_bias(alleles: Alleles, control: Background, candidates: bool, parts: 
         for groups in groupings:
             multiply(_median_ratios(alleles, current, groups)[groups])
     for groups in groupings:
-        seen, expected = (np.bincount(groups.ravel(), reads.ravel()) for reads in _weighted(alleles, current))
+        seen, expected = np.array(
+            [np.bincount(groups.ravel(), reads.ravel()) for reads in _weighted(alleles, current)]
+        )
         multiply(_shrunk_ratios(seen, expected, expected).astype(np.float32)[groups])
     if Part.REGION_BIAS in parts:
         own = np.einsum("kspa->ksp", _weighted(alleles, current)).astype(float)

@@ -66,7 +66,7 @@ def call(
         ``fraction, fraction_lower, fraction_upper``
             The share of the test's molecules that carry the allele, net of errors, with a 95% interval.
         ``strand_bias``
-            ``balanced``, ``biased``, or ``untestable`` when the reads come from one strand or carry none.
+            ``balanced``, ``biased``, or ``untestable`` when strands are unknown or only one is covered.
         ``count, depth, control_count, control_depth``
             Reads of the allele and of all four bases. Stranded input adds each again with ``_rev``.
         ``genome_ref``
@@ -82,8 +82,7 @@ def call(
     """
     check_threshold(threshold)
     parts = all_but(without)
-    several = isinstance(reference, Collection) and not isinstance(reference, str)
-    pileup = pile_up(counts, test, list(reference) if several else [reference])
+    pileup = pile_up(counts, test, list(pd.Series(reference, dtype=object)))
     assessment = assess(alleles_against(pileup, commonest_base(pileup)), parts)
     return tabulate(pileup, Rows(assessment.base), assessment, threshold)
 

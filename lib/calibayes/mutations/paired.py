@@ -23,6 +23,8 @@ GERMLINE_SHARE = 0.2
 GERMLINE_READS = 3
 # The share of the normal's reads that errors and stray tumour cells may give a somatic allele.
 NORMAL_CONTAMINATION = 0.01
+# Inherited against somatic alleles, before the table has shown any of either.
+GERMLINE_ODDS = 10
 # Two libraries of the same DNA differ by about this much in the log ratio of a site's two alleles.
 ALLELE_RATIO_NOISE = 0.1
 IMBALANCE_FDR = 0.05
@@ -128,7 +130,7 @@ def _imbalance(alleles: Alleles, heterozygous: Flags) -> Floats:
 
 def _allow_for_missed_germline(fdr: Floats, alleles: Alleles, germline: Flags) -> None:
     """Raise the fdr by the chance that an allele is heterozygous although the normal hardly shows it."""
-    prior_odds = (germline.sum() + 1) / (np.count_nonzero(fdr < 0.5) + 1)
+    prior_odds = (germline.sum() + GERMLINE_ODDS) / (np.count_nonzero(fdr < 0.5) + 1)
     site, allele = np.nonzero(fdr < 1)
     y, m = alleles.y[:, site, allele].sum(axis=0), alleles.m[:, site, 0].sum(axis=0)
     log_odds = m * np.log(0.5) - y * np.log(NORMAL_CONTAMINATION) - (m - y) * np.log1p(-NORMAL_CONTAMINATION)
