@@ -1,4 +1,4 @@
-"""Each feature through the command line, on a small and a large file, and through its notebook as a report."""
+"""Each command on a small and a large file, and through its notebook as a report."""
 
 import json
 import subprocess

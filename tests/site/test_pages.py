@@ -26,7 +26,7 @@ TEX_FAULTS = """[...document.querySelectorAll(
 )].map(node => node.closest('.math')?.textContent)"""
 PROSE = """() => {
     const article = document.querySelector('article').cloneNode(true);
-    article.querySelectorAll('pre, code, .math, .calibayes').forEach(node => node.remove());
+    article.querySelectorAll('pre, code, .sig, .math, .calibayes').forEach(node => node.remove());
     return article.textContent;
 }"""
 

@@ -52,7 +52,10 @@ def page(record: Record) -> NotebookNode:
     for cell in notebook.cells:
         if "parameters" in sources.tags(cell):
             cell.metadata.tags.append("hide-input")
-            cell.metadata.mystnb = {"code_prompt_show": "Show the parameters", "code_prompt_hide": "Hide them"}
+            cell.metadata.mystnb = {
+                "code_prompt_show": "Show the parameters",
+                "code_prompt_hide": "Hide them",
+            }
         for output in cell.get("outputs", ()):
             if html := output.get("data", {}).get("text/html"):
                 if table := recorded(output, "table"):
