@@ -82,6 +82,15 @@ parts:
       - file: book/manual/limits
       - file: book/manual/speed
       - file: book/manual/api
+        sections:
+          - file: book/manual/api/lomax
+          - file: book/manual/api/errorfn
+          - file: book/manual/api/regression
+          - file: book/manual/api/fdr
+          - file: book/manual/api/mutations
+          - file: book/manual/api/simulate
+          - file: book/manual/api/data
+          - file: book/manual/api/book
       - file: book/manual/architecture
       - file: book/manual/extending
       - file: book/manual/credits

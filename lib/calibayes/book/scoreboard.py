@@ -20,6 +20,7 @@ def _papers(claims: Iterable[Claim]) -> list[str]:
 
 def summary(claims: Sequence[Claim]) -> str:
     """One bar for each source, divided by verdict."""
+    claims = [claim for claim in claims if claim.paper != OWN]
     rows = []
     for paper in _papers(claims):
         counts = Counter(claim.verdict for claim in claims if claim.paper == paper)
@@ -28,9 +29,8 @@ def summary(claims: Sequence[Claim]) -> str:
             f'<span class="{verdict}" style="flex: {count}"></span>' for verdict, count in shares.items()
         )
         words = ", ".join(f"{count} {verdict}" for verdict, count in shares.items())
-        name = "Our own additions" if paper == OWN else escape(paper)
         rows.append(
-            f'<div><p><strong>{name}</strong> <span>{words}</span></p><div class="bar">{bar}</div></div>'
+            f'<div><p><strong>{escape(paper)}</strong> <span>{words}</span></p><div class="bar">{bar}</div></div>'
         )
     key = " ".join(
         fragments.badge(verdict) for verdict in VERDICTS if any(c.verdict == verdict for c in claims)
