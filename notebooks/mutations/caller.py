@@ -13,7 +13,7 @@
 #
 # **Answer.** Real errors depend on the strand, the substitution, the neighbouring bases and the region,
 # and they have heavy tails. We plant each flaw in simulated data and add the part that answers it. Over
-# all of them the slides' model makes {{ slides_errors }} errors in an average run, and the finished caller
+# all of them the slides' model makes {{ slides_errors }} errors in the median run, and the finished caller
 # {{ caller_errors }}. It needs no random numbers. The manual gives its
 # [accuracy on real data](../../book/manual/caller_accuracy.md).
 
@@ -298,14 +298,14 @@ def sign_test(gains):
 
 
 every_run = np.vstack(list(errors.values()))
-by_method = every_run.mean(axis=0)
-chapter.quote(slides_errors=f"{by_method[0]:.1f}", caller_errors=f"{by_method[2]:.1f}")
+by_method = np.median(every_run, axis=0)
+chapter.quote(slides_errors=f"{by_method[0]:g}", caller_errors=f"{by_method[2]:g}")
 chapter.confirm(
     "mutations-caller-slides",
     sign_test(every_run[:, 0] - 2 * every_run[:, 2]) < simulate.FALSE_ALARM
     and by_method[2] < by_method[0] / 2,
-    f"In {len(every_run)} runs the slides' model averages {by_method[0]:.1f} errors, and the caller "
-    f"{by_method[2]:.1f}.",
+    f"In the median of {len(every_run)} runs the slides' model makes {by_method[0]:g} errors, and the caller "
+    f"{by_method[2]:g}.",
     decidable=replications >= 10,
 )
 
@@ -456,8 +456,8 @@ chapter.confirm(
     "mutations-caller-ordinary-depth",
     at_most(0.1, totals.missed, totals.true + totals.missed)
     and at_most(0.1, totals.false, totals.true + totals.false),
-    f"Of {60 * replications} variants, at most {totals.missed.max()} are missed, with at most "
-    f"{totals.false.max()} false calls.",
+    f"With {60 * replications} variants and the worse input, the misses number {totals.missed.max()} and the "
+    f"false calls {totals.false.max()}.",
     decidable=replications >= 10,
 )
 
