@@ -24,7 +24,7 @@ from scipy import integrate, optimize
 
 from calibayes import data, lomax, simulate
 from calibayes.book import Chapter, Count, Field, Seed
-from calibayes.lomax.censoring import censored_cdf
+from calibayes.lomax.fast import censored_cdf
 from calibayes.lomax.limits import Limits
 from calibayes.plots import lomax as plots
 from calibayes.plots import style

@@ -6,15 +6,16 @@ import numpy as np
 from harness import Row, seconds, within
 
 from calibayes import data, lomax
-from calibayes.lomax import fast_shapes, sampling
+from calibayes.lomax import sampling
+from calibayes.lomax.fast import tables
 
 REPLICATIONS = 10_000
 YARDSTICK = "NumPy drawing as many exponential variates"
 
 
 def from_cold(cells):
-    fast_shapes._pair_table.cache_clear()
-    fast_shapes._group_table.cache_clear()
+    tables._pair_table.cache_clear()
+    tables._group_table.cache_clear()
     lomax.coverage_study(cells, REPLICATIONS, rng=1)
 
 

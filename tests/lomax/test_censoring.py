@@ -4,7 +4,7 @@ from scipy import integrate, stats
 
 from calibayes import lomax, simulate
 from calibayes.errors import InputError
-from calibayes.lomax.censoring import censored_cdf, draw_censored
+from calibayes.lomax.fast.censored import censored_cdf, draw_censored
 from calibayes.lomax.groups import as_groups
 from calibayes.lomax.limits import Limits
 

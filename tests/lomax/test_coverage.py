@@ -7,7 +7,7 @@ import pytest
 
 from calibayes import lomax, simulate
 from calibayes.errors import InputError
-from calibayes.lomax import _coverage
+from calibayes.lomax import fast
 
 
 def test_the_papers_cells_agree_with_a_million_independent_samples():
@@ -69,7 +69,7 @@ def test_a_trace_of_censoring_changes_nothing():
 
 def test_samples_without_a_posterior_are_set_aside(monkeypatch):
     cdf = np.array([[0.01, np.nan], [0.5, np.nan], [0.5, 0.01], [0.99, 0.5]])
-    monkeypatch.setattr(_coverage, "censored_cdf", lambda *arguments: cdf)
+    monkeypatch.setattr(fast, "censored_cdf", lambda *arguments: cdf)
     frame = lomax.coverage((1, 1), (3, 3), 4, 1, censoring=0.5)
     assert frame.coverage.tolist() == [0.25, 0.75, 0.5, 1.0]
     assert frame.se.tolist() == pytest.approx([0.25, 0.25, 0.5, 0.0])

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from calibayes import lomax
 from calibayes.errors import InputError
-from calibayes.lomax import direct, fast_sums, sampling
+from calibayes.lomax import direct, sampling
+from calibayes.lomax.fast import polynomials
 
 
 def draw(shapes, sizes, count, rate=1.0):
@@ -82,7 +83,7 @@ def test_products_give_the_sums_of_logarithms(size, shape, reach):
     nodes = np.linspace(-reach, reach, 7)
     log_ratios = terms + np.log(-np.expm1(-terms))
     expected = np.logaddexp(0, log_ratios + nodes[:, None, None]).sum(axis=1)
-    np.testing.assert_allclose(fast_sums.sums(terms, nodes), expected, rtol=1e-11)
+    np.testing.assert_allclose(polynomials.sums(terms, nodes), expected, rtol=1e-11)
 
 
 def test_one_sample_that_overflows_single_precision_spoils_nothing():

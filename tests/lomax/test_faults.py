@@ -7,7 +7,8 @@ import pytest
 
 from calibayes import lomax
 from calibayes.book import ClaimFailure
-from calibayes.lomax import fast_grid, sampling
+from calibayes.lomax import sampling
+from calibayes.lomax.fast import cdf
 
 
 @pytest.fixture
@@ -34,14 +35,14 @@ def test_a_wrong_prior_exponent(monkeypatch, failed_claim, name, powers, chapter
 
 
 def test_a_dropped_jacobian_in_the_fast_grid(monkeypatch, failed_claim):
-    design = fast_grid.design
+    design = cdf.design
 
     def without_jacobian(*arguments):
         grid = design(*arguments)
         spacing = grid.weights[0]
         return replace(grid, weights=grid.weights / spacing * spacing.min())
 
-    monkeypatch.setattr(fast_grid, "design", without_jacobian)
+    monkeypatch.setattr(cdf, "design", without_jacobian)
     assert failed_claim("coverage") == "pareto-coverage-definition"
 
 

@@ -1,4 +1,4 @@
-"""The posterior CDF of the rate at one point, for thousands of samples at once."""
+"""Uncensored samples, integrated on a short grid that is refined for those that need it."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibayes.errors import InputError
-from calibayes.lomax import fast_grid, fast_shapes, fast_sums
-from calibayes.lomax.fast_shapes import Priors, Singles
-from calibayes.lomax.fast_sums import Reals
+from calibayes.lomax.fast import polynomials, tables
+from calibayes.lomax.fast.grid import Grid, design
+from calibayes.lomax.fast.polynomials import Reals
+from calibayes.lomax.fast.tables import Priors, Singles
 from calibayes.lomax.priors import Prior, as_prior, require_proper
 from calibayes.results import Floats
 
@@ -90,7 +91,7 @@ def cdf_of_log_terms(log_terms: Sequence[Floats], priors: Sequence[Prior], stret
     cdf = np.empty((len(priors), len(log_terms[0])))
     pending = np.arange(cdf.shape[1])
     for refinements in range(_MOST_REFINEMENTS + 1):
-        grid = fast_grid.design(shapes, sizes, tail_power, refinements)
+        grid = design(shapes, sizes, tail_power, refinements)
         precision = np.float64 if refinements else _first_precision(shapes, sizes, grid)
         found = _on_grid(groups, grid, tuple(priors), stretch, precision)
         cdf[:, pending] = found
@@ -103,14 +104,14 @@ def cdf_of_log_terms(log_terms: Sequence[Floats], priors: Sequence[Prior], stret
     )
 
 
-def _first_precision(shapes: Floats, sizes: Floats, grid: fast_grid.Grid) -> type:
+def _first_precision(shapes: Floats, sizes: Floats, grid: Grid) -> type:
     """Single precision, which is twice as fast, while the log likelihood's terms are small enough for it."""
     small = sizes @ (5 + 1 / shapes) < 600 and shapes.min() > 0.15 and grid.nodes[-1] < 30
     return np.float32 if small else np.float64
 
 
 def _on_grid(
-    groups: list[Floats], grid: fast_grid.Grid, priors: Priors, stretch: float, precision: type
+    groups: list[Floats], grid: Grid, priors: Priors, stretch: float, precision: type
 ) -> Floats:
     sizes, count = tuple(len(group) for group in groups), groups[0].shape[1]
     block = max(1, min(_POINTS_IN_A_BLOCK // len(grid.nodes), _VALUES_IN_A_BLOCK // sum(sizes)))
@@ -120,7 +121,7 @@ def _on_grid(
         profile, levels = _profile(
             [group[:, part].astype(precision) for group in groups], grid.nodes, stretch
         )
-        log_density = fast_shapes.log_prior_factors(levels, sizes, priors)
+        log_density = tables.log_prior_factors(levels, sizes, priors)
         log_density += profile
         cdf[:, part] = grid.cdf(log_density)
     return cdf
@@ -134,7 +135,7 @@ def _profile(groups: list[Reals], nodes: Floats, stretch: float) -> tuple[Single
     profile = (sum(map(len, groups)) * nodes[:, None]).astype(groups[0].dtype)
     levels = []
     for group in groups:
-        sums = fast_sums.sums(group, nodes)
+        sums = polynomials.sums(group, nodes)
         profile = profile - sums
         log_sum = np.log(sums, out=sums)
         levels.append(np.subtract(math.log(stretch * len(group)), log_sum, dtype=np.float32))

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from calibayes import simulate
 from calibayes.errors import InputError
 from calibayes.lomax import fast, sampling
-from calibayes.lomax.censoring import censored_cdf
 from calibayes.lomax.priors import Prior
 from calibayes.results import Floats
 
@@ -156,7 +155,7 @@ class _Trial:
 
     def __call__(self, cell: Cell, count: int, generator: np.random.Generator) -> dict[str, simulate.Tally]:
         if self.shares.any():
-            cdf = censored_cdf(*cell, self.shares.squeeze(), self.priors, count, generator)
+            cdf = fast.censored_cdf(*cell, self.shares.squeeze(), self.priors, count, generator)
         else:
             terms = sampling.draw_log_terms(*cell, count, generator)
             cdf = fast.cdf_of_log_terms(terms, self.priors, self.stretch)
