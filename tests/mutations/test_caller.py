@@ -153,6 +153,24 @@ def test_noisy_virus_without_variants_is_quiet(stranded, correlation, runs):
     assert np.mean(alarms) <= 0.05
 
 
+@pytest.mark.parametrize(
+    ("part", "design"),
+    [
+        ("gap", {"depth": 1e6, "references": 3, "noise": 0.5}),
+        ("leave_one_out", {"depth": 1e6, "references": 3, "noise": 0.5}),
+        ("minimum_reads", {"depth": 100, "variants": 20, "fraction": 0.25}),
+    ],
+)
+def test_each_safeguard_keeps_errors_further_from_a_call(part, design):
+    lowest = {(): [], (part,): []}
+    for seed in range(12):
+        experiment = mutations.simulate_counts(400, **{"variants": 0} | design, stranded=False, rng=seed)
+        for without, found in lowest.items():
+            calls = call(experiment, without=without)
+            found.append(calls.fdr[~calls.pos.isin(experiment.truth.pos)].min())
+    assert np.mean(lowest[()]) > np.mean(lowest[(part,)]) + 0.02
+
+
 @pytest.mark.parametrize(("noise", "fewest_found"), [(0.1, 13), (0.3, 7), (0.5, 2)])
 def test_virus_design(noise, fewest_found):
     design = {"positions": 400, "variants": 14, "fraction": 1e-3, "depth": 1e6, "references": 3}
