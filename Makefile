@@ -43,6 +43,5 @@ seeds: .venv/.dev
 .venv/.lab: .venv/.dev
 	$(INSTALL) ".[lab]"
 	mkdir -p .venv/share/jupyter/lab/settings
-	echo '{"@jupyterlab/docmanager-extension:plugin": {"defaultViewers": {"python": "Jupytext Notebook"}}}' \
-		> .venv/share/jupyter/lab/settings/overrides.json
+	cp notebooks/.lab-settings.json .venv/share/jupyter/lab/settings/overrides.json
 	touch $@
