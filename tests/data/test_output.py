@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 
 from calibayes.analysis.findings import Findings
-from calibayes.data.output import replacing, write_table
+from calibayes.data.output import write_table
 from calibayes.errors import InputError
+from calibayes.files import replacing
 
 FRAME = pd.DataFrame(
     {"=name": ["=1+1", "@x", "-5", "plain", None], "value": [-1.5, 0.1, np.inf, np.nan, 2.0]}

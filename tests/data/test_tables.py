@@ -1,5 +1,7 @@
 import gzip
 import logging
+import re
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -38,6 +40,8 @@ SAVED_AS = {
     "unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
     "title": "Losses, by cover\nSource: us; 2024\n\n" + CLEAN,
     "padded title": "Losses 2024,\n,\n" + CLEAN,
+    "units": CLEAN.replace("value\n", "value\n,(m2)\n"),
+    "no units": CLEAN.replace("value\n", "value\n-,-\n"),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "blank rows": "\n" + CLEAN.replace("\n", "\n\n,\n  \n"),
     "header spelling": CLEAN.replace("group,value", " GROUP , Value "),
@@ -83,6 +87,9 @@ def test_one_column(read, content):
         ("group,value,value\na,1,2\n", "2 columns called"),
         ("group,value\na,1\na,inf\n", "row 3.*not a finite number"),
         ("group,valeu\na,1\n", "Did you mean 'valeu'"),
+        ("group,value\nname,kg\na,1\na,2\n", "row 2: 'kg'.*row of units"),
+        ("group,value\n,(12)\na,1\n", "row 2.*is not a number"),
+        ("value,group\n1,a\n2,a\n3,Total\n", "row 4: 'Total' looks like a summary"),
         ("group,value\na,1\na,2\nTotal,3\n", "row 4: 'Total' looks like a summary"),
         ('group,value\na,1\n"a,2\na,3\n', "quotation mark"),
         (b"PK\x03\x04\0\0", "not a text file"),
@@ -91,6 +98,47 @@ def test_one_column(read, content):
 def test_refusals_name_the_cause(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content, expect=["group", "value"]).numbers("value")
+
+
+@pytest.mark.parametrize("first", ["a,#DIV/0!", "a,about 0.5", "b,failed"])
+def test_a_spoilt_first_row_is_not_taken_for_the_header(read, first):
+    with pytest.raises(InputError, match=r"row 2.*is not a number"):
+        read(f"run,error\n{first}\nb,0.1\nc,0.2\n").numbers("error")
+
+
+def test_a_row_of_units_is_reported_and_is_no_missing_value(read, caplog):
+    with caplog.at_level(logging.INFO):
+        assert read("gene,p\n,[-]\na,0.5\n").lines.tolist() == [3]
+    assert "row 2 is taken for units" in caplog.text
+    assert len(read("p\n-\n0.5\n", expect=["p"])) == len(read("gene,p\na,-\nb,0.5\n", expect=["p"])) == 2
+
+
+def test_unnamed_row_numbers_are_not_a_column(read):
+    assert read(",x\n1,0.5\n2,0.7\n").columns == ["x"]
+    assert read(",x\n1,0.5\n7,0.7\n").columns == ["column 1", "x"]
+
+
+def test_counts_settle_a_mark_that_would_leave_a_fraction(read):
+    assert read('g,n\na,"12,488"\nb,7\n').numbers("n", counts=True).tolist() == [12_488, 7]
+
+
+def test_formulas_give_their_results_and_are_never_blank(read, tmp_path):
+    book = openpyxl.Workbook()
+    for row in [("g", "v", "w"), ("a", 1, 1), ("=b", "=1+1", "=2+2"), ("c", '=""', 3)]:
+        book.active.append(row)
+    book.save(tmp_path / "bare.xlsx")
+    results = {'<c r="B3"><f>1+1</f><v>2</v></c>': "B3", '<c r="B4" t="str"><f>""</f><v></v></c>': "B4"}
+    with ZipFile(tmp_path / "bare.xlsx") as bare, ZipFile(tmp_path / "t.xlsx", "w") as saved:
+        for name in bare.namelist():
+            content = bare.read(name).decode()
+            for cell, place in results.items():
+                content = re.sub(f'<c r="{place}".*?</c>', cell, content)
+            saved.writestr(name, content)
+    table = tables.read(tmp_path / "t.xlsx")
+    assert table.labels("g").tolist() == ["a", "=b", "c"]
+    np.testing.assert_equal(table.numbers("v", allow_blank=True), [1, 2, np.nan])
+    with pytest.raises(InputError, match=r"row 3.*'=2\+2' is not a number"):
+        table.numbers("w", allow_blank=True)
 
 
 def test_an_open_decimal_mark_is_settled_by_an_option_or_by_another_column(read):

@@ -173,9 +173,9 @@ def test_the_parser_agrees_with_counting_by_hand(first, rows, run):
 def test_chromosome_names_and_lengths_must_agree(lab):
     ours = lab.write("ours.bam", [lab.read(1)], {"chr1": 400, "MT": 50})
     bare = lab.write("bare.bam", [lab.read(1) | {"chrom": "1"}], {"1": 400, "MT": 50})
-    with pytest.raises(InputError, match=r"ours.bam has chr1, MT; bare.bam has 1, MT"):
+    with pytest.raises(InputError, match=r"ours.bam has 'chr1', 'MT'; bare.bam has '1', 'MT'"):
         count_reads({"a": ours, "b": bare})
-    with pytest.raises(InputError, match=r"bare.bam has 1, MT; genome.fa has chr1, chr2"):
+    with pytest.raises(InputError, match=r"bare.bam has '1', 'MT'; genome.fa has 'chr1', 'chr2'"):
         count_reads({"b": bare}, fasta=lab.fasta)
     with pytest.raises(InputError, match="--region has 1; the data have chr1, MT"):
         count_reads({"a": ours}, regions=["1:5-9"])
@@ -190,7 +190,7 @@ def test_cram_is_decoded_only_with_a_local_genome_that_has_every_chromosome(lab,
     monkeypatch.setattr(reads, "Worker", lambda log: pytest.fail("decoding began"))
     with pytest.raises(InputError, match=r"CRAM.*--fasta"):
         count_reads({"s": cram})
-    with pytest.raises(InputError, match=r"partial.fa lacks chr2"):
+    with pytest.raises(InputError, match=r"partial.fa lacks 'chr2'"):
         count_reads({"s": cram}, fasta=partial)
 
 
@@ -225,9 +225,9 @@ def test_damaged_files_are_refused(messy, tmp_path):
     [
         ({"regions": ["chr1:9-5"]}, "not of the form"),
         ({"regions": ["chr1:0-5"]}, "not of the form"),
-        ({"regions": ["unread"]}, "No base of messy.bam passes the filters in the regions"),
-        ({"regions": ["chr1:5000-6000"]}, "No base of messy.bam"),
-        ({"filters": Filters(min_mapping_quality=61)}, "No base of messy.bam"),
+        ({"regions": ["unread"]}, "No base of 'messy.bam' passes the filters in the regions"),
+        ({"regions": ["chr1:5000-6000"]}, "No base of 'messy.bam'"),
+        ({"filters": Filters(min_mapping_quality=61)}, "No base of 'messy.bam'"),
         ({"jobs": 0}, "at least one job"),
     ],
 )

@@ -81,7 +81,7 @@ def test_faulty_records_are_refused(tmp_path, record, message):
 
 
 def test_faulty_files_are_refused(tmp_path):
-    with pytest.raises(InputError, match="more than one sample called s"):
+    with pytest.raises(InputError, match="more than one sample called 's'"):
         read_header(write(tmp_path, samples="s s"))
     with pytest.raises(InputError, match="no tab-separated sample columns"):
         read_header(write(tmp_path, samples=""))

@@ -7,14 +7,15 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from calibayes.data import locate, tables
-from calibayes.data.regions import check_names_agree, listing
-from calibayes.errors import InputError
+from calibayes.data.regions import check_names_agree
+from calibayes.errors import InputError, listing
 from calibayes.mutations.counts import BASES, MAX_DEPTH, MAX_POSITION, REVERSE_COLUMNS, UNKNOWN_BASE
 
 MOST_ROWS = 200_000_000
@@ -79,7 +80,6 @@ def read_counts(
         raise InputError(f"A count table has no use for {listing(unknown)}. It has {', '.join(_ROLES)}.")
     names = {role: renamed.get(role, role) for role in _ROLES}
     table = tables.read(path, expect=[names[role] for role in _REQUIRED], sheet=sheet, decimal=decimal)
-    # People write "A rev" for A_rev, and missing it would lose the strands without a word.
     matches = {role: table.find(name) for role, name in names.items()}
     found = {role: column for role, column in matches.items() if column}
     counted = [*BASES, *(REVERSE_COLUMNS if found.keys() & REVERSE_COLUMNS else ())]
@@ -102,6 +102,28 @@ def read_counts(
     )
 
 
+def stash(counts: pd.DataFrame, file: Path) -> None:
+    """Keep a count table for another process, as ``.npz``: far quicker than text, and no label changes."""
+    arrays: dict[str, Any] = {}
+    for name, column in counts.items():
+        if pd.api.types.is_numeric_dtype(column):
+            arrays[f"{name}"] = column.to_numpy()
+        else:
+            labels = pd.Categorical(column)
+            arrays |= {f"{name}": labels.codes, f"{name} labels": labels.categories.to_numpy(str)}
+    np.savez(file, **arrays)
+
+
+def restore(file: Path) -> pd.DataFrame:
+    """The count table that `stash` kept."""
+    with np.load(file) as arrays:
+        columns = dict(arrays)
+    for key in [key for key in columns if key.endswith(" labels")]:
+        name = key.removesuffix(" labels")
+        columns[name] = pd.Categorical.from_codes(columns[name], columns.pop(key))
+    return pd.DataFrame(columns, copy=False)
+
+
 def stem(path: Path) -> str:
     """A file's name without its format's extension."""
     return Path(path.stem if path.suffix.lower() in (".gz", ".bgz") else path.name).stem
@@ -122,7 +144,7 @@ def check_samples_agree(counts: pd.DataFrame) -> None:
     """Refuse samples that name their chromosomes differently, or disagree about a base of the genome."""
     named = counts[["sample", "chrom"]].drop_duplicates().groupby("sample", observed=True)["chrom"]
     for (first, names), (second, others) in combinations(named, 2):
-        check_names_agree(f"sample {first}", list(names), f"sample {second}", list(others))
+        check_names_agree(f"sample {first!r}", list(names), f"sample {second!r}", list(others))
     stated = counts.loc[counts["ref"] != "N", ["chrom", "pos", "ref"]].drop_duplicates()
     if (clashes := stated.duplicated(["chrom", "pos"])).any():
         chrom, pos, _ = stated[clashes].iloc[0]
@@ -131,7 +153,7 @@ def check_samples_agree(counts: pd.DataFrame) -> None:
 
 
 def _whole_numbers(table: tables.Table, column: str, lowest: int, highest: int) -> NDArray[np.int64]:
-    values = table.numbers(column)
+    values = table.numbers(column, counts=True)
     unsound = (values < lowest) | (values > highest) | (values != np.floor(values))
     if unsound.any():
         row = int(unsound.argmax())

@@ -12,8 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibayes.data.counts import base_codes
-from calibayes.data.regions import check_names_agree, listing
-from calibayes.errors import CalibayesError, InputError
+from calibayes.data.regions import check_names_agree
+from calibayes.errors import CalibayesError, InputError, listing
 from calibayes.mutations.counts import UNKNOWN_BASE
 
 # Reading this many unwanted bases costs about as much as a seek.

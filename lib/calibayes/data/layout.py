@@ -19,13 +19,16 @@ SEPARATORS = "\t;,|"
 _SAMPLE_ROWS = 300
 # A number with a sign, bound or unit is still data: taken for a header, it would vanish.
 _DATUM = re.compile(r"\W*\d[\d\W]*([eE][-+]?\d+| ?[^\W\d]{1,3}\.?)?")
+_SPOILT_NUMBER = re.compile(r"#[A-Z/0]+[!?]|.*(?<!\w)\d+[.,]\d.*")
+_UNIT = re.compile(r"[(\[](\D*|\d*[^\d\s.,-].*)[)\]]")
+_NO_UNIT = ("", "-", "–")
 
 Row = list[str]
 
 
 def key(name: str) -> str:
     """A column's name without the differences that people do not mean."""
-    return " ".join(unicodedata.normalize("NFC", name).replace("_", " ").split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").split()).casefold()
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,13 @@ class Layout:
     header: int | None
 
     @property
+    def has_units(self) -> bool:
+        """Whether the row below the header holds nothing but units, such as ``(kg)``, ``[-]`` or a dash."""
+        return self.header is not None and any(map(_is_units, self.rows[self.header + 1 : self.header + 2]))
+
+    @property
     def first_data_row(self) -> int:
-        return 0 if self.header is None else self.header + 1
+        return 0 if self.header is None else self.header + 1 + self.has_units
 
 
 def find(content: bytes, name: str, expected: Sequence[str], separators: str = SEPARATORS) -> Layout:
@@ -92,6 +100,12 @@ def _is_datum(cell: str) -> bool:
     return bool(cell) and (numerals.is_word_for_a_value(cell) or _DATUM.fullmatch(cell) is not None)
 
 
+def _is_units(row: Row) -> bool:
+    # In a table of one column, a dash is a missing value.
+    marked = any(row) if len(row) > 1 else any(map(_UNIT.fullmatch, row))
+    return marked and all(cell in _NO_UNIT or _UNIT.fullmatch(cell) for cell in row)
+
+
 def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
@@ -127,4 +141,15 @@ def _header(rows: Sequence[Row], keys: set[str]) -> int | None:
     if body is None:
         return next(iter(above), None)
     # Titles come before the header, and are seldom as wide.
-    return max(above, key=lambda place: (min(_filled(rows[place]), width), place), default=None)
+    header = max(above, key=lambda place: (min(_filled(rows[place]), width), place), default=None)
+    while header and header - 1 in above and _filled(rows[header - 1]) >= _filled(rows[header]):
+        if not _is_poor_header(rows[header], rows[header + 1 :]):
+            break
+        header -= 1
+    return header
+
+
+def _is_poor_header(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a row without a number is more likely units, or data whose number is spoilt, than names."""
+    recurs = any(name and name == cell for other in below for name, cell in zip(row, other, strict=False))
+    return recurs or _is_units(row) or any(map(_SPOILT_NUMBER.fullmatch, row))

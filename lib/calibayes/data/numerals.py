@@ -38,6 +38,11 @@ def value(cell: str, mark: str) -> float | None:
     return float(bare.translate(_TO_PYTHON[mark])) if _PATTERNS[mark].fullmatch(bare) else None
 
 
+def is_number(cell: str) -> bool:
+    """Whether a cell holds a number under either decimal mark."""
+    return cell.lower() not in MISSING and any(value(cell, mark) is not None for mark in MARKS)
+
+
 def marks_proved_by(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell needs to be a number: 0,5 proves the comma, and 1,234 nothing."""
     proved = set()

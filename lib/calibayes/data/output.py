@@ -11,8 +11,6 @@ import pandas as pd
 from calibayes.errors import InputError
 from calibayes.files import replacing
 
-__all__ = ["replacing", "write_table"]
-
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SHEET_ROWS = 1_048_575

@@ -21,8 +21,8 @@ from calibayes.data import locate
 from calibayes.data.counts import check_size, count_frame
 from calibayes.data.genome import Genome, check_same_genome, require_pysam
 from calibayes.data.pileup import Block, Worker
-from calibayes.data.regions import Interval, Regions, listing, read_regions
-from calibayes.errors import InputError
+from calibayes.data.regions import Interval, Regions, read_regions
+from calibayes.errors import InputError, listing
 from calibayes.mutations.counts import BASES, UNKNOWN_BASE
 
 _log = logging.getLogger("calibayes")

@@ -5,14 +5,14 @@ from __future__ import annotations
 import gzip
 import re
 import zlib
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,13 +35,6 @@ def text_lines(path: Path) -> Iterator[str]:
             yield from lines
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"{path.name} cannot be read: {error}.") from error
-
-
-def listing(names: Iterable[str], most: int = 8) -> str:
-    """Names for a message, cut short when there are many."""
-    names = [name if name.isprintable() else repr(name) for name in names]
-    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return (", ".join(names[:most]) or "none") + rest
 
 
 def check_names_agree(first: str, names: Collection[str], second: str, others: Collection[str]) -> None:

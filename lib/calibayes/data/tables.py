@@ -19,13 +19,14 @@ from numpy.typing import NDArray
 
 from calibayes import data
 from calibayes.data import layout, numerals, text, workbook
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.results import Floats
 
 MAX_COLUMNS = 20_000
 
 _FLAGS = dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y"), True)
 _FLAGS |= dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n"), False)
+_WORD = re.compile(r"[^#\d].{0,11}")
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 
 _log = logging.getLogger(__name__)
@@ -60,6 +61,11 @@ def read(
     return Table(file.name, content, layout.find(content, file.name, expect, separators), decimal)
 
 
+def counts_up(values: NDArray[Any]) -> bool:
+    """Whether a column is 0, 1, 2 and so on, or 1, 2, 3 and so on."""
+    return values.dtype.kind in "iuf" and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
 class Table:
     """The cells below a header. A column becomes numbers, labels or flags when asked, or its fault is named.
 
@@ -90,6 +96,7 @@ class Table:
         self._places = self._name_columns(filled.to_numpy()[self._kept])
         self.columns = [column for column, _ in self._places]
         self._refuse_totals()
+        self._refuse_bare_units()
         self._give_notices()
 
     def __len__(self) -> int:
@@ -111,11 +118,7 @@ class Table:
         """As :meth:`find`, but a missing column is an error."""
         if (column := self.find(name)) is None:
             close = get_close_matches(name, self.columns, n=1)
-            hint = (
-                f"Did you mean {close[0]!r}?"
-                if close
-                else f"It has {', '.join(map(repr, self.columns[:20]))}."
-            )
+            hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(self.columns, 20)}."
             raise InputError(f"{self.name} has no column {name!r}. {hint}")
         return column
 
@@ -124,13 +127,15 @@ class Table:
         if (column := self._cells[self._place(name)]).dtype.kind in "iuf":
             return bool(column.notna().any())
         cells = [cell for cell in self._text(name)[:5000] if cell.lower() not in numerals.MISSING]
-        numbers = sum(
-            any(numerals.value(cell, mark) is not None for mark in numerals.MARKS) for cell in cells
-        )
-        return 2 * numbers > len(cells)
+        return 2 * sum(map(numerals.is_number, cells)) > len(cells)
 
-    def numbers(self, name: str, allow_blank: bool = False, allow_infinite: bool = False) -> Floats:
-        """A column as floats. Blanks, and words such as NA, are NaN if allowed."""
+    def numbers(
+        self, name: str, allow_blank: bool = False, allow_infinite: bool = False, counts: bool = False
+    ) -> Floats:
+        """A column as floats. Blanks, and words such as NA, are NaN if allowed.
+
+        In ``counts``, a mark that would leave a fraction is taken to group thousands.
+        """
         column = self._cells[self._place(name)]
         dots_are_decimal = self._decimal == "." or (
             not self._decimal and self._layout.separator != ";" and "," not in self._marks_in_sample
@@ -138,7 +143,7 @@ class Table:
         if column.dtype.kind in "iu" or (column.dtype.kind == "f" and dots_are_decimal):
             values = column.to_numpy(dtype=float, copy=True)
         else:
-            values = self._spelt_numbers(name)
+            values = self._spelt_numbers(name, counts)
         if not allow_blank:
             self._refuse(name, np.isnan(values), "is blank or missing, where a number is needed")
         if not allow_infinite:
@@ -155,11 +160,11 @@ class Table:
         if not exact:
             spellings: dict[str, str] = {}
             for label in pd.unique(labels):
-                if (first := spellings.setdefault(layout.key(label), label)) != label:
+                if (first := spellings.setdefault(layout.key(label).rstrip(".") or label, label)) != label:
                     self._refuse(
                         name,
                         labels == label,
-                        f"differs from {first!r} only in case or spacing. Spell them alike",
+                        f"differs from {first!r} only in case, spacing or a full stop. Spell them alike",
                     )
         if not allow_blank:
             self._refuse(name, labels == "", "is blank, where a label is needed")
@@ -210,21 +215,40 @@ class Table:
         if (beyond := filled[:, len(header) :].any(axis=1)).any():
             raise self._too_many_cells(self.lines[beyond.argmax()])
         used = np.count_nonzero(filled, axis=0)
-        return [
-            (name or f"column {place + 1}", place) for place, name in enumerate(header) if name or used[place]
-        ]
+        places = [(name, place) for place, name in enumerate(header) if name or used[place]]
+        # pandas and R number the rows in a first column without a name.
+        if len(places) > 1 and not places[0][0] and counts_up(self._cells[places[0][1]].to_numpy()):
+            del places[0]
+        return [(name or f"column {place + 1}", place) for name, place in places]
 
     def _refuse_totals(self) -> None:
-        first = self._cells[self._places[0][1]]
-        label = first.iloc[-1]
-        if (
-            isinstance(label, str)
-            and layout.key(label).rstrip(":") in _TOTALS
-            and (first == label).sum() == 1
-        ):
-            raise InputError(
-                f"{self.where(len(self) - 1)}: {label!r} looks like a summary, not data. Remove or rename it."
-            )
+        last = self._cells.iloc[-1]
+        for place, label in last[last.map(lambda cell: isinstance(cell, str))].head(1).items():
+            if layout.key(label).rstrip(":") in _TOTALS and (self._cells[place] == label).sum() == 1:
+                raise InputError(
+                    f"{self.where(len(self) - 1)}: {label!r} looks like a summary, not data. "
+                    "Remove or rename it."
+                )
+
+    def _refuse_bare_units(self) -> None:
+        """Without brackets, ``kg`` above a column of numbers could also be a value that went wrong."""
+        first, *below = filter(any, self._sample)
+        if any(map(numerals.is_number, first)):
+            return
+        for place, cell in enumerate(first):
+            cells = [
+                row[place] for row in below if len(row) > place and row[place].lower() not in numerals.MISSING
+            ]
+            if (
+                _WORD.fullmatch(cell)
+                and cell.lower() not in numerals.MISSING
+                and cells
+                and all(map(numerals.is_number, cells))
+            ):
+                raise InputError(
+                    f"{self.where(0)}: {cell!r} is not a number, and the row has none. "
+                    "If it is a row of units, remove it."
+                )
 
     def _give_notices(self) -> None:
         if self._layout.header is None:
@@ -233,6 +257,8 @@ class Table:
             _log.info(
                 "%s: the header is row %d; the rows above it are skipped", self.name, self._layout.header + 1
             )
+        if self._layout.has_units:
+            _log.info("%s: row %d is taken for units and skipped", self.name, self._layout.first_data_row)
         if blank := int(self.lines[-1]) - self._layout.first_data_row - len(self):
             _log.info("%s: blank rows skipped: %d", self.name, blank)
 
@@ -257,7 +283,7 @@ class Table:
             {cell for row in self._sample for cell in row if "," in cell or "." in cell}
         )
 
-    def _spelt_numbers(self, name: str) -> Floats:
+    def _spelt_numbers(self, name: str, counts: bool) -> Floats:
         codes, cells = pd.factorize(self._text(name))
         if len(signs := set(re.findall(numerals.CURRENCY, "".join(cells)))) > 1:
             raise InputError(
@@ -275,6 +301,8 @@ class Table:
         )
         if self._decimal or misfits[other].any():
             return values[mark]
+        if counts and len(whole := [read for read in values.values() if (read % 1 == 0).all()]) == 1:
+            return whole[0]
         differ = (values[mark] != values[other]) & ~np.isnan(values[mark])
         if len(self._marks_in_sample) == 1:
             return values[next(iter(self._marks_in_sample))]

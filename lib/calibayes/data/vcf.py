@@ -18,8 +18,8 @@ import pandas as pd
 
 from calibayes.data import locate
 from calibayes.data.counts import check_size, count_frame
-from calibayes.data.regions import listing, text_lines
-from calibayes.errors import InputError
+from calibayes.data.regions import text_lines
+from calibayes.errors import InputError, listing
 from calibayes.mutations.counts import BASES, MAX_DEPTH, MAX_POSITION, REVERSE_COLUMNS
 
 INDELS = "indels_and_other_alleles_not_tested"

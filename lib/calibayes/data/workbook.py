@@ -7,11 +7,13 @@ import io
 import logging
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 from calibayes.data import layout, numerals
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 
 MAX_WORKBOOK_BYTES = 500 * 1024**2
 
@@ -29,9 +31,7 @@ def sheet_as_text(path: Path, wanted: str | None, expect: Sequence[str]) -> byte
         # A sheet of notes beside the data has no column of numbers.
         titles = [title for title in sheets if len(sheets) == 1 or _holds_a_table(sheets[title], expect)]
     if len(titles) != 1:
-        raise InputError(
-            f"{name} has the sheets {', '.join(map(repr, sheets))}. Name one of them with --sheet."
-        )
+        raise InputError(f"{name} has the sheets {listing(sheets, 20)}. Name one of them with --sheet.")
     if len(sheets) > 1:
         _log.info("%s: reading the sheet %r", name, titles[0])
     return sheets[titles[0]]
@@ -58,13 +58,28 @@ def _sheets(path: Path) -> dict[str, bytes]:
                     f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES // 1024**2} MiB. Save it as CSV."
                 )
         with path.open("rb") as stream:
-            for sheet in openpyxl.load_workbook(stream, read_only=True, data_only=True).worksheets:
-                # Some programs record the wrong extent, and cells beyond it would be lost.
-                sheet.reset_dimensions()
+            computed = cache(partial(openpyxl.load_workbook, stream, read_only=True, data_only=True))
+            for sheet in openpyxl.load_workbook(stream, read_only=True).worksheets:
                 text = io.StringIO()
-                csv.writer(text, delimiter="\t").writerows(sheet.iter_rows(values_only=True))
+                csv.writer(text, delimiter="\t").writerows(_rows(sheet, computed))
                 if text.getvalue().strip('"\t\r\n '):
                     sheets[sheet.title] = text.getvalue().encode()
     except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
         raise InputError(f"{path.name} is not a readable xlsx workbook: {error}") from error
     return sheets
+
+
+def _rows(sheet: Any, computed: Callable[[], Any]) -> Iterator[list[object]]:
+    """A sheet's values. A formula that no program has computed stays as written, and so is no blank."""
+    results = None
+    # Some programs record the wrong extent, and cells beyond it would be lost.
+    sheet.reset_dimensions()
+    for number, row in enumerate(sheet.iter_rows(), start=1):
+        if results is None and any(cell.data_type == "f" for cell in row):
+            twin = computed()[sheet.title]
+            twin.reset_dimensions()
+            results = twin.iter_rows(min_row=number)
+        yield [
+            cell.value if result.value is None and result.data_type == "n" else result.value
+            for cell, result in zip(row, next(results) if results else row, strict=True)
+        ]
