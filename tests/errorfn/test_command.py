@@ -92,7 +92,7 @@ def test_heavy_tails_and_an_unsuitable_prior_are_reported(saved):
         ("value\n0.3\n", ["--loss", "quadratic"], r"quadratic loss does not exist: it needs n \+ c > 2"),
         ("x\n0.3\noops\n0.1\n", [], "row 3.*'oops'"),
         ("x\n0.3\ninf\n0.1\n", [], "row 3"),
-        ("a,b\n1,2\n3,4\n", [], "--column.*'a', 'b'"),
+        ("a,b\n1,2\n3,4\n", [], "'a', 'b'.*--column"),
         ("value,censored\n1,1\n2,1\n", [], "improper"),
         ("value\n1\n2\n", ["--centre", 1, "--unknown-centre"], "not both"),
         ("value\n1\n2\n", ["--centre", "nan"], "centre must be finite"),

@@ -9,6 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from calibayes import mutations
+from calibayes.analysis import call as analysis
 from calibayes.cli import app
 from calibayes.errors import InputError
 
@@ -142,18 +143,18 @@ def test_a_header_may_declare_the_tumour_and_indels_are_reported(tmp_path):
     ("arguments", "message"),
     [
         ([], "Give a count table"),
-        (PAIR[:1], "LIB-02240e4, LIB-02252e4 are not stated"),
-        (["bundled:mutect2"], "one sample only, EU_It"),
+        (PAIR[:1], "'LIB-02240e4', 'LIB-02252e4' are not stated"),
+        (["bundled:mutect2"], "one sample only, 'EU_It'"),
         ([*PAIR[:1], "--tumor", "nobody"], "nobody is not a sample.*LIB-02240e4"),
         ([*PAIR[:3], "--normal", PAIR[2]], "one role only"),
         ([*PAIR[:3], "--control", PAIR[4]], "cannot be mixed"),
         ([PAIR[0], *PAIR], "given twice"),
         ([*PAIR, "-Q", "30"], "--min-base-quality can only be applied to BAM"),
         ([*PAIR, "--threshold", "nan"], "between 0 and 1"),
-        ([*PAIR, "-r", "1:5-9"], "--region has 1; the data have chr1"),
+        ([*PAIR, "-r", "1:5-9"], "--region has '1'; the data have 'chr1'"),
         ([*PAIR, "-r", "chr1:5-9"], "no counts for .* in the regions"),
         (["--test", "absent.bam", "--control", "gone.bam"], "absent.bam does not exist"),
-        (["bundled:mpg"], "lacks chrom, pos, A, C, G, T"),
+        (["bundled:mpg"], "lacks 'chrom', 'pos', 'A', 'C', 'G', 'T'"),
     ],
 )
 def test_refusals_name_the_cause_and_write_nothing(tmp_path, arguments, message):
@@ -183,7 +184,7 @@ def test_a_faulty_cell_is_named(table, column, value, message):
 def test_samples_must_agree_about_the_genome(experiment, table):
     counts = experiment.counts.astype({"chrom": str, "ref": str})
     counts.assign(chrom=counts["sample"].map({"test": "chr1", "control": "1"})).to_csv(table, index=False)
-    with pytest.raises(InputError, match="sample control has 1; sample test has chr1"):
+    with pytest.raises(InputError, match="sample 'control' has '1'; sample 'test' has 'chr1'"):
         call(table)
     counts.assign(ref=counts["sample"].map({"test": "A", "control": "C"})).to_csv(table, index=False)
     with pytest.raises(InputError, match=r"base at sim:1 is given as [AC] and as [AC]"):
@@ -257,8 +258,24 @@ def test_no_calls_make_a_vcf_without_records(table, bcftools, tmp_path):
 
 @pytest.mark.parametrize("option", ["--out", "--counts"])
 def test_an_input_is_never_overwritten(table, option):
-    with pytest.raises(InputError, match="an input"):
+    with pytest.raises(InputError, match=r"an input|end its name in \.html"):
         call(table, option, table)
+
+
+def test_a_report_does_not_count_the_reads_again(deep, tmp_path, monkeypatch):
+    def report(chapter, request):
+        monkeypatch.setattr(analysis, "count_reads", None)
+        return analysis.run(analysis.Request(**request)).findings.to_json()
+
+    monkeypatch.setattr("calibayes.book.report.make_report", report)
+    found = call("--test", deep.test, "--control", deep.control, "--report", tmp_path / "r.html")
+    assert json.loads((tmp_path / "r.html").read_text()) == found
+
+
+def test_data_without_a_testable_position_are_refused(tmp_path):
+    (tmp_path / "thin.csv").write_text("sample,chrom,pos,A,C,G,T\ntest,1,5,90,10,0,0\ncontrol,1,5,1,0,0,0\n")
+    with pytest.raises(InputError, match="No position can be tested"):
+        call(tmp_path / "thin.csv")
 
 
 def test_vcf_in_and_out_need_no_pysam(tmp_path):

@@ -15,18 +15,21 @@ from calibayes.analysis.call_findings import describe
 from calibayes.analysis.call_samples import Roles, Source, assign_roles, find_sources
 from calibayes.analysis.findings import Findings
 from calibayes.data import locate
-from calibayes.data.counts import check_samples_agree, combine, read_counts
+from calibayes.data.counts import check_samples_agree, combine, read_counts, restore
 from calibayes.data.genome import Genome
 from calibayes.data.reads import Filters, count_reads
-from calibayes.data.regions import inside, listing, read_regions
+from calibayes.data.regions import inside, read_regions
 from calibayes.data.vcf import read_vcf
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.mutations.caller import DEFAULT_THRESHOLD, check_threshold
 
 
 @dataclass(frozen=True)
 class Request:
-    """The options of ``calibayes call``. Those of `Filters` keep its defaults when they are None."""
+    """The options of ``calibayes call``. Those of `Filters` keep its defaults when they are None.
+
+    ``counted`` is no option: it names a file in which `data.counts.stash` has kept this request's counts.
+    """
 
     files: Sequence[str] = ()
     test: str | None = None
@@ -45,6 +48,7 @@ class Request:
     columns: dict[str, str] | None = None
     sheet: str | None = None
     decimal: str | None = None
+    counted: str | None = None
 
 
 @dataclass(frozen=True)
@@ -92,27 +96,29 @@ def _read(sources: list[Source], wanted: list[str], request: Request) -> tuple[p
     }
     limits = {f.name: value for f in fields(Filters) if (value := getattr(request, f.name)) is not None}
     if limits and not aligned:
-        options = listing(f"--{name.replace('_', '-')}" for name in limits)
+        options = ", ".join(f"--{name.replace('_', '-')}" for name in limits)
         raise InputError(
             f"{options} can only be applied to BAM or CRAM files; these reads are counted already."
         )
     frames = []
-    if counted := [source for source in sources if source.kind != "alignments"]:
-        counts, left_out = _read_counted(counted, wanted, request)
+    if tabulated := [source for source in sources if source.kind != "alignments"]:
+        counts, left_out = _read_tabulated(tabulated, wanted, request)
         frames.append(counts)
         reading |= left_out
     if aligned:
         filters = Filters(**limits)
+        reading |= asdict(filters)
+        if request.counted:
+            return restore(locate(request.counted)), reading
         where: dict[str, Any] = {"regions": request.regions, "bed": request.bed, "fasta": request.fasta}
         frames.append(count_reads(aligned, filters=filters, jobs=request.jobs, **where))
-        reading |= asdict(filters)
     counts = combine(frames)
-    if counted:
+    if tabulated:
         check_samples_agree(counts)
     return counts, reading
 
 
-def _read_counted(
+def _read_tabulated(
     sources: list[Source], wanted: list[str], request: Request
 ) -> tuple[pd.DataFrame, Counter[str]]:
     frames = []

@@ -9,6 +9,7 @@ import pandas as pd
 
 from calibayes.analysis.call_samples import Roles
 from calibayes.analysis.findings import Findings
+from calibayes.errors import InputError, listing
 from calibayes.mutations.alleles import MINIMUM_CONTROL_DEPTH
 
 _SITE = ["chrom", "pos", "ref", "alt"]
@@ -21,6 +22,11 @@ def describe(alleles: pd.DataFrame, roles: Roles, threshold: float, reading: Map
     """Findings for the result of ``mutations.call`` or ``mutations.call_paired``."""
     sites = _positions(alleles)
     tested = sites[(sites["depth"] > 0) & (sites["control_depth"] >= MINIMUM_CONTROL_DEPTH)]
+    if tested.empty:
+        raise InputError(
+            f"No position can be tested: none has a read in {roles.test!r} and at least "
+            f"{MINIMUM_CONTROL_DEPTH} in {listing(roles.controls)}."
+        )
     calls = alleles[alleles["called"]]
     samples = {"test": roles.test, "controls": roles.controls}
     facts: dict[str, Any] = {

@@ -12,8 +12,7 @@ import pandas as pd
 
 from calibayes.data import locate, vcf
 from calibayes.data.counts import stem
-from calibayes.data.regions import listing
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 
 Kind = Literal["alignments", "vcf", "table"]
 

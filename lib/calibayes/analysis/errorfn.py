@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from calibayes import errorfn
-from calibayes.analysis.findings import Findings
+from calibayes.analysis.findings import Findings, Span
 from calibayes.data import tables
 from calibayes.errorfn.diagnostics import LEAST_FOR_SHAPE, p_text
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.results import Floats
 
 _log = logging.getLogger(__name__)
@@ -38,8 +38,9 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """The errors about the centre, their censoring flags, the posterior and what it shows."""
+    """The column read, its errors about the centre, their censoring, the posterior and what it shows."""
 
+    column: str
     errors: Floats
     censored: NDArray[np.bool_]
     posterior: errorfn.OmegaPosterior
@@ -53,7 +54,7 @@ def run(request: Request) -> Analysis:
     if request.unknown_centre and request.centre is not None:
         raise InputError("Give either --centre or --unknown-centre, not both.")
     prior, loss = _prior(request), request.loss.strip().lower().replace("-", "_")
-    values, censored = _read(request)
+    column, values, censored = _read(request)
     known = None if request.unknown_centre else request.centre or 0.0
     post = errorfn.fit(values, prior, centre=known, censored=censored)
     centre = float(values.mean()) if known is None else known
@@ -66,12 +67,12 @@ def run(request: Request) -> Analysis:
         "loss": loss,
         "level": request.level,
         "omega": omega,
-        "omega_interval": [lower, upper],
+        "omega_interval": Span(float(lower), float(upper)),
         "sigma": errorfn.sigma(omega),
-        "sigma_interval": errorfn.sigma([upper, lower]),
+        "sigma_interval": Span(*errorfn.sigma([upper, lower])),
         "mean_error": np.nan if known is None else post.check.mean,
-        "zero_mean_pvalue": post.check.mean_pvalue,
-        "normal_shape_pvalue": post.check.shape_pvalue,
+        "p_zero_mean": post.check.mean_pvalue,
+        "p_normal_shape": post.check.shape_pvalue,
         "model_fits": post.model_fits,
     }
     remarks = [
@@ -93,7 +94,7 @@ def run(request: Request) -> Analysis:
         [remark for remark in remarks if remark],
         summary,
     )
-    return Analysis(values - centre, censored, post, loss, request.level, findings)
+    return Analysis(column, values - centre, censored, post, loss, request.level, findings)
 
 
 def _prior(request: Request) -> errorfn.Prior:
@@ -105,26 +106,25 @@ def _prior(request: Request) -> errorfn.Prior:
     return errorfn.elicit(low, high)
 
 
-def _read(request: Request) -> tuple[Floats, NDArray[np.bool_]]:
+def _read(request: Request) -> tuple[str, Floats, NDArray[np.bool_]]:
     expect = [request.column or "value", request.censored or "censored"]
     table = tables.read(request.file, expect=expect, sheet=request.sheet, decimal=request.decimal)
     flags = request.censored or table.find("censored")
     column = request.column or table.find("value") or _only_numeric(table, besides=flags)
     values = table.numbers(column)
-    if (infinite := np.isinf(values)).any():
-        raise InputError(f"{table.where(int(infinite.argmax()))}, column {column!r}: the value is infinite.")
-    _log.info("using %d values from column %r", values.size, column)
-    return values, table.flags(flags) if flags else np.zeros(values.size, dtype=bool)
+    _log.info("%s: reading the column %r", table.name, column)
+    return column, values, table.flags(flags) if flags else np.zeros(values.size, dtype=bool)
 
 
 def _only_numeric(table: tables.Table, besides: str | None) -> str:
     others = [name for name in table.columns if not besides or name != table.find(besides)]
     # A lone column is taken as it is, so that a bad cell in it is reported by line.
     candidates = others if len(others) == 1 else [name for name in others if table.is_numeric(name)]
-    if len(candidates) != 1:
+    if not candidates:
+        raise InputError(f"{table.name} has no column of numbers. It has {listing(table.columns, 20)}.")
+    if len(candidates) > 1:
         raise InputError(
-            f"{len(candidates)} columns hold numbers, so choose the measurements with --column. "
-            f"The columns are {', '.join(map(repr, others))}."
+            f"{table.name} has several columns of numbers: {listing(candidates, 20)}. Name one with --column."
         )
     return candidates[0]
 

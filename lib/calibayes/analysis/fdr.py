@@ -14,7 +14,7 @@ from calibayes import fdr
 from calibayes.analysis.fdr_remarks import remarks
 from calibayes.analysis.findings import Findings
 from calibayes.data import tables
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.fdr.rates import not_probabilities
 from calibayes.results import Floats
 
@@ -52,8 +52,9 @@ class Request:
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """The fit, the threshold for calls, and what they show."""
+    """The column that was read, the fit, the threshold for calls, and what they show."""
 
+    column: str
     result: fdr.Result
     threshold: float
     findings: Findings
@@ -97,7 +98,7 @@ def run(request: Request) -> Analysis:
     }
     title = f"False discovery rates from {_DESCRIPTIONS[kind]}"
     findings = Findings(title, facts, shown, remarks(result, request.threshold), tests)
-    return Analysis(result, request.threshold, findings)
+    return Analysis(column, result, request.threshold, findings)
 
 
 def _check(request: Request) -> None:
@@ -130,7 +131,7 @@ def _choose_column(table: tables.Table, request: Request) -> str:
     if len(candidates) > 1:
         raise InputError(
             f"{table.name} has several columns that could hold the tests: "
-            f"{', '.join(map(repr, candidates[:20]))}. Name one with --column."
+            f"{listing(candidates, 20)}. Name one with --column."
         )
     return candidates[0]
 

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import json
 import math
+import re
 import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 _SUMMARY_ROWS = 25
+
+
+class Span(NamedTuple):
+    """The ends of an interval, which a summary joins with "to"."""
+
+    lower: float
+    upper: float
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,8 @@ class Findings:
 
 
 def heading(key: str) -> str:
-    words = printable(key).replace("_", " ")
+    """A snake_case key in words."""
+    words = re.sub(r"^p (.+)", r"\1 (p-value)", printable(key).replace("_", " "))
     return words[:1].upper() + words[1:]
 
 
@@ -75,13 +84,13 @@ def readable(value: Any, digits: int = 4) -> str:
     if isinstance(value, Mapping):
         return ", ".join(f"{readable(key)}: {readable(item, digits)}" for key, item in value.items())
     if isinstance(value, list | tuple | np.ndarray):
-        return ", ".join(readable(item, digits) for item in value)
+        return (" to " if isinstance(value, Span) else ", ").join(readable(item, digits) for item in value)
     if pd.isna(value):
         return "–"
     if isinstance(value, bool | np.bool_):
         return "yes" if value else "no"
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if 10**digits - 0.5 <= abs(value) < 1e12 else f"{value:.{digits}g}"
+        return f"{value:,.0f}" if 10**digits - 0.5 <= abs(float(value)) < 1e12 else f"{value:.{digits}g}"
     return printable(str(value))
 
 
@@ -92,7 +101,7 @@ def _table_text(frame: pd.DataFrame) -> str:
         frame.head(_SUMMARY_ROWS).astype(object).map(readable).rename(columns=readable).to_string(index=False)
     )
     if len(frame) > _SUMMARY_ROWS:
-        shown += f"\n... and {len(frame) - _SUMMARY_ROWS:,} more rows (see --json or --out)"
+        shown += f"\n... and {len(frame) - _SUMMARY_ROWS:,} more rows (see --json)"
     return textwrap.indent(shown, "  ")
 
 

@@ -88,7 +88,7 @@ def run(request: Request) -> Analysis:
         found["stability"] = lomax.stability(posterior, level=request.level)
     if request.coverage:
         found["coverage"] = _coverage(posterior, shapes["median"], groups, request)
-        remarks.append(remark.on_coverage(found["coverage"], request.level))
+        remarks.append(remark.on_coverage(found["coverage"], request.level, request.replications))
     title = "Lomax laws with a shared scale" if len(groups) > 1 else "A Lomax law"
     return Analysis(request, posterior, Findings(title, facts, found, remarks, export))
 

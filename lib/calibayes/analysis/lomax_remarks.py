@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
+from calibayes.analysis.lomax_input import UNGROUPED
+from calibayes.errors import listing
 from calibayes.lomax.checks import Check
 
 SIGNIFICANCE = 0.05
 _COVERAGE_SLACK = 0.015
 _BIAS_LIMIT = 0.3
-_MAX_NAMES = 5
 
 
 def on_threshold(threshold: float, groups: pd.DataFrame) -> str:
@@ -31,7 +30,7 @@ def on_heaviness(check: Check, shapes: pd.DataFrame) -> str:
         )
     remark = f"The tail is heavier than an exponential one ({_p(check.p_value)})."
     if len(heaviest := shapes["group"][shapes["lower"] <= 1]):
-        remark += f" The shape of {_names(heaviest)} may be 1 or less, in which case the mean is infinite."
+        remark += f" The shape may be 1 or less, and the mean infinite, in {_names(heaviest)}."
     return remark
 
 
@@ -85,10 +84,12 @@ def on_range(export: pd.DataFrame) -> list[str]:
     ]
 
 
-def on_coverage(study: pd.DataFrame, level: float) -> str:
+def on_coverage(study: pd.DataFrame, level: float, replications: int) -> str:
     lower, upper = study["coverage"]
     excess = (study["coverage"] - study["probability"]) * [1, -1]
-    doubtful = excess.abs() > _COVERAGE_SLACK + 2 * study["se"]
+    # A few samples may hold no failure at all, and so a standard error of zero.
+    se = np.maximum(study["se"], np.sqrt(study["probability"] * (1 - study["probability"]) / replications))
+    doubtful = excess.abs() > _COVERAGE_SLACK + 2 * se
     if (doubtful & (excess > 0)).any():
         verdict = "A bound fails more often than it claims, so treat the interval as too narrow."
     elif doubtful.any():
@@ -101,12 +102,9 @@ def on_coverage(study: pd.DataFrame, level: float) -> str:
     )
 
 
+def _names(groups: pd.Series) -> str:
+    return "the data" if groups.tolist() == [UNGROUPED] else listing(groups, most=5)
+
+
 def _p(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"
-
-
-def _names(groups: Iterable[object]) -> str:
-    names = [repr(name) for name in groups]
-    if len(names) > _MAX_NAMES:
-        names[_MAX_NAMES - 1 :] = [f"{len(names) - _MAX_NAMES + 1:,} other groups"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -12,8 +12,7 @@ from calibayes import regression
 from calibayes.analysis import regress_remarks
 from calibayes.analysis.findings import Findings
 from calibayes.data import tables
-from calibayes.errors import InputError
-from calibayes.regression.columns import listed
+from calibayes.errors import InputError, listing
 
 EXPORTS = ("coefficients", "rows", "curves", "predictions")
 OUTLIERS_SHOWN = 5
@@ -65,7 +64,7 @@ def run(request: Request) -> Analysis:
     responses, linear, smooth, categorical = (_split(table, names) for names in given)
     if not responses:
         raise InputError(
-            f"Name a column to explain with --response. The columns are {listed(table.columns)}."
+            f"Name a column to explain with --response. The columns are {listing(table.columns, 20)}."
         )
     export = _chosen_export(request, smooth)
     linear += [name for name in categorical if name not in linear]
@@ -78,11 +77,8 @@ def run(request: Request) -> Analysis:
     errors = request.errors.strip().lower()
     fit = regression.fit(frame, responses, linear, smooth, errors)
     if len(fit.dropped):
-        _log.info(
-            "%s: lines dropped: %s",
-            table.name,
-            regress_remarks.some(table.lines[fit.dropped - 1]),
-        )
+        dropped = listing(table.lines[fit.dropped - 1])
+        _log.info("%s: rows dropped, as a spreadsheet numbers them: %s", table.name, dropped)
     shown = {"coefficients": fit.summary(request.level)}
     if smooth:
         shown["smooth_terms"] = pd.concat([fit.flexibility, fit.log_bayes_factor], axis=1).reset_index(
@@ -121,13 +117,8 @@ def run(request: Request) -> Analysis:
         **({"exact_fit": fit.exact} if fit.exact else {}),
     }
     remarks = regress_remarks.remarks(fit, frame, groups, shown.get("validation"), new)
-    exported = (
-        _rows(fit, frame)
-        if export == "rows"
-        else _curves(fit, request.level)
-        if export == "curves"
-        else shown[export]
-    )
+    unshown = {"rows": lambda: _rows(fit, frame), "curves": lambda: _curves(fit, request.level)}
+    exported = shown[export] if export in shown else unshown[export]()
     title = f"Regression of {', '.join(responses)}"
     return Analysis(frame, fit, request.level, Findings(title, facts, shown, remarks, exported))
 
@@ -140,13 +131,13 @@ def _split(table: tables.Table, names: list[str]) -> list[str]:
 def _refuse_repeats(table: tables.Table, names: list[str]) -> None:
     columns = [table.require(name) for name in names]
     if repeated := sorted({column for column in columns if columns.count(column) > 1}):
-        raise InputError(f"Column {listed(repeated)} is named more than once. Give each column one role.")
+        raise InputError(f"Column {listing(repeated)} is named more than once. Give each column one role.")
 
 
 def _chosen_export(request: Request, smooth: list[str]) -> str:
     export = request.export or ("predictions" if request.predict else "coefficients")
     if export not in EXPORTS:
-        raise InputError(f"--export must be one of {listed(EXPORTS)}, not {export!r}.")
+        raise InputError(f"--export must be one of {listing(EXPORTS)}, not {export!r}.")
     if (export == "curves" and not smooth) or (export == "predictions" and not request.predict):
         raise InputError(f"--export {export} needs {'--smooth' if export == 'curves' else '--predict'}.")
     return export
@@ -159,11 +150,6 @@ def _frame(table: tables.Table, names: list[str], labelled: list[str]) -> pd.Dat
         else table.numbers(name, allow_blank=True)
         for name in names
     }
-    for name, values in columns.items():
-        if name not in labelled and (infinite := np.isinf(values)).any():
-            raise InputError(
-                f"{table.where(int(infinite.argmax()))}, column {name!r}: the value is infinite."
-            )
     return pd.DataFrame(columns, pd.RangeIndex(1, len(table) + 1, name="row"))
 
 

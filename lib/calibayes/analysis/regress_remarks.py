@@ -4,20 +4,19 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from calibayes.errors import listing
 from calibayes.regression import LOW_WEIGHT, Fit
-from calibayes.regression.columns import listed
 
 HIGH_LEVERAGE = 0.5
 NEARLY_NORMAL = 30
 FALSE_ALARM = 0.01
 WILD_LOG_SCORE = 1
-ROWS_NAMED = 8
 
 
 def remarks(
@@ -41,16 +40,8 @@ def remarks(
     return found
 
 
-def some(rows: Iterable[int]) -> str:
-    """The first few row numbers."""
-    numbers = [str(row) for row in rows]
-    return ", ".join(numbers[:ROWS_NAMED]) + (
-        f" and {len(numbers) - ROWS_NAMED:,} more" * (len(numbers) > ROWS_NAMED)
-    )
-
-
 def _rows(rows: pd.Index) -> str:
-    return f"{'row' if len(rows) == 1 else 'rows'} {some(rows)}"
+    return f"{'row' if len(rows) == 1 else 'rows'} {listing(rows)}"
 
 
 def _on_the_rows(fit: Fit) -> Iterator[str]:
@@ -143,7 +134,7 @@ def _on_the_spread(fit: Fit, frame: pd.DataFrame, residuals: pd.DataFrame) -> It
             uneven.append(name)
     if uneven:
         yield (
-            f"The scatter of {listed(uneven)} changes with the fitted value or with a term. The intervals "
+            f"The scatter of {listing(uneven)} changes with the fitted value or with a term. The intervals "
             "assume that it does not, and may be too narrow where it is largest. Taking logarithms often "
             "helps."
         )

@@ -1,16 +1,15 @@
 """The ``calibayes`` command. Each command imports the numerical stack only when it runs."""
 
+import io
 import logging
 import signal
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from calibayes import __version__
-from calibayes.cli import book
+from calibayes.cli import book, call, errorfn, fdr, lomax, regress
 from calibayes.errors import CalibayesError
 
 app = typer.Typer(
@@ -22,9 +21,11 @@ app = typer.Typer(
 )
 app.command("build")(book.build)
 app.command("run")(book.run)
-for _name in ("lomax", "errorfn", "regress", "fdr", "call"):
-    if find_spec(f"calibayes.cli.{_name}"):
-        app.command(_name)(import_module(f"calibayes.cli.{_name}").command)
+app.command("lomax")(lomax.command)
+app.command("errorfn")(errorfn.command)
+app.command("regress")(regress.command)
+app.command("fdr")(fdr.command)
+app.command("call")(call.command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -47,6 +48,9 @@ def main() -> None:
     log = logging.getLogger("calibayes")
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows, redirected output has a code page that lacks Greek letters and most labels.
+        sys.stdout.reconfigure(errors="backslashreplace")
     # Unwind on a kill as on Ctrl-C, so that kernels stop and scratch files go.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

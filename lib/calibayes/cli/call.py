@@ -1,18 +1,20 @@
 """``calibayes call``: rare substitutions from alignments, a VCF file or a count table."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option
 
-from calibayes.cli.common import Decimal, Json, Report, Sheet, deliver
+from calibayes.cli.common import TABLE_ENDINGS, Decimal, Json, Report, Sheet, deliver, ending_in
 from calibayes.data import locate
 from calibayes.errors import InputError
+from calibayes.files import replacing
 
 _VCF = (".vcf", ".vcf.gz")
-_TABLES = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx", ".json")
 
 
 def command(
@@ -27,7 +29,7 @@ def command(
     tumor: Annotated[str | None, Option("--tumor", "--tumour", metavar="SAMPLE", help="The tumour.")] = None,
     normal: Annotated[str | None, Option(metavar="SAMPLE", help="Its matched normal.")] = None,
     threshold: Annotated[
-        float, Option(metavar="FDR", help="Call below this local false discovery rate.")
+        float, Option(metavar="P", help="Call below this local false discovery rate.")
     ] = 0.2,
     region: Annotated[
         list[str] | None,
@@ -62,14 +64,19 @@ def command(
         Path | None,
         Option(
             metavar="FILE",
+            callback=ending_in(*_VCF, *TABLE_ENDINGS, ".json"),
             help="Write the calls as .vcf or .vcf.gz, or every allele seen as .csv, .tsv, .xlsx or .json.",
         ),
     ] = None,
-    counts: Annotated[Path | None, Option(metavar="FILE", help="Also write the count table.")] = None,
+    counts: Annotated[
+        Path | None,
+        Option(metavar="FILE", callback=ending_in(*TABLE_ENDINGS), help="Also write the count table."),
+    ] = None,
     report: Report = None,
 ) -> None:
-    """Call rare substitutions in a sample against controls, or in a tumour against its normal.
+    """Call rare substitutions from sequencing reads.
 
+    A sample is compared with its controls, or a tumour with its matched normal.
     Only substitutions are called: not insertions, deletions or structural variants.
     SAMPLE is a sample's name, or a file that holds one sample.
 
@@ -80,7 +87,8 @@ def command(
     """
     from calibayes.analysis.call import Request, run
     from calibayes.analysis.call_samples import kind_of
-    from calibayes.data.output import replacing, write_table
+    from calibayes.data.counts import stash
+    from calibayes.data.output import write_table
     from calibayes.data.vcf_writer import NEEDS_GENOME, write_vcf
 
     if malformed := [pair for pair in column or [] if "=" not in pair]:
@@ -104,9 +112,7 @@ def command(
         sheet=sheet,
         decimal=decimal,
     )
-    # Counting may take minutes, so these refusals are not left to the writers.
-    if out and not out.name.lower().endswith(_VCF + _TABLES):
-        raise InputError(f"Cannot tell the format of {out}: end its name in {', '.join(_VCF + _TABLES)}.")
+    # Counting may take minutes, so this refusal is not left to the writer.
     as_vcf = out is not None and out.name.lower().endswith(_VCF)
     given = files or [name for name in (test, tumor, normal, *request.controls) if name]
     if as_vcf and not fasta and given and all(kind_of(file) == "alignments" for file in given):
@@ -119,6 +125,11 @@ def command(
             if counts.resolve() in [path.resolve() for path in others]:
                 raise InputError(f"--counts names {counts}, which is an input or another output.")
             write_table(analysis.counts, stack.enter_context(replacing(counts)))
+        if report and any(kind_of(file) == "alignments" for file in analysis.files):
+            # The report runs in a process of its own, which should not count the reads again.
+            kept = Path(stack.enter_context(TemporaryDirectory(prefix="calibayes-"))) / "counts.npz"
+            stash(analysis.counts, kept)
+            request = replace(request, counted=str(kept))
         deliver(
             analysis.findings,
             json=json,

@@ -12,18 +12,45 @@ import typer
 
 from calibayes import data
 from calibayes.errors import InputError
+from calibayes.files import replacing
 
 if TYPE_CHECKING:
     from calibayes.analysis.findings import Findings
+
+TABLE_ENDINGS = (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".xlsx")
+
+
+def ending_in(*endings: str) -> Callable[[Path | None], Path | None]:
+    """A check of an output's name, made before the work and not after it."""
+
+    def check(path: Path | None) -> Path | None:
+        if path and not path.name.lower().endswith(endings):
+            raise InputError(f"Cannot tell the format of {path}: end its name in {', '.join(endings)}.")
+        if path and not path.parent.is_dir():
+            raise InputError(f"Cannot write {path}: the folder {path.parent} does not exist.")
+        return path
+
+    return check
+
 
 File = Annotated[
     str, typer.Argument(metavar="FILE", help="A CSV, TSV (gzipped too) or xlsx file, or bundled:NAME.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
 Out = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Write the full result as .csv, .tsv, .xlsx or .json.")
+    Path | None,
+    typer.Option(
+        metavar="FILE",
+        callback=ending_in(*TABLE_ENDINGS, ".json"),
+        help="Write the full result as .csv, .tsv, .xlsx or .json.",
+    ),
 ]
-Report = Annotated[Path | None, typer.Option(metavar="FILE.html", help="Write a self-contained report.")]
+Report = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE.html", callback=ending_in(".html", ".htm"), help="Write a self-contained report."
+    ),
+]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The worksheet, if a workbook has several.")]
 Decimal = Annotated[
     str | None, typer.Option(metavar="MARK", help="The decimal mark, '.' or ',', if the file leaves it open.")
@@ -45,8 +72,6 @@ def deliver(
 
     ``write`` takes over the writing of ``out``, for a format that is not a table.
     """
-    from calibayes.files import replacing
-
     targets = [path for path in (out, report) if path]
     for target in targets:
         if target.exists() and any(target.samefile(data.locate(source)) for source in inputs):

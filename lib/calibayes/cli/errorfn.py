@@ -12,7 +12,10 @@ def command(
     column: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="The measurements. By default 'value', or the only numeric column."
+            "--column",
+            "--value",
+            metavar="NAME",
+            help="The measurements. By default 'value', or the only numeric column.",
         ),
     ] = None,
     centre: Annotated[
@@ -20,13 +23,16 @@ def command(
         typer.Option("--centre", "--center", metavar="X", help="The true value, if it is not zero."),
     ] = None,
     unknown_centre: Annotated[
-        bool, typer.Option("--unknown-centre", help="Measure the scatter about the data's own mean.")
+        bool,
+        typer.Option(
+            "--unknown-centre", "--unknown-center", help="Measure the scatter about the data's own mean."
+        ),
     ] = False,
     censored: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="A column that is true where the error is at least as large as recorded. "
+            help="A column that is 1 where the error is at least as large as recorded. "
             "By default 'censored', if there is one.",
         ),
     ] = None,
@@ -37,7 +43,8 @@ def command(
         ),
     ] = None,
     hyper: Annotated[
-        float | None, typer.Option(metavar="X", help="The a, b, k or h of the last four priors.")
+        float | None,
+        typer.Option(metavar="X", help="The constant of a maxwell, rayleigh, chi or half-normal prior."),
     ] = None,
     elicit: Annotated[
         tuple[float, float] | None,
@@ -53,9 +60,10 @@ def command(
     out: Out = None,
     report: Report = None,
 ) -> None:
-    """Estimate the precision of measurements, and check that their errors are normal with mean zero.
+    """Estimate the precision of measurements, and check the fit.
 
-    The precision constant is omega = 1 / (sigma sqrt 2), where sigma is the errors' standard deviation.
+    An error is a measurement less the centre, and should be normal with mean zero. The precision constant
+    is omega = 1 / (sigma sqrt 2), where sigma is the errors' standard deviation.
 
     \b
     Example:

@@ -12,6 +12,8 @@ def command(
     column: Annotated[
         str | None,
         typer.Option(
+            "--column",
+            "--value",
             metavar="NAME",
             help="The scores or p-values. By default a column with a usual name (z, p, pvalue, t...), "
             "or the only numeric column.",
@@ -43,8 +45,9 @@ def command(
     out: Out = None,
     report: Report = None,
 ) -> None:
-    """Find the discoveries among many z-scores, t statistics or p-values, one test to a row.
+    """Find the discoveries among many scores or p-values.
 
+    The file has a z-score, a t statistic or a p-value in each row.
     Each test gets a local false discovery rate (the probability that it is null) and a q-value.
 
     \b

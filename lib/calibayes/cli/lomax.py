@@ -13,19 +13,23 @@ def command(
     value: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="NAME", help="The column of values ('value'). Repeat it for one column a group."
+            "--value",
+            "--column",
+            metavar="NAME",
+            help="The values. By default 'value'. Repeat it if each group has a column of its own.",
         ),
     ] = None,
     wide: Annotated[bool, typer.Option("--wide", help="Take every numeric column as a group.")] = False,
     group: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="The column of group labels ('group', if there is one)."),
+        typer.Option(metavar="NAME", help="The group labels. By default 'group', if there is one."),
     ] = None,
     censored: Annotated[
         str | None,
         typer.Option(
             metavar="NAME",
-            help="The column that is 1 where the real value is larger ('censored', if there is one).",
+            help="A column that is 1 where the real value is larger than recorded. "
+            "By default 'censored', if there is one.",
         ),
     ] = None,
     observed: Annotated[
@@ -41,7 +45,8 @@ def command(
     prior: Annotated[str, typer.Option(metavar="NAME", help="matching or jeffreys.")] = "matching",
     level: Annotated[float, typer.Option(metavar="P", help="The level of the intervals.")] = 0.95,
     quantile: Annotated[
-        list[float] | None, typer.Option(metavar="P", help="Estimate this quantile (0.99). Repeatable.")
+        list[float] | None,
+        typer.Option(metavar="P", help="Estimate this quantile. Repeatable. [default: 0.99]"),
     ] = None,
     exceed: Annotated[
         list[float] | None,
@@ -68,9 +73,10 @@ def command(
     out: Out = None,
     report: Report = None,
 ) -> None:
-    """Fit heavy-tailed losses or lifetimes, in groups that share a scale, and check the fit.
+    """Fit heavy-tailed losses or lifetimes, and check the fit.
 
-    The chance of a value above x is (1 + x / scale) ^ -shape, with one shape for each group.
+    The chance of a value above x is (1 + x / scale) ^ -shape. Each group has its own shape, and all share
+    the scale. A file with the columns group, value and, optionally, censored needs no options.
 
     \b
     Examples:

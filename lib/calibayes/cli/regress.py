@@ -50,7 +50,7 @@ def command(
     out: Out = None,
     report: Report = None,
 ) -> None:
-    """Fit a regression with straight and curved terms, which outliers do not drag.
+    """Fit a regression with curves, which outliers do not drag.
 
     To name several columns, repeat an option or separate the names with commas.
 
