@@ -35,12 +35,14 @@ request: Options = {"file": "bundled:cavendish", "centre": 5.514}
 # ## The estimate
 #
 # An error is a measurement less the centre. The model takes the errors to be independent and normal, with mean zero
-# and standard deviation σ (sigma). Their precision constant is ω = 1/(σ√2) (omega). Each loss gives its own estimate
-# of ω. Posterior risks under different losses are on different scales, and should not be compared.
+# and standard deviation σ (sigma). Their precision constant is ω = 1/(σ√2) (omega). A loss is a way to price a wrong
+# estimate, and each gives its own best estimate of ω. The posterior risk is that estimate's expected loss. Risks under
+# different losses are on different scales, and should not be compared.
 
 # %%
 analysis = run(Request(**request))
 post = analysis.posterior
+chapter.say(f"The measurements are in the column {analysis.column!r}.")
 chapter.findings(analysis.findings)
 
 # %% tags=["hide-input"]

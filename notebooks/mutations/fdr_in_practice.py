@@ -36,10 +36,11 @@ request: Options = {"file": "bundled:golub_scores", "null": "theoretical"}
 #
 # A test's **local fdr** is the probability that it is null, given its score. Its **q-value** is the share of
 # false calls to expect in the shortest list that includes it. The **null proportion** counts the tests that are
-# null, or too close to null to tell.
+# null, or too close to null to tell. Only the leading tests are listed here; `--out` writes them all.
 
 # %%
 analysis = run(Request(**request))
+chapter.say(f"The tests are in the column {analysis.column!r}.")
 chapter.findings(analysis.findings)
 
 # %% [markdown]
@@ -66,6 +67,7 @@ chapter.figure(
 # %% tags=["hide-input"]
 fig, ax = style.subplots()
 plots.draw_discoveries(ax, analysis.result, analysis.threshold)
+ax.legend(loc="best")
 chapter.figure(
     fig,
     caption="The number of calls at each threshold, and how many of them to expect false. "

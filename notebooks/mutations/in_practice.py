@@ -11,7 +11,7 @@
 # **Question.** What does [the caller](caller.ipynb) make of a real tumour, and how deeply must one sequence to
 # find a rare variant?
 #
-# **Answer.** Among {{ sites }} candidate sites it calls {{ called }} somatic mutations:
+# **Answer.** Among {{ sites }} candidate sites it calls {{ called }} somatic mutations, and so recovers
 # {{ recovered }} of the {{ flagged }} that the file itself flags. It also finds {{ imbalanced }} inherited alleles
 # whose balance the tumour has shifted. In simulation, a variant in {{ middle_fraction }} of the molecules is found
 # {{ shallow_power }} of the time at depth {{ shallow }}, and {{ deep_power }} of the time at depth {{ deep }}.
@@ -72,7 +72,8 @@ fractions: Annotated[
 # figures as a report; [the manual](../../book/manual/call.md) shows how to start from BAM files.
 #
 # ```bash
-# calibayes call bundled:tumor_normal --tumor LIB-02240e4 --normal LIB-02252e4 --report tumour.html
+# calibayes call bundled:tumor_normal --tumor LIB-02240e4 \
+#   --normal LIB-02252e4 --report tumour.html
 # ```
 
 # %%
@@ -81,7 +82,7 @@ alleles = analysis.alleles
 chapter.findings(analysis.findings)
 
 # %% [markdown]
-# In the table of calls, *fraction* is the allele's share of the molecules beyond the rate seen in the control,
+# In a table of calls, *fraction* is the allele's share of the molecules beyond the rate seen in the control,
 # with a 95% interval. *fdr* is the local false discovery rate: the probability, under the fitted model, that the
 # excess is error.
 #
@@ -136,7 +137,7 @@ if analysis.roles.paired and alleles["imbalance_q"].notna().any():
 # verdict of the program that wrote it, as a `SOMATIC` flag. That program saw the reads themselves, and the caller
 # never sees the flag.
 
-# %% tags=["example"]
+# %% tags=["example", "hide-input"]
 example = Request(["bundled:tumor_normal"], tumor="LIB-02240e4", normal="LIB-02252e4")
 pair = analysis if Request(**request) == example else run(example)
 columns = {0: "chrom", 1: "pos", 4: "alt", 7: "info"}
@@ -152,7 +153,7 @@ both = (
 listed["fisher_p"] = hypergeom.sf(
     listed["count"] - 1, both[1], both[0], listed["depth"]
 )
-disputed = listed[listed["flagged"] != listed["called"]]
+somatic = listed[listed["flagged"] | listed["called"]]
 
 # %% tags=["example", "hide-input"]
 facts = pair.findings.facts
@@ -167,20 +168,30 @@ chapter.quote(
     flagged=flagged,
     recovered=recovered,
 )
-reads = ["count", "depth", "control_count", "control_depth"]
+somatic = somatic.assign(
+    tumour=somatic["count"].astype(str) + " / " + somatic["depth"].astype(str),
+    normal=somatic["control_count"].astype(str)
+    + " / "
+    + somatic["control_depth"].astype(str),
+)
 chapter.table(
-    disputed[["chrom", "pos", "flagged", "called", "fdr", *reads, "fisher_p"]],
-    "Where the two disagree, with the one-sided p-value of Fisher's exact test.",
+    somatic[
+        ["chrom", "pos", "flagged", "called", "tumour", "normal", "fdr", "fisher_p"]
+    ],
+    "The sites that either calls somatic: variant reads out of all reads, and the one-sided p-value of Fisher's exact test.",
+    digits=2,
 )
 chapter.confirm(
     "mutations-practice-somatic",
-    recovered == facts["called"] > 0 and (disputed["fisher_p"] > 0.01).all(),
+    recovered == facts["called"] > 0
+    and (somatic["called"] | (somatic["fisher_p"] > 0.01)).all(),
     f"{recovered} of the {flagged} flagged sites are called, and {facts['called'] - recovered} of the other "
-    f"{len(records) - flagged:,}. The smallest p-value at a disputed site is {disputed['fisher_p'].min():.2f}.",
+    f"{len(records) - flagged:,}.",
 )
 
 # %% [markdown] tags=["example"]
-# A normal with few reads cannot show that it lacks an allele, and counts alone then prove little.
+# The weakest sites have few reads in the normal, which then cannot show that it lacks the allele. Fisher's test
+# sees each site alone. The caller also uses what the other sites say about how rare such errors are.
 #
 # Second, we can make a pair in which nothing has happened. Deal each of the normal's reads at random to one of two
 # samples, and call one a tumour. Every somatic or imbalanced site is then false. The halves share one library and

@@ -6,7 +6,8 @@
 #
 # **Answer.** Both tails are heavy, with shapes near {{ building_shape }} for buildings and {{ contents_shape }} for contents if they share a scale. One large loss in a
 # hundred then has an excess above {{ building }} million kroner for buildings, and {{ contents }} million for contents. But the shared scale is in doubt (p = {{ p_shared }}),
-# and it matters: with a scale each, those figures become {{ building_alone }} and {{ contents_alone }} million.
+# and it matters: with a scale each, those figures become {{ building_alone }} and {{ contents_alone }} million. (All four are
+# predictive quantiles, which allow for the uncertainty of the fit and so exceed the posterior medians below.)
 #
 # The data are losses from large Danish fires of 1980 to 1990, a standard test for tail models {cite:p}`mcneil1997`. Each value is the
 # excess of one cover's loss over five million kroner. The model survives that step: the excesses of a Lomax law over a threshold $d$
@@ -41,7 +42,7 @@ request: Options = {
 #
 # Each estimate is a posterior median, with the ends of an equal-tailed interval. Posterior means of the rate and the scale are infinite,
 # so none is given. Among the risk figures, *predictive* averages over the uncertainty of the fit: it is the figure to use for
-# the next value. The cost of a layer is the expected part of one value that falls within it.
+# the next value. The cost of a layer is the expected part of one value that falls within it. *Events* are the values that are not censored.
 
 # %%
 analysis = run(Request(**request))
@@ -99,7 +100,7 @@ else:
 # ## Checking the computation
 #
 # The library never forms the integral over all three parameters. Here we do, on a plain grid, straight from the likelihood and the
-# prior (2.16), and ask how much probability lies below the library's quantiles of the scale.
+# paper's matching prior (2.16), and ask how much probability lies below the library's quantiles of the scale.
 
 # %% tags=["example", "remove-cell"]
 import numpy as np  # noqa: E402
@@ -117,20 +118,16 @@ danish = lomax.fit(losses)
 
 
 def log_density(log_scale):
-    log_weight, bracket = 0.0, 0.0
-    for x, grid in zip(
-        losses.values(), np.ix_(*[np.linspace(-8, 5, 30)] * len(losses)), strict=True
-    ):
+    """The log posterior of the log scale, summed over a grid of both log shapes."""
+    grids = np.ix_(*[np.linspace(-8, 5, 30)] * len(losses))
+    log_weight, information = 0.0, 0.0
+    for x, grid in zip(losses.values(), grids, strict=True):
         total = np.log1p(x / np.exp(log_scale)).sum()
         shape = len(x) / total * np.exp(grid / np.sqrt(len(x)))
-        log_weight = (
-            log_weight
-            + len(x) * (np.log(shape) - log_scale)
-            - (shape + 1) * total
-            + np.log1p(1 / shape)
-        )
-        bracket = bracket + len(x) * shape / ((1 + shape) ** 2 * (2 + shape))
-    return np.logaddexp.reduce(log_weight + np.log(bracket) / 2, axis=None)
+        log_likelihood = len(x) * (np.log(shape) - log_scale) - (shape + 1) * total
+        log_weight = log_weight + log_likelihood + np.log1p(1 / shape)
+        information = information + len(x) * shape / ((1 + shape) ** 2 * (2 + shape))
+    return np.logaddexp.reduce(log_weight + np.log(information) / 2, axis=None)
 
 
 # %% tags=["example", "hide-input"]

@@ -2,10 +2,10 @@
 # # In practice: engine size and fuel economy
 #
 # **Question.** How does a car's fuel economy fall as its engine grows? We have the US Environmental Protection Agency's city and highway miles per gallon
-# (`cty`, `hwy`) for {{ cars }} cars, with their year, driven wheels (`drv`) and engine size in litres (`displ`). Do a curve and heavy tails earn their place?
+# (`cty`, `hwy`) for {{ cars }} cars, with their year, driven wheels (`drv`: front, rear or all four) and engine size in litres (`displ`). Do a curve and heavy tails earn their place?
 #
 # **Answer.** Economy falls steeply at first and then levels off. The three cars that fit worst are {{ diesels }}. For car models that it has not seen, the
-# fit improves the log score of straight least squares by {{ gain }} a car (standard error {{ gain_se }}).
+# fit improves the log score (the mean log predictive density) of straight least squares by {{ gain }} a car (standard error {{ gain_se }}).
 #
 # The same analysis runs on your own file, and `--report` writes this page for it:
 #
@@ -52,6 +52,9 @@ chapter.table(analysis.describe(), "The model's columns, in the rows that were u
 #
 # For a smooth term, the coefficient is the curve's average slope, and *flexibility* counts the parameters that the curve is worth: one for a straight line. A positive log Bayes
 # factor favours a curve. Unless the errors are taken as normal and there is only one smooth term, that factor is an approximation.
+#
+# In a validation, each model predicts rows that it was not fitted to. Its *gain* is its mean log predictive density less that of the first model, with standard error *se*; *rmse* is
+# the root mean squared error of the predictions.
 
 # %%
 chapter.findings(analysis.findings)
