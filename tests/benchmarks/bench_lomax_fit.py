@@ -84,5 +84,6 @@ def measurements():
         times = fit_time(large), fit_time(draw(2, size // 10))
         work = f"one Lomax posterior, n = m = {size:,}"
         yield within(work, "a tenth of the values", *times, 12, f"quantile error {error:.0e}", error < 1e-6)
+    # Each rate costs time in proportion to the groups, and a narrower posterior needs a few more rates.
     times = fit_time(draw(200, 20)), fit_time(draw(20, 20))
     yield within("one Lomax posterior, 200 groups of 20", "a tenth of the groups", *times, 15)

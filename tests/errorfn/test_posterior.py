@@ -143,3 +143,10 @@ def test_a_summary_leaves_out_what_does_not_exist():
 def test_refusals_name_the_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_the_rows_of_a_frame_never_pass_for_samples():
+    frame = pd.DataFrame({"first": [0.3, -0.7, 1.1, 0.2], "second": [1.0, -2.0, 0.5, 0.1]})
+    assert errorfn.fit(frame[["first"]]).interval() == errorfn.fit(frame["first"]).interval()
+    with pytest.raises(InputError, match="frame of 2 columns"):
+        errorfn.fit(frame)

@@ -248,11 +248,23 @@ def test_a_threshold_fits_the_excesses_and_predicts_in_the_original_units():
         ({"groups": {"a": [1, "two"]}}, "not a number"),
         ({"groups": [1, 2, 3]}, "flat list"),
         ({"groups": {}}, "0 groups"),
+        ({"groups": None}, "Pass groups"),
+        ({"groups": [np.ma.masked_equal([1, 2, 9, 999], 999)]}, "1 missing"),
+        ({"groups": [np.array([1, 2, 9j])]}, "complex"),
+        ({"groups": [[1, 2, 9]], "threshold": "1"}, "finite number"),
+        ({"groups": [[1, 2, 9]], "prior": "reference"}, "however many values"),
+        ({"groups": [[1], [2]], "prior": lomax.Prior(1.75, 0, 0.25)}, "only 1 uncensored"),
     ],
 )
 def test_refusals_name_the_cause(arguments, message):
     with pytest.raises(InputError, match=message):
         lomax.fit(**arguments)
+
+
+@pytest.mark.parametrize("layer", [(1, np.inf), (5, 1), (-1, 2)])
+def test_a_predictive_layer_must_be_finite_and_ordered(layer):
+    with pytest.raises(InputError, match="layer"):
+        lomax.fit([[1, 2, 9]]).predictive[0].layer_mean(*layer)
 
 
 def test_real_losses_with_zeros_need_a_threshold():

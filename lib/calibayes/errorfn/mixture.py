@@ -18,7 +18,7 @@ MOST_HELD, MOST_SWEEPS, MOST_UPDATES = 20_000_000, 10_000_000, 2 * 10**10
 _TINY = np.finfo(float).tiny
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class MixturePosterior(Tabular):
     """Posterior draws, each array of shape (samples..., chains, draws).
 
@@ -48,6 +48,9 @@ class MixturePosterior(Tabular):
             .sort_index(kind="stable")
             .reset_index(names="sample", drop=self.weight.ndim == 2)
         )
+
+    def __repr__(self) -> str:
+        return self.summary().to_string(index=False, max_rows=12)
 
 
 def _split_rhat(chains: Floats) -> Floats:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from numbers import Integral, Real
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from calibayes.errors import InputError
@@ -77,6 +78,14 @@ def tails(level: float) -> tuple[float, float]:
 
 def errors_of(x: ArrayLike, centre: float = 0.0) -> Floats:
     """Finite deviations from ``centre``, with the observations of a sample on the last axis."""
+    # A frame's observations run down its rows, each of which would otherwise pass for a sample.
+    if isinstance(x, pd.DataFrame):
+        if x.shape[1] != 1:
+            raise InputError(
+                f"the data are a frame of {x.shape[1]} columns: pass one column, or an array with a sample "
+                "in each row, such as frame.to_numpy().T"
+            )
+        x = x.iloc[:, 0]
     errors = np.atleast_1d(finite(x, "the data") - finite(centre, "the centre"))
     if errors.size == 0:
         raise InputError("there are no data: at least one value is needed")

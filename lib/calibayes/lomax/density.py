@@ -75,7 +75,7 @@ class Density(Law):
         self._logs = logs - np.log(masses.sum())
         self._below = np.concatenate([[0], np.cumsum(masses)]) / masses.sum()
 
-    def cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
+    def _cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
         s = self._to_s(at)
         inside = np.clip(s, self._edges[0, 0], self._edges[-1, 1])
         panel = np.searchsorted(self._edges[:-1, 1], inside)
@@ -83,13 +83,13 @@ class Density(Law):
         cdf = np.where(s > inside, 1.0, np.minimum(self._below[panel] + mass, 1))
         return cdf, np.where(s == inside, height / (_STRETCH * np.cosh(inside)), 0.0)
 
-    def quantile(self, probability: Floats) -> Floats:
+    def _quantile(self, probability: Floats) -> Floats:
         steps = np.exp(self._logs) * WEIGHTS * self._half[:, None]
         nodes = panel_nodes(self._edges).ravel()
         start = np.interp(probability, np.cumsum(steps) - steps.ravel() / 2, nodes)
 
         def in_s(s: Floats) -> tuple[Floats, Floats]:
-            cdf, pdf = self.cdf_and_pdf(self._to_u(s))
+            cdf, pdf = self._cdf_and_pdf(self._to_u(s))
             return cdf, pdf * _STRETCH * np.cosh(s)
 
         return self._to_u(invert(in_s, probability, start, self._edges[0, 0], self._edges[-1, 1]))

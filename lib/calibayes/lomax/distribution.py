@@ -27,20 +27,20 @@ class Law(Tabular):
     lowest = -np.inf
 
     @abstractmethod
-    def cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
+    def _cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
         """Both functions on a flat array without NaN."""
 
     @abstractmethod
-    def quantile(self, probability: Floats) -> Floats:
+    def _quantile(self, probability: Floats) -> Floats:
         """Quantiles for a flat array of probabilities strictly between 0 and 1."""
 
     def pdf(self, x: ArrayLike) -> Floats:
         """The density."""
-        return self._blockwise(lambda block: self.cdf_and_pdf(block)[1], x)
+        return self._blockwise(lambda block: self._cdf_and_pdf(block)[1], x)
 
     def cdf(self, x: ArrayLike) -> Floats:
         """The probability of a value at most `x`."""
-        return self._blockwise(lambda block: self.cdf_and_pdf(block)[0], x)
+        return self._blockwise(lambda block: self._cdf_and_pdf(block)[0], x)
 
     def sf(self, x: ArrayLike) -> Floats:
         """The probability of a value above `x`."""
@@ -51,7 +51,7 @@ class Law(Tabular):
         p = np.asarray(probability, dtype=float)
         if not np.all((p >= 0) & (p <= 1)):
             raise InputError(f"Probabilities must lie between 0 and 1, not {p}.")
-        inner = self._blockwise(self.quantile, np.where((p > 0) & (p < 1), p, np.nan))
+        inner = self._blockwise(self._quantile, np.where((p > 0) & (p < 1), p, np.nan))
         return np.where(p == 0, self.lowest, np.where(p == 1, np.inf, inner))[()]
 
     def median(self) -> float:
@@ -97,20 +97,21 @@ class Distribution(Law):
         self._log_law, self._sign = log_law, sign
         self.lowest, self.cost = shift, log_law.cost
 
-    def cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
+    def _cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
         excess = np.clip(at - self.lowest, np.finfo(float).tiny, np.finfo(float).max)
-        cdf, pdf = self._log_law.cdf_and_pdf(self._sign * np.log(excess))
+        cdf, pdf = self._log_law._cdf_and_pdf(self._sign * np.log(excess))
         cdf = np.where(at == np.inf, 1.0, cdf if self._sign > 0 else 1 - cdf)
         with np.errstate(over="ignore"):
             return np.where(at > self.lowest, cdf, 0.0), np.where(at >= self.lowest, pdf / excess, 0.0)
 
-    def quantile(self, probability: Floats) -> Floats:
-        t = self._log_law.quantile(probability if self._sign > 0 else 1 - probability)
+    def _quantile(self, probability: Floats) -> Floats:
+        t = self._log_law._quantile(probability if self._sign > 0 else 1 - probability)
         with np.errstate(over="ignore"):
             return self.lowest + np.exp(self._sign * t)
 
     def layer_mean(self, lower: float, upper: float) -> float:
         """The expected part of the quantity that lies between two finite amounts, the integral of ``sf``."""
+        check_layer(lower, upper, self.lowest)
         top = np.log(upper - self.lowest)
         floor = min(top, np.log(self.median() - self.lowest + np.finfo(float).tiny)) - 25
         bottom = np.log(lower - self.lowest) if lower > self.lowest else floor
@@ -126,6 +127,15 @@ def check_level(level: ArrayLike) -> Floats:
     if not np.all((levels > 0) & (levels < 1)):
         raise InputError(f"The level must lie strictly between 0 and 1, such as 0.95, not {levels}.")
     return levels
+
+
+def check_layer(lower: float, upper: float, lowest: float) -> None:
+    """Refuse a layer that is empty, endless or starts below the lowest value."""
+    if not lowest <= lower < upper < np.inf:
+        raise InputError(
+            f"A layer needs finite ends with {lowest:g} <= lower < upper, "
+            f"not {lower:g} and {upper:g}. Without an upper end its expected cost is infinite."
+        )
 
 
 def invert(

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -98,8 +99,8 @@ def as_groups(
         raise InputError(f"There are {len(named):,} groups; a fit takes from 1 to {MAX_GROUPS:,}.")
     if unknown := [name for name in flags if name not in named]:
         raise InputError(f"Censoring is given for {unknown[0]!r}, which is not one of the groups.")
-    if threshold is not None and not np.isfinite(threshold):
-        raise InputError(f"The threshold must be a finite number, not {threshold}.")
+    if threshold is not None and not (isinstance(threshold, Real) and np.isfinite(threshold)):
+        raise InputError(f"The threshold must be a finite number, not {threshold!r}.")
     values = {name: _numbers(name, sample) for name, sample in named.items()}
     if sum(map(len, values.values())) > MAX_VALUES:
         raise InputError(f"A fit takes at most {MAX_VALUES:,} values.")
@@ -113,12 +114,19 @@ def as_groups(
 
 
 def _by_name(samples: Samples) -> dict[Hashable, Any]:
+    if not isinstance(samples, Iterable):
+        raise InputError(f"Pass groups and their censoring as {{'name': values}}, not {samples!r}.")
     # A data frame is no Mapping, but its items are its columns.
     return dict(samples.items() if hasattr(samples, "items") else enumerate(samples))
 
 
 def _numbers(name: Hashable, sample: ArrayLike) -> Floats:
     try:
+        if np.iscomplexobj(sample):
+            raise TypeError("it is complex")
+        # A plain conversion would bring masked values back.
+        if isinstance(sample, np.ma.MaskedArray):
+            sample = np.ma.filled(sample.astype(float), np.nan)
         values = np.asarray(sample, dtype=float)
     except (TypeError, ValueError) as error:
         raise InputError(f"Group {name!r} holds something that is not a number: {error}.") from None

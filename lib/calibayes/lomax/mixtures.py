@@ -41,7 +41,7 @@ class Derived(Law):
         self._joint, self._values = joint, values
         self.cost = 8 * len(values)
 
-    def cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
+    def _cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
         _, cdf, slope = self._joint.table
         rows, columns = self._values.shape
         values, at = self._values.ravel(), at[:, None]
@@ -63,12 +63,12 @@ class Derived(Law):
         weight = self._joint.row_weight / self._joint.row_weight.sum()
         return np.clip(below @ weight, 0, 1), np.maximum(density @ weight, 0)
 
-    def quantile(self, probability: Floats) -> Floats:
+    def _quantile(self, probability: Floats) -> Floats:
         coarse = self._values[:, ::_SUBDIVISION].ravel()
         order = np.argsort(coarse)
         weight = self._joint.weight.ravel()[order]
         start = np.interp(probability, np.cumsum(weight) - weight / 2, coarse[order])
-        return invert(self.cdf_and_pdf, probability, start, coarse[order[0]], coarse[order[-1]])
+        return invert(self._cdf_and_pdf, probability, start, coarse[order[0]], coarse[order[-1]])
 
 
 class LogPredictive(Law):
@@ -79,7 +79,7 @@ class LogPredictive(Law):
         self._weight = joint.weight[:, ::2] / joint.weight[:, ::2].sum()
         self.cost = self._weight.size
 
-    def cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
+    def _cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
         z = at[:, None] + self._log_rate
         log_reach = log_softplus(z)
         hazard = np.exp(np.minimum(log_reach[..., None] + self._log_shape, 5))
@@ -88,9 +88,9 @@ class LogPredictive(Law):
         density = ((self._weight * hazard * np.exp(-hazard)).sum(axis=-1) * elasticity).sum(axis=-1)
         return np.minimum(failed.reshape(len(at), -1) @ self._weight.ravel(), 1), density
 
-    def quantile(self, probability: Floats) -> Floats:
+    def _quantile(self, probability: Floats) -> Floats:
         start = np.full_like(probability, -self._log_rate[self._weight.sum(axis=1).argmax()])
-        return invert(self.cdf_and_pdf, probability, start, -_FLOAT_RANGE, _FLOAT_RANGE)
+        return invert(self._cdf_and_pdf, probability, start, -_FLOAT_RANGE, _FLOAT_RANGE)
 
 
 @lru_cache(maxsize=8)

@@ -12,7 +12,7 @@ from scipy import special
 
 from calibayes.errors import InputError
 from calibayes.lomax.density import Density
-from calibayes.lomax.distribution import Distribution
+from calibayes.lomax.distribution import Distribution, check_layer
 from calibayes.lomax.groups import Group
 from calibayes.lomax.mixtures import Derived, Joint, LogPredictive
 from calibayes.lomax.priors import Prior
@@ -117,11 +117,7 @@ class Posterior(Tabular):
 
         .. math:: E \min\{(X - d)_+,\ t - d\} = \int_d^t (1 + \lambda x)^{-\alpha}\,dx
         """
-        if not self._origin <= lower < upper < math.inf:
-            raise InputError(
-                f"A layer needs finite ends with {self._origin:g} <= lower < upper, "
-                f"not {lower:g} and {upper:g}. Without an upper end its expected cost is infinite."
-            )
+        check_layer(lower, upper, self._origin)
         log_lower = math.log(lower - self._origin) if lower > self._origin else -math.inf
         log_upper, log_width = math.log(upper - self._origin), math.log(upper - lower)
 

@@ -126,8 +126,15 @@ def as_prior(prior: str | Prior) -> Prior:
 
 def require_proper(prior: Prior, sizes: Sequence[int]) -> None:
     """Refuse a prior whose posterior is improper for groups of these sizes."""
-    if where := prior.impropriety(sizes):
-        raise InputError(
-            f"The {prior.name} prior gives an improper posterior when the smallest of {len(sizes)} group(s) "
-            f"has {min(sizes)} uncensored value(s): its mass is infinite {where}."
-        )
+    if prior.is_proper(sizes):
+        return
+    # No condition tells a group of this size from a larger one.
+    ample = [4 * MAX_POWER] * len(sizes)
+    if prior.is_proper(ample):
+        when = f"when a group has only {min(sizes)} uncensored value(s)"
+        where = prior.impropriety(sizes)
+    else:
+        when, where = "however many values there are", prior.impropriety(ample)
+    raise InputError(
+        f"The {prior.name} prior gives an improper posterior {when}: its mass is infinite {where}."
+    )

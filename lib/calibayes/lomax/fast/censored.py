@@ -39,7 +39,7 @@ def censored_cdf(
     censoring
         The share that a fixed limit censors on average: one for all groups, or one for each.
     adjust
-        Whether the matching prior allows for censoring, as it does in :func:`fit`; or this for each prior.
+        Whether the matching prior allows for censoring, as it does in a fit: one flag, or one for each prior.
 
     Returns
     -------
