@@ -256,4 +256,4 @@ chapters:
   - id: errorfn-elicitation-helps
     where: Section 10
     claim: Eliciting the prior may strengthen the case for informative priors.
-    verdict: corrected
+    verdict: confirmed

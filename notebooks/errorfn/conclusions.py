@@ -1,7 +1,7 @@
 # %% [markdown]
 # # Which prior, and which loss?
 #
-# **Question.** Sections 10 and 11 of the paper draw fourteen conclusions, and end by recommending the Maxwell prior
+# **Question.** Sections 10 and 11 of the paper draw fourteen conclusions, by our count, and end by recommending the Maxwell prior
 # with entropy loss for estimates and the chi prior for intervals. Which conclusions hold?
 #
 # **Answer.** Those about the sample size hold. The rankings mostly describe posterior risk correctly for some
@@ -43,7 +43,8 @@ def width(prior, size=20, omega=2.0, level=0.95):
 # %% [markdown]
 # ## More data
 #
-# As $n$ grows, $U$ swamps $\tau$ in $\delta/\omega = A/\sqrt{U + \tau}$, and any fixed prior is forgotten. The risks fall like
+# [Every estimate obeys](simulation.ipynb) $\delta/\omega = A/\sqrt{U + \tau}$, where $U = \omega^2 S$ comes from the data and
+# $\tau = d\omega^2$ from the prior. As $n$ grows, $U$ swamps $\tau$, and any fixed prior is forgotten. The risks fall like
 # $1/n$. For squared error and precautionary loss that is true on average, which is what the paper reports, and not
 # of every sample.
 
@@ -295,10 +296,10 @@ chapter.refute(
     f"interval of chi(2) covers {covered[0]:.0%} of the time for n = 20 and {covered[1]:.0%} for n = 100.",
 )
 right, wrong = sampling_risk(20, [2.0, 6.0], expert) / benchmark
-chapter.correct(
+chapter.confirm(
     "errorfn-elicitation-helps",
     right < 1 < wrong,
-    f"The paper offers this as a conjecture, and it holds only if the expert is about right. A prior elicited as 1 to 3 "
+    f"The paper says only that it may, and so it does if the expert is about right. A prior elicited as 1 to 3 "
     f"incurs {right:.2f} times Jeffreys' entropy risk when ω = 2, and {wrong:.1f} times when ω = 6 (n = 20).",
 )
 

@@ -41,7 +41,7 @@ seed: Seed = 2012
 
 
 # %% tags=["hide-input"]
-def calibrate(name, trial, mistake, caption):
+def calibrate(name, trial, mistake, caption, decidable=True):
     """Run a trial whose outputs are posterior probabilities. Only the one named `mistake` should fail."""
 
     def binned(cell, count, generator):
@@ -81,7 +81,7 @@ def calibrate(name, trial, mistake, caption):
         worst < limit < control,
         f"Over {replications:,} data sets, χ² on 9 degrees of freedom is at most {worst:.1f}, against a limit of "
         f"{limit:.1f}. The deliberate mistake scores {control:,.0f}.",
-        decidable=replications >= 1000 and size >= 20,
+        decidable=decidable and replications >= 1000 and size >= 20,
     )
 
 
@@ -201,9 +201,10 @@ chapter.confirm(
 # the prior, so the uniform and Jeffreys priors leave the posterior improper.
 #
 # For a sampler, the test ranks the truth among nine well-spaced draws. We rank the likelihood as well, because
-# a sampler that ignored the data and returned the prior would pass on the parameters alone.
+# a sampler that ignored the data and returned the prior would pass on the parameters alone. The chain moves more
+# slowly in larger samples, and our spacing suits up to 50 errors. With more, check the R-hat in the fit's summary.
 
-# %%
+# %% tags=["hide-input"]
 broad = errorfn.elicit(0.5, 10)
 
 
@@ -249,6 +250,7 @@ calibrate(
     mixture,
     "likelihood, data ignored",
     "The Gibbs sampler, and draws that belong to another data set.",
+    decidable=size <= 50,
 )
 
 # %% [markdown]

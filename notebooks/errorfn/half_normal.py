@@ -25,7 +25,7 @@ h: Annotated[Positive, Field(ge=0.01, le=100)] = 3.0
 # ## Pure shrinkage
 #
 # The two priors share $c = 1$, and so share $\alpha$. Each estimate and each limit is therefore the uniform prior's
-# times $\sqrt{S/(S + d)}$, with $d = 1/(2h^2)$. As $S$ falls to zero the estimate $A/\sqrt{S + d}$ rises only to
+# times $\sqrt{S/(S + d)}$, with $d = 1/(2h^2)$. Each estimate is $A/\sqrt{S + d}$ for some constant $A$, so as $S$ falls to zero it rises only to
 # $Ah\sqrt2$. The other proper priors have a ceiling too; this one shows it with nothing else changed.
 
 # %%

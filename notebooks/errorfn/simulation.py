@@ -67,7 +67,7 @@ seed: Seed = 2012
 #
 # $$\frac\delta\omega = \frac{A}{\sqrt{U + \tau}}, \qquad U \sim \text{Gamma}(n/2),$$
 #
-# so its average is a single integral. The truth enters only through $\tau$, the prior's pull.
+# where the constant $A$ depends on $n + c$ and on the loss or level. So its average is a single integral. The truth enters only through $\tau$, the prior's pull.
 
 # %%
 priors = errorfn.six_priors(a, b, k, h)

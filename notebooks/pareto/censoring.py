@@ -11,7 +11,7 @@
 # **Question.** A claim stops at the policy limit, and a life test stops before every unit has failed. Does the matching prior
 # still match when some values are known only to exceed a limit?
 #
-# **Answer.** No. With {{ share }} of the values censored, its 5% bound covers {{ plain_low }}. A factor derived from the censored
+# **Answer.** No. With {{ share }} of the values censored, the rate lies below its 5% bound {{ plain_low }} of the time. A factor derived from the censored
 # information repairs it: the 5% and 95% bounds then cover {{ adjusted_low }} and {{ adjusted_high }}. `lomax.fit` applies that factor by default.
 
 # %% tags=["remove-cell"]
@@ -20,7 +20,7 @@ from typing import Annotated
 import numpy as np
 import pandas as pd
 import sympy as sp
-from scipy import integrate, optimize
+from scipy import integrate, optimize, stats
 
 from calibayes import data, lomax, simulate
 from calibayes.book import Chapter, Count, Field, Seed
@@ -58,7 +58,7 @@ sweep: Annotated[list[Annotated[float, Field(ge=0, le=0.6)]], Field(min_length=1
 #
 # The paper does not treat censoring; this chapter is our own. Write $u = \ln\lambda$ and $v = \ln\alpha$. Every value contributes
 # its survival $(1 + \lambda x)^{-\alpha}$ to the likelihood, and an uncensored one also its hazard $h = \alpha\lambda/(1 + \lambda x)$.
-# So the posterior keeps its form, with the number $r_g$ of uncensored values in place of $n_g$. Using $r_g$ in the paper's prior too
+# So the posterior keeps its form, with the number $r_g$ of uncensored values in group $g$ in place of its size $n_g$. Using $r_g$ in the paper's prior too
 # gives what we call the *plain* matching prior.
 #
 # The information is the mean product of the derivatives of $\ln h$, taken over uncensored values. Those derivatives are
@@ -70,7 +70,7 @@ sweep: Annotated[list[Annotated[float, Field(ge=0, le=0.6)]], Field(min_length=1
 #
 # $$J = \sum_g n_g \Bigl(m_2 - \frac{m_1^2}{m_0}\Bigr).$$
 #
-# Without censoring $q = 0$, and each term is the paper's $n_g w(\alpha_g)$.
+# Without censoring $q = 0$, and each term is [the paper's $n_g w(\alpha_g)$](reference_priors.ipynb).
 #
 # ## The matching equation
 #
@@ -81,7 +81,8 @@ sweep: Annotated[list[Annotated[float, Field(ge=0, le=0.6)]], Field(min_length=1
 #
 # Without censoring $\mu = \alpha/(1 + \alpha)$, and $\rho = 1/\mu$ gives the paper's prior. With censoring $\mu$ depends on $u$,
 # and we know no solution in closed form. But coverage to first order depends only on the prior's slope near the true parameters, so
-# it is enough to solve the equation where the likelihood is high {cite:p}`sweeting2005`. That is along the ridge $\hat\alpha_g(u) = r_g/S_g(u)$.
+# it is enough to solve the equation where the likelihood is high {cite:p}`sweeting2005`. That is along the ridge $\hat\alpha_g(u) = r_g/S_g(u)$,
+# where $S_g$ sums $\ln(1 + \lambda x)$ over all of the group's values.
 #
 # Try $\rho = k(u)\,(1 + \alpha)/\alpha$. The equation becomes
 #
@@ -146,7 +147,7 @@ chapter.confirm(
 # We draw two groups with shapes {{ shapes }} and sizes {{ sizes }}, and censor both at the one limit that cuts off {{ share }} of all values
 # on average. Both priors see the same samples. A sample with under two uncensored values in a group has no posterior and is left out.
 
-# %%
+# %% tags=["hide-input"]
 LEVELS = np.array([0.05, 0.95])
 
 
@@ -296,9 +297,13 @@ chapter.table(
     "The shape, and a layer's expected cost in dollars for each claim, with 95% intervals.",
 )
 costs = comparison["median"].to_numpy()[3:]
+observed_tail = stats.ecdf(stats.CensoredData.right_censored(loss, capped)).sf
+layer = np.linspace(5e5, 1e6, 5001)
 chapter.quote(
     claims=f"{len(loss):,}",
     capped=capped.sum(),
+    fitted_cost=f"{costs[0]:,.0f}",
+    observed_cost=f"{integrate.trapezoid(observed_tail.evaluate(layer), layer):,.0f}",
     exact_gap=f"{1 - costs[1] / costs[0]:.0%}",
     dropped_gap=f"{1 - costs[2] / costs[0]:.0%}",
 )
@@ -311,5 +316,9 @@ chapter.figure(
 # %% [markdown]
 # Taking the capped losses as exact lowers the layer's estimated cost by {{ exact_gap }}, and leaving them out lowers it by {{ dropped_gap }}.
 # All three fits assume that a policy's limit says nothing about the size of its losses, which these data cannot confirm.
+#
+# They also assume the Lomax form, and the largest losses fall below its curve. The censored fit prices the layer at
+# {{ fitted_cost }} dollars, and the Kaplan–Meier curve, which rests on few losses out there, at {{ observed_cost }}.
+# Allowing for censoring does not excuse you from looking at the tail.
 #
 # On the command line a column named `censored` is all that it takes: `calibayes lomax bundled:lossalae`.

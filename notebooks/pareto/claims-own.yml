@@ -11,7 +11,7 @@ chapters:
       verdict: confirmed
     - id: pareto-own-small-samples
       where: Small samples
-      claim: In small heavy-tailed samples, bounds from the matching prior are closer to their stated level than Wald or bootstrap bounds.
+      claim: In small heavy-tailed samples, bounds from the matching prior are closer to their stated level than Wald or percentile-bootstrap bounds.
       verdict: confirmed
   censoring:
     - id: pareto-own-censored-information

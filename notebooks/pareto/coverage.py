@@ -15,6 +15,7 @@
 # {{ jeffreys_ours }} under Jeffreys' (printed: {{ jeffreys_printed }}). The paper's recommendation stands, with more force.
 
 # %% tags=["remove-cell"]
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -65,7 +66,7 @@ except InputError as error:
 chapter.correct(
     "pareto-section-4-prior",
     "improper" in refusal,
-    f"The table is for Jeffreys' prior and the matching prior. The library refuses to do otherwise: “{refusal}”",
+    f"The table is for Jeffreys' prior and the matching prior. For the reference prior the library says: “{refusal}”",
 )
 
 # %% [markdown]
@@ -80,13 +81,12 @@ chapter.correct(
 # [a method built for the purpose](coverage_map.ipynb). At the quantiles that `lomax.fit` gives, it should return $\eta$.
 
 # %%
-first_rng, second_rng, variation_rng, check_rng = np.random.default_rng(seed).spawn(4)
 priors, levels, errors = ["jeffreys", "matching"], [0.05, 0.95], []
+spread = stats.qmc.Halton(2, scramble=False).random(31)[1:].T  # needs no seed
 for prior, shape, size in product(priors, [0.5, 1, 2], [10, 30]):
-    x, y = stats.lomax.rvs(shape, size=(2, size), random_state=check_rng)
-    for level, quantile in zip(
-        levels, lomax.fit([x, y], prior).rate.ppf(levels), strict=True
-    ):
+    x, y = stats.lomax.ppf(spread[:, :size], shape)
+    quantiles = lomax.fit([x, y], prior).rate.ppf(levels)
+    for level, quantile in zip(levels, quantiles, strict=True):
         errors.append(lomax.rate_cdf([[x], [y]], quantile, [prior]).item() - level)
 
 # %% tags=["hide-input"]
@@ -104,6 +104,7 @@ chapter.confirm(
 # one experiment, in the paper's table as in ours.
 
 # %% tags=["hide-input"]
+first_rng, second_rng, variation_rng = np.random.default_rng(seed).spawn(3)
 SETTING, FIGURE = ["alpha", "beta", "rate", "n", "m"], ["prior", "probability"]
 PRINTED_REPLICATIONS = 10_000
 paper_rows = data.load("pareto_table_printed")
@@ -159,7 +160,7 @@ chapter.figure(
 # error of both tables and for rounding to three places.
 
 
-# %%
+# %% tags=["hide-input"]
 def gaps(results):
     pooled = results.groupby(["alpha", "beta", "n", "m", *FIGURE])[
         ["coverage", "printed"]
@@ -184,33 +185,20 @@ z = gaps(compared)
 # ## A second method
 #
 # A disagreement with a published table is more likely to be our error than theirs, until shown otherwise. So we repeat
-# the study with nothing in common. SciPy draws the samples, at each row's own rate. The priors' exponents are read
+# the study with no code in common. SciPy draws the samples, at each row's own rate. The priors' exponents are read
 # afresh from the paper. The posterior is the [plain grid sum](propriety.ipynb) of equation (3.9), with no tables and
-# no shortcuts. It is over a hundred times slower, so it gets {{ direct_replications }} samples a row, and we compare means over
+# no shortcuts. It is far slower, so it gets {{ direct_replications }} samples a row, and we compare means over
 # the table.
 
 
 # %%
 def plain_trial(row, count, generator):
-    x = stats.lomax.rvs(
-        row["alpha"],
-        scale=1 / row["rate"],
-        size=(count, row["n"]),
-        random_state=generator,
-    )
-    y = stats.lomax.rvs(
-        row["beta"],
-        scale=1 / row["rate"],
-        size=(count, row["m"]),
-        random_state=generator,
-    )
-    cdf = np.column_stack(
-        [
-            direct.rate_cdf(x, y, row["rate"], powers)
-            for powers in [(1, 0, 0.5), (2, 1, 0.5)]
-        ]
-    )
-    difference = np.abs(cdf - lomax.rate_cdf([x, y], row["rate"])).max(axis=1)
+    rate, exponents = row["rate"], [(1, 0, 0.5), (2, 1, 0.5)]
+    draw = partial(stats.lomax.rvs, scale=1 / rate, random_state=generator)
+    x = draw(row["alpha"], size=(count, row["n"]))
+    y = draw(row["beta"], size=(count, row["m"]))
+    cdf = np.column_stack([direct.rate_cdf(x, y, rate, abc) for abc in exponents])
+    difference = np.abs(cdf - lomax.rate_cdf([x, y], rate)).max(axis=1)
     return {
         "covered": cdf[..., None] <= levels,
         "difference": difference,

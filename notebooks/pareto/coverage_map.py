@@ -12,9 +12,9 @@
 #
 # **Answer.** For two or three groups, one number tells you:
 #
-# $$K = \sum_g \frac{n_g}{(1 + \alpha_g)^2}.$$
+# $$K = \sum_g \frac{n_g}{(1 + \alpha_g)^2},$$
 #
-# If $K \ge 8$ and each group has five values or more, the matching prior's 5% and 95% bounds on the rate are within
+# where group $g$ has $n_g$ values and shape $\alpha_g$. If $K \ge 8$ and each group has five values or more, the matching prior's 5% and 95% bounds on the rate are within
 # about one point of nominal. Below that, the upper bound becomes too cautious. Jeffreys' prior needs far more data.
 
 # %% tags=["remove-cell"]
@@ -94,9 +94,9 @@ chapter.quote(
 )
 chapter.figure(
     pareto.coverage_map(bounds, boundary=8),
-    caption="How far each bound's coverage is from nominal. White is within one point. Above the line, K is at least 8. "
+    caption="How far each bound's coverage is from nominal. Unshaded cells are within one point. Above the line, K is at least 8. "
     "The dashed box holds the paper's range of shapes and sizes.",
-    alt="Four maps of coverage error by shape and size. For the matching prior they are white except at large shapes "
+    alt="Four maps of coverage error by shape and size. For the matching prior they are unshaded except at large shapes "
     "and small sizes. For Jeffreys' prior most cells show too little coverage.",
 )
 chapter.table(

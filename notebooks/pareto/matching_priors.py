@@ -23,7 +23,7 @@ chapter = Chapter("pareto/matching_priors")
 #
 # Let $\lambda_\eta$ be the posterior $\eta$-quantile. It depends on the data, so at fixed parameters the event
 # $\lambda \le \lambda_\eta$ has a probability, its *coverage*. For a smooth prior the coverage misses $\eta$ by a term
-# of order $N^{-1/2}$. A *first-order matching* prior removes that term, and a *second-order* one removes the next,
+# of order $N^{-1/2}$, with $N = n + m$. A *first-order matching* prior removes that term, and a *second-order* one removes the next,
 # of order $N^{-1}$. These are the paper's definitions (2.9) and (2.10).
 #
 # ## Orthogonal parameters
@@ -46,7 +46,8 @@ jacobian = theta.jacobian(PARAMETERS)
 chapter.math(r"\frac{\partial \theta}{\partial(\lambda, \alpha, \beta)} =", jacobian)
 
 # %% [markdown]
-# The information in the new parameters should be diagonal, with the entries of equation (2.13).
+# The information in the new parameters should be diagonal, with the entries of equation (2.13). The first is
+# $W/\lambda^2$, where $W = n\,w(\alpha) + m\,w(\beta)$ [as before](reference_priors.ipynb).
 
 # %%
 back = jacobian.inv().applyfunc(sp.factor)
@@ -216,4 +217,4 @@ chapter.refute(
 
 # %% [markdown]
 # Nothing else in the paper depends on that sentence. First-order matching turns out to be
-# [very accurate](coverage.ipynb) here, even with ten values in a group.
+# [accurate](coverage.ipynb) here: for heavy tails, even with ten values in a group.

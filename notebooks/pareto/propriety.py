@@ -28,11 +28,12 @@ chapter = Chapter("pareto/propriety")
 #
 # $$\pi \propto \frac{(1 + \alpha)^b (1 + \beta)^b}{\lambda\,\alpha^a\beta^a}\,W^c.$$
 #
-# Jeffreys' prior is $(a, b, c) = (1, 0, \tfrac12)$ and the matching prior is $(2, 1, \tfrac12)$. The reference prior is
+# Here $W = n\,w(\alpha) + m\,w(\beta)$ is [the information about $\ln\lambda$](reference_priors.ipynb), with
+# $w(\alpha) = \alpha/\{(1 + \alpha)^2(2 + \alpha)\}$. Jeffreys' prior is $(a, b, c) = (1, 0, \tfrac12)$ and the matching prior is $(2, 1, \tfrac12)$. The reference prior is
 # the boundary case $(1, 0, 0)$.
 #
 # We take the last theorem first, since the others follow from it. Multiply the prior by
-# [the likelihood](model.ipynb) and integrate out the shapes. The density of $u = \ln\lambda$ is
+# [the likelihood](model.ipynb), written with $N = n + m$ and the sums $S_1$ and $S_2$, and integrate out the shapes. The density of $u = \ln\lambda$ is
 #
 # $$p(u) \propto \lambda^N e^{-S_1 - S_2} \iint q_1(\alpha)\,q_2(\beta)\,W^c\,d\alpha\,d\beta,$$
 #
@@ -110,6 +111,7 @@ chapter.figure(
 # %% [markdown]
 # The proof slips at step (3.4). It bounds the *sum* $W = n\,w(\alpha) + m\,w(\beta)$ by a constant times the *product*
 # $w(\alpha)\,w(\beta)$. No such constant exists: as $\beta \to \infty$ the product tends to zero and the sum does not.
+# (Fractions are scrambled in our copy, but the counter-example needs only the theorem's statement, which is intact.)
 #
 # ## The correct conditions
 #

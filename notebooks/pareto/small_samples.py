@@ -13,8 +13,8 @@
 #
 # **Answer.** For heavy tails, yes. Over the cells below with a shape of at most one, a bound that should fail
 # 5% of the time misses that level by {{ matching_error }} points on average under the matching prior, by {{ wald_error }} with a
-# standard error and by {{ bootstrap_error }} with the bootstrap. In up to {{ most_missing }} of samples the maximum-likelihood estimate
-# does not even exist. For light tails no method is on target, but the matching prior errs on the safe side.
+# standard error and by {{ bootstrap_error }} with the percentile bootstrap. In up to {{ most_missing }} of samples the maximum-likelihood estimate
+# does not even exist. For light tails no method's upper bound is on target, but the matching prior's errs on the safe side.
 
 # %% tags=["remove-cell"]
 from typing import Annotated
@@ -101,12 +101,12 @@ chapter.confirm(
 # - **Wald**: $\ln\hat\lambda \pm 1.645$ standard errors, from the curvature of $\ell$. The logarithm is the
 #   kinder scale. Without an estimate there is no interval, and we count neither bound as wrong.
 # - **Profile**: the rates at which $\ell$ is $1.645^2/2$ below its greatest value.
-# - **Bootstrap**: the 5% and 95% points of the estimates from {{ resamples }} resamples {cite:p}`efron1993`.
-#   A resample without an estimate counts as $\hat\lambda = 0$.
+# - **Bootstrap**: the percentile method, which takes the 5% and 95% points of the estimates from {{ resamples }} resamples
+#   {cite:p}`efron1993`. A resample without an estimate counts as $\hat\lambda = 0$. We try no refined bootstrap.
 #
 # The true rate is one. A lower bound is wrong when it lies above that, and an upper bound when it lies below.
 
-# %%
+# %% tags=["hide-input"]
 z = stats.norm.ppf(0.95)
 
 
@@ -127,7 +127,7 @@ def errors(cell, count, generator):
     }
 
 
-# %%
+# %% tags=["hide-input"]
 def bootstrap_errors(cell, count, generator):
     samples = draw(*cell, count, generator)
     picks = generator.integers(cell[1], size=(count, resamples, cell[1]))
@@ -138,6 +138,7 @@ def bootstrap_errors(cell, count, generator):
     return {"bootstrap": np.column_stack([lower > 0, upper < 0])}
 
 
+# %%
 cells = [(shape, size) for size in sizes for shape in shapes]
 direct = simulate.summarize(errors, cells, replications, seed + 1, chunk=2000)
 resampled = simulate.summarize(
