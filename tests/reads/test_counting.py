@@ -177,7 +177,7 @@ def test_chromosome_names_and_lengths_must_agree(lab):
         count_reads({"a": ours, "b": bare})
     with pytest.raises(InputError, match=r"bare.bam has '1', 'MT'; genome.fa has 'chr1', 'chr2'"):
         count_reads({"b": bare}, fasta=lab.fasta)
-    with pytest.raises(InputError, match="--region has 1; the data have chr1, MT"):
+    with pytest.raises(InputError, match="--region has '1'; the data have 'chr1', 'MT'"):
         count_reads({"a": ours}, regions=["1:5-9"])
     with pytest.raises(InputError, match="400 bases long in one and 399"):
         count_reads({"a": ours, "b": lab.write("other.bam", [lab.read(1)], {"chr1": 399})})
