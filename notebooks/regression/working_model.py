@@ -80,7 +80,7 @@ outlier_size: Annotated[Positive, Field(le=1000)] = 10.0
 # $$E[w_i \mid \delta_i] = \frac{\eta + k}{\eta + \delta_i}.$$
 #
 # The default fit alternates between the two directions, using means in place of draws. It averages $\delta_i$ over $\theta$, which
-# adds $k\,c_i^\top F c_i$, and moves $\eta$ and each $g_s$ towards their most probable values. Nothing in it is $n \times n$.
+# adds $k\,c_i^\top F c_i$ for row $c_i$ of $C$, and moves $\eta$ and each $g_s$ towards their most probable values. Nothing in it is $n \times n$.
 
 # %%
 frame = regression.simulate_rows(rows, noise="t3", rng=seed)
@@ -107,20 +107,14 @@ chapter.figure(
 # least squares, with $t$ intervals on $n - r - k + 1$ degrees of freedom.
 
 # %%
-design, observed = (
-    np.column_stack([np.ones(rows), frame[LINEAR]]),
-    frame[RESPONSES].to_numpy(),
-)
+design = np.column_stack([np.ones(rows), frame[LINEAR]])
+observed = frame[RESPONSES].to_numpy()
 estimate, squares, *_ = np.linalg.lstsq(design, observed)
 freedom = rows - 3 - 2 + 1
 spread = np.sqrt(np.outer(np.diag(np.linalg.inv(design.T @ design)), squares) / freedom)
 by_hand = np.reshape(stats.t.interval(0.95, freedom, estimate, spread), (2, -1)).T
-gap = np.abs(
-    regression.fit(frame, RESPONSES, LINEAR, errors="normal").interval()[
-        ["lower", "upper"]
-    ]
-    - by_hand
-)
+bounds = regression.fit(frame, RESPONSES, LINEAR, errors="normal").interval()
+gap = np.abs(bounds[["lower", "upper"]] - by_hand)
 
 # %% tags=["hide-input"]
 chapter.confirm(
@@ -133,18 +127,20 @@ chapter.confirm(
 # ## Intervals, and the Gibbs sampler as a check
 #
 # It is tempting to report $F \otimes \Sigma$ as the covariance of $\theta$. That treats the weights as known, when they were
-# chosen to suit the fit, and the intervals come out too short. We multiply it by the ratio of the score's variance to the
-# likelihood's squared curvature {cite:p}`huber1973`:
+# chosen to suit the fit, and the intervals come out too short. We replace $\Sigma$ by the sandwich $\overline{w}\, A^{-1} V A^{-\top}$ of the
+# likelihood's curvature $A$ and the score's variance $V$ {cite:p}`huber1973`:
 #
-# $$\kappa = \frac{\overline{w} \cdot \overline{w^2 \delta}/k}{\left(\overline{w + 2\delta w'/k}\right)^2}.$$
+# $$A = \overline{w I + 2 w' e e^\top \Sigma^{-1}}, \quad V = \overline{w^2 e e^\top}.$$
 #
-# Bars are means over the rows, and $w'$ is the derivative in $\delta$. If the errors really are $t$, $\kappa$ tends to
-# $(\eta + k + 2)/(\eta + k)$. It stays valid when the $z_i$ follow some other law.
+# Bars are means over the rows, and $w'$ is the weight's derivative in $\delta$. If the errors really are $t$, the sandwich tends to
+# $\Sigma\,(\eta + k + 2)/(\eta + k)$. It stays valid under other symmetric laws, even when only one response has heavy tails.
 #
 # Drawing from the conditional laws above, and for $\eta$ and $g_s$ too, gives a Gibbs sampler with no approximation in it.
 
 # %%
 draws = fit.sample(min(replications, 1_000_000), rng=seed)
+
+# %% tags=["hide-input"]
 both = fit.summary().merge(
     draws.summary(), on=["term", "response"], suffixes=("", " (Gibbs)")
 )
@@ -154,8 +150,6 @@ width, exact_width = (
     both["upper (Gibbs)"] - both["lower (Gibbs)"],
 )
 shift = (np.abs(both.estimate - both["estimate (Gibbs)"]) / exact_width).max()
-
-# %% tags=["hide-input"]
 chapter.table(
     both.reset_index(drop=True),
     "Slopes and 95% intervals from the fast fit and from the sampler.",
@@ -188,21 +182,15 @@ chapter.confirm(
 
 # %%
 small = frame.head(30)
-x, b, y = (
-    np.vander(small.t, 2),
-    np.column_stack([small.t**2, small.t**3]),
-    small[RESPONSES].to_numpy(),
-)
+x, b = np.vander(small.t, 2), np.column_stack([small.t**2, small.t**3])
+y = small[RESPONSES].to_numpy()
 
 
 def log_evidence(g):
     precision = np.linalg.inv(np.eye(30) + g * b @ b.T)
     information = x.T @ precision @ x
-    scatter = (
-        y.T
-        @ (precision - precision @ x @ np.linalg.solve(information, x.T @ precision))
-        @ y
-    )
+    residuals = y - x @ np.linalg.solve(information, x.T @ precision @ y)
+    scatter = residuals.T @ precision @ residuals
     determinants = [
         np.linalg.slogdet(matrix)[1] for matrix in (precision, information, scatter)
     ]
@@ -252,9 +240,10 @@ chapter.confirm(
 # Move the sliders to spoil some of 100 rows.
 
 # %% tags=["hide-input"]
-generator = np.random.default_rng(seed)
-clean = pd.DataFrame({"x": generator.uniform(-2, 2, 100)})
-clean["y"] = clean.x + 0.5 * generator.standard_normal(100)
+# The noise is a fixed shuffle of normal quantiles, so that no verdict hangs on one draw.
+clean = pd.DataFrame({"x": np.linspace(-2, 2, 100)})
+shuffled = np.argsort(np.sin(np.arange(100) ** 2))
+clean["y"] = clean.x + 0.5 * stats.norm.ppf((shuffled + 0.5) / 100)
 
 
 @cache
@@ -298,7 +287,7 @@ chapter.explorer(
     alt="A scatter plot with two fitted lines, of which only the one for normal errors tilts towards the outliers.",
 )
 
-# %%
+# %% tags=["hide-input"]
 slopes = pd.DataFrame(
     {
         column: {
@@ -308,8 +297,6 @@ slopes = pd.DataFrame(
     }
 )
 untouched = np.polyfit(clean.x, clean.y, 1)[0]
-
-# %% tags=["hide-input"]
 moves = (slopes - untouched).abs()
 chapter.quote(dragged=f"{slopes.x['normal']:.2f}", held=f"{slopes.x['t']:.2f}")
 chapter.confirm(

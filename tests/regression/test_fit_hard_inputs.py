@@ -70,6 +70,40 @@ def test_many_equal_responses_are_not_an_exact_fit(frame, errors):
     assert not fit.exact and fit.interval().lower.iloc[1] > 0.05
 
 
+@pytest.mark.parametrize("errors", ["t", "nig"])
+@pytest.mark.parametrize("noise", [0.35, 0.5])
+@pytest.mark.parametrize("outlier", [0, 100])
+def test_rounding_is_not_taken_for_an_exact_fit(frame, outlier, noise, errors):
+    frame["x"] = np.round(3 * frame.x)
+    frame["y"] = np.round(frame.x + np.random.default_rng(1).normal(0, noise, 200))
+    clean = regression.fit(frame, "y", "x", errors="normal").summary().iloc[1]
+    frame.loc[frame.x.idxmax(), "y"] += outlier
+    fit = regression.fit(frame, "y", "x", errors=errors)
+    slope = fit.summary().iloc[1]
+    assert not fit.exact and slope.estimate == pytest.approx(1, abs=0.04)
+    assert slope.upper - slope.lower > 0.25 * (clean.upper - clean.lower)
+
+
+@pytest.mark.parametrize("mostly_zero", [lambda x: x > 0.3, lambda x: np.maximum(x - 0.3, 0)])
+def test_a_wild_code_in_a_covariate_that_is_mostly_zero_gets_no_weight(frame, mostly_zero):
+    frame["x"] = mostly_zero(frame.x).astype(float)
+    frame["y"] = frame.x + np.random.default_rng(1).normal(0, 0.3, 200)
+    frame.loc[0, "x"] = 999
+    fit = regression.fit(frame, "y", "x")
+    assert fit.weights[0] < 1e-3 and fit.coefficients.y["x"] == pytest.approx(1, abs=0.15)
+
+
+def test_intervals_hold_when_only_one_response_has_heavy_tails():
+    generator = np.random.default_rng(0)
+    scores = []
+    for _ in range(500):
+        x = generator.normal(size=200)
+        columns = {"x": x, "calm": generator.normal(x), "wild": x + generator.standard_cauchy(200)}
+        slopes = regression.fit(pd.DataFrame(columns), ["calm", "wild"], "x").summary()[2:]
+        scores.append((slopes.estimate - 1) / (slopes.upper - slopes.estimate) * 1.97)
+    np.testing.assert_allclose(np.std(scores, axis=0), 1, atol=0.12)
+
+
 def test_cauchy_errors():
     fit = regression.fit(regression.simulate_rows(1000, "cauchy", rng=1), ["y1", "y2"], ["x1", "x2"], ["t"])
     assert fit.tail == pytest.approx(1, abs=0.15) and fit.converged

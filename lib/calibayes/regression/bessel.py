@@ -11,8 +11,7 @@ from scipy import special
 
 from calibayes.errors import InputError
 from calibayes.results import Floats
-
-RandomSource = int | np.random.Generator | None
+from calibayes.simulate import Rng
 
 
 def _broadcast(*values: ArrayLike) -> tuple[Floats, ...]:
@@ -148,7 +147,7 @@ def sample_gig(
     psi: ArrayLike,
     lam: ArrayLike,
     size: int | tuple[int, ...] | None = None,
-    rng: RandomSource = None,
+    rng: Rng = None,
 ) -> Floats:
     """Draw exactly from GIG laws, as fast for an array of parameters as for one set.
 
@@ -209,7 +208,7 @@ class GIG:
         """E[Z**power], which may be infinite."""
         return float(np.exp(self.log_mixture(0.0, -2 * power) - power * np.log(2 * np.pi)))
 
-    def rvs(self, size: int | tuple[int, ...], rng: RandomSource = None) -> Floats:
+    def rvs(self, size: int | tuple[int, ...], rng: Rng = None) -> Floats:
         """Independent draws."""
         return sample_gig(self.nu, self.psi, self.lam, size, rng)
 

@@ -66,8 +66,10 @@ def _centre_and_spread(values: Floats) -> tuple[Floats, Floats]:
     centre = np.sort(values, axis=0)[len(values) // 2]
     distance = np.sort(np.abs(values - centre), axis=0)
     typical = 1.4826 * distance[len(values) // 2]
-    # A column that mostly holds one value, such as an indicator, is measured by its range.
-    return centre, np.where(typical > 1e-9 * np.abs(centre), typical, distance[-1])
+    # A column that mostly holds one value, such as an indicator, is measured by its other values.
+    ties = (distance <= 1e-9 * np.abs(centre)).sum(axis=0)
+    others = distance[(ties + len(values) - 1) // 2, np.arange(len(centre))]
+    return centre, np.where(ties <= len(values) // 2, typical, others)
 
 
 def standardise(values: Floats, names: Sequence[Hashable]) -> tuple[Floats, Floats, Floats]:

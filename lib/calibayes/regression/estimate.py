@@ -36,8 +36,11 @@ class Estimate:
         return scale
 
     def relative_variance(self, combinations: Floats) -> Floats:
-        """The variance of each row's combination of the coefficients, in units of Σ."""
-        return self.uncertainty.inflation * quadratic_forms(combinations, self.solution.posterior.root)
+        """The variance of each row's combination of the coefficients, by response, in units of Σⱼⱼ."""
+        inflation = np.ones(self.mean.shape[1])
+        if self.noisy.size:
+            inflation[self.noisy] = self.uncertainty.inflation
+        return np.outer(quadratic_forms(combinations, self.solution.posterior.root), inflation)
 
     def error_quantiles(self, probability: float) -> Floats:
         """An upper quantile of each response's error in a new row.

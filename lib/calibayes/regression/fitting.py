@@ -14,7 +14,7 @@ from calibayes.regression.columns import column, listed, numbers, numbers_or_cat
 from calibayes.regression.design import build
 from calibayes.regression.estimate import Estimate
 from calibayes.regression.remote import solve_robustly
-from calibayes.regression.result import Fit
+from calibayes.regression.result import OFF_THE_FIT, Fit
 from calibayes.regression.tails import FAMILIES, LIGHTEST, Tails
 from calibayes.results import Floats
 
@@ -40,8 +40,13 @@ def _refuse_options(responses: list[Hashable], covariates: list[Hashable], error
         )
 
 
+def _safe_tail(tied: int, rows: int) -> float:
+    """Twice the η below which fitting only the `tied` rows would make the likelihood infinite."""
+    return min(2 * tied / (rows - tied), LIGHTEST)
+
+
 def _heaviest_tail(tails: Tails | None, responses: Floats) -> float:
-    """The least η. Below it the likelihood could be made infinite by fitting only the tied rows."""
+    """The least η, which keeps the fit from collapsing onto a value that many responses share."""
     if tails is None:
         return LIGHTEST
     ordered = np.sort(responses, axis=0)
@@ -50,17 +55,35 @@ def _heaviest_tail(tails: Tails | None, responses: Floats) -> float:
         return tails.heaviest
     counts = [np.unique(values, return_counts=True)[1].max() for values in ordered.T]
     # A constant, even with one stray value, is an exact fit and is meant to be found.
-    odds = [count / (rows - count) for count in counts if rows / 5 < count < rows - 1]
-    return min(max([tails.heaviest, *(2 * ratio for ratio in odds)]), LIGHTEST)
+    safe = [_safe_tail(count, rows) for count in counts if rows / 5 < count < rows - 1]
+    return max([tails.heaviest, *safe])
+
+
+def _tail_for_rounding(responses: Floats, solution: em.Solution) -> float:
+    """The least η for responses that seem exact only because they are rounded, or zero if none does.
+
+    The sign is that many of the rows off the fit miss it by just one step of the response's own grid.
+    """
+    least = 0.0
+    for index in np.flatnonzero(solution.exact):
+        values, misses = responses[:, index], np.abs(solution.posterior.residuals[:, index])
+        step = np.diff(np.unique(values)).min(initial=np.inf)
+        off = misses > OFF_THE_FIT
+        if np.sum(off & (misses < 1.5 * step)) >= max(3, len(values) / 20):
+            # Heavy tails pull rounded data towards their commonest value, but outliers, or another
+            # response, may need them.
+            needs_tails = misses.max() > 3.5 * step or not solution.exact.all()
+            least = max(least, _safe_tail(int((~off).sum()), len(values)) if needs_tails else LIGHTEST)
+    return least
 
 
 def _estimate(problem: em.Problem, names: list[Hashable]) -> Estimate:
     """Fit; whenever a response turns out to have no noise, record it and fit the others afresh."""
     mean = np.zeros((problem.design.shape[1], len(names)))
-    noisy = np.arange(len(names))
+    noisy, rounding = np.arange(len(names)), 0.0
     while True:
         responses = problem.responses[:, noisy]
-        heaviest = _heaviest_tail(problem.tails, responses)
+        heaviest = max(_heaviest_tail(problem.tails, responses), rounding)
         part = replace(problem, responses=responses, heaviest=heaviest, resolution=problem.resolution[noisy])
         try:
             solution, kept = solve_robustly(part)
@@ -70,6 +93,9 @@ def _estimate(problem: em.Problem, names: list[Hashable]) -> Estimate:
                 f"The responses are collinear: given the terms, {last!r} is a linear function of "
                 f"{listed(others)} in all or most rows. Leave it out, or fit it separately."
             ) from None
+        if (needed := _tail_for_rounding(responses[kept], solution)) > heaviest:
+            rounding = needed
+            continue
         mean[:, noisy] = solution.posterior.mean
         noisy = noisy[~solution.exact]
         if not (solution.exact.any() and noisy.size):

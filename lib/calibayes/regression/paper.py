@@ -13,8 +13,9 @@ from scipy import special
 
 from calibayes.errors import InputError
 from calibayes.regression import kernels
-from calibayes.regression.bessel import GIG, RandomSource
+from calibayes.regression.bessel import GIG
 from calibayes.results import Floats, Tabular
+from calibayes.simulate import Rng
 
 
 def _matrix(values: ArrayLike, name: str) -> Floats:
@@ -65,7 +66,7 @@ def log_density(errors: ArrayLike, sigma: ArrayLike, law: GIG) -> Floats:
     return _log_bessel(errors.mT @ errors, errors.shape[-2], sigma, law)
 
 
-def sample_errors(count: int, rows: int, sigma: ArrayLike, law: GIG, rng: RandomSource = None) -> Floats:
+def sample_errors(count: int, rows: int, sigma: ArrayLike, law: GIG, rng: Rng = None) -> Floats:
     r"""Draw `count` error matrices :math:`E = \sqrt Z \, N L^\top`, where :math:`LL^\top = \Sigma`.
 
     Examples

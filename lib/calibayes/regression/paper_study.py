@@ -6,8 +6,9 @@ from scipy import special
 
 from calibayes.errors import InputError
 from calibayes.regression import paper
-from calibayes.regression.bessel import GIG, RandomSource
+from calibayes.regression.bessel import GIG
 from calibayes.results import Floats
+from calibayes.simulate import Rng
 
 #: Laws of Z that span the family, for showing that a result does not depend on the law.
 LAWS = {
@@ -18,7 +19,7 @@ LAWS = {
 }
 
 
-def draw_design(rows: int, rng: RandomSource = None) -> Floats:
+def draw_design(rows: int, rng: Rng = None) -> Floats:
     """The paper's C: an intercept, two uniform covariates on (0, 2), and the weights of two normal ones.
 
     Examples

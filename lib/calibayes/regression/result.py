@@ -12,13 +12,13 @@ from scipy import special
 from calibayes.errors import InputError
 from calibayes.regression import em, gibbs
 from calibayes.regression.algebra import squared_lengths
-from calibayes.regression.bessel import RandomSource
 from calibayes.regression.columns import column, listed, numbers
 from calibayes.regression.design import Design
 from calibayes.regression.draws import Draws
 from calibayes.regression.estimate import Estimate
 from calibayes.regression.tables import Labels, tidy, upper_probability
 from calibayes.results import Floats, Tabular
+from calibayes.simulate import Rng
 
 MOST_DRAWS = 1_000_000
 OFF_THE_FIT = 1e-6
@@ -168,9 +168,8 @@ class Fit(Tabular):
         bends, index = design.bends[term], design.terms.index(term)
         values = bends.lowest + np.linspace(0, bends.width, points)
         rows = np.zeros((points, self._matrix.shape[1]))
-        rows[:, index] = (values - design.centre[index]) / design.spread[index] - self._matrix[
-            :, index
-        ].mean()
+        standardised = (values - design.centre[index]) / design.spread[index]
+        rows[:, index] = standardised - self._matrix[:, index].mean()
         rows[:, design.blocks[list(design.bends).index(term)]] = bends(values)
         return self._banded(
             "value", values, rows @ self._estimate.mean * self._spread, self._margin(rows, level)
@@ -200,14 +199,14 @@ class Fit(Tabular):
         rows, estimate, tails = self._design.matrix(frame), self._estimate, self._estimate.problem.tails
         observed = np.column_stack([numbers(column(frame, name)) for name in self.responses])
         whiten, dimension = em.whitener(estimate.scale), len(self.responses)
-        widening = 1 + estimate.relative_variance(rows)
+        widening = 1 + estimate.relative_variance(rows).mean(axis=1)
         distance = squared_lengths((observed - self._mean_at(rows)) / self._spread @ whiten) / widening
         normal = -(distance + dimension * np.log(2 * np.pi)) / 2
         density = tails.mixing(self.tail).log_mixture(distance, dimension) if tails else normal
         units = np.log(whiten.diagonal() / self._spread).sum() - dimension * np.log(widening) / 2
         return pd.Series(density + units, frame.index, name="log_score")
 
-    def sample(self, draws: int = 2000, rng: RandomSource = None, *, warmup: int = 200) -> Draws:
+    def sample(self, draws: int = 2000, rng: Rng = None, *, warmup: int = 200) -> Draws:
         """Draw from the exact posterior by Gibbs sampling, starting at this fit and using its rows."""
         self._require_noise("a posterior to sample")
         if not (1 <= draws <= MOST_DRAWS and 0 <= warmup <= MOST_DRAWS):
@@ -240,7 +239,7 @@ class Fit(Tabular):
 
     def _margin(self, rows: Floats, level: float) -> Floats:
         reach = special.stdtrit(self._estimate.uncertainty.freedom, upper_probability(level))
-        return reach * np.outer(np.sqrt(self._estimate.relative_variance(rows)), self._noise)
+        return reach * np.sqrt(self._estimate.relative_variance(rows)) * self._noise
 
     def _coefficient_margin(self, level: float) -> Floats:
         change = self._design.to_user_units

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from calibayes.errors import InputError
-from calibayes.regression.bessel import RandomSource, sample_gig
+from calibayes.regression.bessel import sample_gig
 from calibayes.regression.columns import listed
 from calibayes.results import Floats
+from calibayes.simulate import Rng
 
 RESPONSES = ["y1", "y2"]
 LINEAR = ["x1", "x2"]
@@ -24,19 +25,17 @@ MIXING: dict[str, Callable[[int, np.random.Generator], Floats]] = {
 }
 
 
+def _surface(covariates: Floats, bend: float) -> Floats:
+    t = covariates[:, 2:]
+    return covariates[:, :2] @ SLOPES + bend * np.hstack([np.sin(2 * t), t**2 / 2]) + t / 2
+
+
 def true_surface(frame: pd.DataFrame, bend: float = 1.0) -> Floats:
     """The mean of the two responses at the rows of a frame from :func:`simulate_rows`."""
-    x1, x2, t = (frame[name].to_numpy() for name in [*LINEAR, "t"])
-    return (
-        np.column_stack([x1, x2]) @ SLOPES
-        + bend * np.column_stack([np.sin(2 * t), t**2 / 2])
-        + t[:, None] / 2
-    )
+    return _surface(frame[[*LINEAR, "t"]].to_numpy(), bend)
 
 
-def simulate_rows(
-    rows: int = 200, noise: str = "t3", bend: float = 1.0, rng: RandomSource = None
-) -> pd.DataFrame:
+def simulate_rows(rows: int = 200, noise: str = "t3", bend: float = 1.0, rng: Rng = None) -> pd.DataFrame:
     r"""Draw two responses, y1 and y2, with linear terms x1 and x2 and a smooth term t.
 
     .. math:: y = \beta^\top x + t/2 + \text{bend} \cdot (\sin 2t, \; t^2/2) + \sqrt{z} \, u
@@ -63,11 +62,7 @@ def simulate_rows(
     generator = np.random.default_rng(rng)
     t = generator.uniform(-2, 2, rows)
     x1 = generator.standard_normal(rows) + np.sin(2 * t) / 2
-    covariates = {"x1": x1, "x2": generator.standard_normal(rows) + x1 / 2, "t": t}
-    errors = (
-        np.sqrt(MIXING[noise](rows, generator))[:, None]
-        * generator.standard_normal((rows, 2))
-        @ _NOISE_ROOT.T
-    )
-    observed = true_surface(pd.DataFrame(covariates), bend) + errors
-    return pd.DataFrame(covariates | dict(zip(RESPONSES, observed.T, strict=True)))
+    covariates = np.column_stack([x1, generator.standard_normal(rows) + x1 / 2, t])
+    sizes = np.sqrt(MIXING[noise](rows, generator))[:, None]
+    observed = _surface(covariates, bend) + sizes * generator.standard_normal((rows, 2)) @ _NOISE_ROOT.T
+    return pd.DataFrame(np.hstack([covariates, observed]), columns=[*LINEAR, "t", *RESPONSES])

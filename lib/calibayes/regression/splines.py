@@ -64,5 +64,5 @@ def fit_bends(values: Floats) -> tuple[Bends, Floats]:
     coefficients = directions * lengths
     columns = local @ coefficients
     size = np.linalg.norm(columns) / np.sqrt(len(values))
-    spline = BSpline.construct_fast(knots, coefficients / size, DEGREE)
-    return Bends(spline, lowest, width), columns / size
+    columns /= size
+    return Bends(BSpline.construct_fast(knots, coefficients / size, DEGREE), lowest, width), columns
