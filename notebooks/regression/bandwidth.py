@@ -197,7 +197,7 @@ chapter.figure(
 #
 # $$C_v = 2 \left[ \frac{\sqrt\pi\, (v!)^3\, R}{2v\, (2v)!\, \kappa_v^2} \right]^{1/(2v+1)} .$$
 
-# %%
+# %% tags=["hide-input"]
 raised = {
     (name, order): kernel.of_order(order)
     for name, kernel in KERNELS.items()

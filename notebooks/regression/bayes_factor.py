@@ -5,7 +5,7 @@
 #
 # **Answer.** No. Its algebra is right, but it contains an arbitrary constant, and so it changes with the units of
 # the responses. One data set gives {{ in_metres }} if they are in metres and {{ in_centimetres }} if they are in
-# centimetres: strong evidence for the hypothesis, and decisive evidence against it.
+# centimetres: very strong evidence for the hypothesis, and decisive evidence against it.
 #
 # ## What the paper says
 #
@@ -51,7 +51,7 @@ chapter.correct(
 # ## The two integrals
 #
 # Let $S_0$ be the cross-product of $Y - C\theta_0$. Given $Z$, the integral over $\Sigma$ is an inverse Wishart
-# constant, from which $Z$ cancels:
+# constant, from which $Z$ cancels. With $\Gamma_k$ for the multivariate gamma function,
 #
 # $$p(Y \mid H_0) = \pi^{-nk/2}\, \Gamma_k(n/2)\, |S_0|^{-n/2} .$$
 #
@@ -64,7 +64,7 @@ chapter.correct(
 #
 # $$\mathrm{BF}_{01} = \frac{p(\theta_0 \mid Y)}{c} .$$
 #
-# The paper does not mention $c$, so we take it to be 1. The numerator is checked by summing the Bessel likelihood
+# The paper's prose does not mention $c$, so we take it to be 1. The numerator is checked by summing the Bessel likelihood
 # over a grid of $\Sigma$. For the denominator we keep one response and the intercept, and sum over both parameters.
 # The ratio is checked on the full example.
 

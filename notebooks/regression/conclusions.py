@@ -35,7 +35,7 @@ chapter = Chapter("regression/conclusions")
 replications: Count = 10_000
 seed: Seed = 2021
 
-# %%
+# %% tags=["hide-input"]
 design, sigma = draw_design(100, seed), np.array([[1.0, 0.3], [0.3, 0.5]])
 
 
@@ -67,7 +67,7 @@ lowers_sigma = np.mean(np.diff(sigma_errors, axis=2) < 0)
 # ## The estimate of Σ
 #
 # Its error depends on how widely $Z$ varies, and a larger $\lambda$ makes $Z$ vary less. So raising $\lambda$ improves this
-# estimate too.
+# estimate too. We check both statements on a grid of laws, and draw one path through it.
 
 # %%
 path = [GIG(1, 2, lam) for lam in np.geomspace(0.25, 16, 25)]

@@ -69,10 +69,12 @@ seed: Seed = 2021
 rows: Annotated[int, Field(ge=5, le=10_000)] = 100
 
 # %% [markdown]
-# We take these expectations by summing the library's density for two errors over a fine grid.
+# Here $Z$ is inverse Gaussian with mean and variance one, which the next chapter writes as
+# $\mathrm{GIG}(-\tfrac12, 1, 1)$. We take the expectations by summing the library's density for two errors over a
+# fine grid.
 
 # %%
-law = GIG(-0.5, 1, 1)  # E[Z] = 1 and Var Z = 1
+law = GIG(-0.5, 1, 1)
 steps = np.arange(-4.5, 4.51, 0.1)
 first, second = np.meshgrid(np.sinh(steps), np.sinh(steps))
 pairs = np.stack([first, second], axis=-1)[..., None]
@@ -113,16 +115,13 @@ chapter.confirm(
 
 
 # %%
-def draw(shared, count, generator):
-    if shared:
-        return paper.sample_errors(count, rows, [[1.0]], law, generator)[..., 0]
-    return paper.sample_errors(count * rows, 1, [[1.0]], law, generator).reshape(
-        count, rows
-    )
+def draw(shared, count, rows, generator):
+    shape = (count, rows) if shared else (count * rows, 1)
+    return paper.sample_errors(*shape, [[1.0]], law, generator).reshape(count, rows)
 
 
 def trial(shared, count, generator):
-    squares = draw(shared, count, generator) ** 2
+    squares = draw(shared, count, rows, generator) ** 2
     return {"kurtosis": np.mean(squares**2, axis=1) / np.mean(squares, axis=1) ** 2}
 
 
@@ -131,14 +130,14 @@ def trial(shared, count, generator):
 
 # %% tags=["hide-input"]
 fig, axes = style.subplots(1, 2, sharey=True)
-quantiles = stats.norm.ppf((np.arange(rows) + 0.5) / rows)
+quantiles = stats.norm.ppf((np.arange(1000) + 0.5) / 1000)
 generator = np.random.default_rng(seed)
 for ax, shared, title in zip(
     axes, [True, False], ["One Z for the data set", "One Z for each row"], strict=True
 ):
     ax.plot(
         quantiles,
-        np.sort(draw(shared, 5, generator)).T,
+        np.sort(draw(shared, 5, 1000, generator)).T,
         marker=".",
         markersize=3,
         linewidth=0.8,
@@ -147,7 +146,7 @@ for ax, shared, title in zip(
 axes[0].set_ylabel("Ordered error")
 chapter.figure(
     fig,
-    "Normal quantile plots of five data sets under each law. With one Z (the paper's model) every data set "
+    "Normal quantile plots of five data sets of 1,000 rows under each law. With one Z (the paper's model) every data set "
     "follows a straight line, and only the slopes differ. With one Z for each row the lines bend at both ends.",
     "Two panels of five curves. On the left they are straight lines of different slopes; on the right they "
     "share a slope in the middle and bend away at the ends.",

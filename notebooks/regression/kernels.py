@@ -35,7 +35,7 @@ from calibayes.regression.kernels import KERNELS
 
 chapter = Chapter("regression/kernels")
 
-# %%
+# %% tags=["hide-input"]
 formulas = {
     "uniform": "1/2",
     "triangular": "1 − |u|",

@@ -125,11 +125,8 @@ def mixed(errors, law):
     normal = stats.multivariate_normal(cov=sigma)
     peak = len(errors) * normal.logpdf([0, 0])
     half_q = peak - normal.logpdf(errors).sum()
-    log_z, step = np.linspace(-40, 40, 801, retstep=True)
-    log_z, step = (
-        np.log(2 * half_q / errors.size) + log_z / errors.size**0.5,
-        step / errors.size**0.5,
-    )
+    step = 0.1 / errors.size**0.5
+    log_z = np.log(2 * half_q / errors.size) + step * np.arange(-400, 401)
     given_z = peak - errors.size / 2 * log_z - half_q * np.exp(-log_z)
     return special.logsumexp(given_z + law.logpdf(np.exp(log_z)) + log_z, b=step)
 
@@ -232,15 +229,10 @@ def trial(source, count, generator):
         errors = generator.multivariate_normal([0, 0], sigma, (count, 8))
     else:
         shared_by = 8 if source == "one Z" else 1
-        errors = paper.sample_errors(
-            count * 8 // shared_by, shared_by, sigma, law, generator
-        ).reshape(count, 8, 2)
-    normal = (
-        stats.multivariate_normal(cov=sigma)
-        .logpdf(errors)
-        .reshape(count, 8)
-        .sum(axis=1)
-    )
+        shape = (count * 8 // shared_by, shared_by)
+        errors = paper.sample_errors(*shape, sigma, law, generator).reshape(count, 8, 2)
+    by_row = stats.multivariate_normal(cov=sigma).logpdf(errors)
+    normal = by_row.reshape(count, 8).sum(axis=1)
     ratio = special.expit(normal - paper.log_density(errors, sigma, law))
     return {"overlap": 1 - ratio if source == "normal" else ratio}
 

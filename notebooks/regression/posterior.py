@@ -55,7 +55,7 @@ seed: Seed = 2021
 # $$p(\theta, \Sigma) \propto |\Sigma|^{-(k+1)/2} .$$
 #
 # The paper's prose mentions a separate prior for $\Sigma$, which is why we read it this way. Applying the rule to
-# both at once would add $q$ degrees of freedom to everything below, and change no verdict. SymPy does the case
+# both at once would add $q$ degrees of freedom to everything below, and change no verdict on the paper. SymPy does the case
 # $k = 2$, in which the information of one row is $\tfrac12 \operatorname{tr}(V^{-1} V_a V^{-1} V_b)$ for
 # $V = Z\Sigma$ and its derivatives $V_a$.
 
@@ -91,12 +91,8 @@ constant = sympy.cancel(information.det(method="berkowitz") * symbolic.det() ** 
 # %%
 design, responses = small_example()
 posterior = paper.fit(design, responses)
-centre, spread, scatter, m = (
-    posterior.theta,
-    posterior.spread,
-    posterior.scatter,
-    posterior.residual_df,
-)
+centre, spread, scatter = posterior.theta, posterior.spread, posterior.scatter
+m = posterior.residual_df
 thetas = [
     centre + size * np.sin(size + np.arange(6.0)).reshape(3, 2)
     for size in (0, 0.3, 1, 4)
@@ -104,15 +100,11 @@ thetas = [
 
 
 def log_ratio(theta, sigma, z):
-    joint = stats.matrix_normal.logpdf(
-        responses, design @ theta, colcov=z * sigma
-    ) - 1.5 * np.log(np.linalg.det(sigma))
+    likelihood = stats.matrix_normal.logpdf(responses, design @ theta, colcov=z * sigma)
+    prior = -1.5 * np.log(np.linalg.det(sigma))
     sigma_part = stats.invwishart.logpdf(sigma, m, scatter / z)
-    return (
-        joint
-        - sigma_part
-        - stats.matrix_normal.logpdf(theta, centre, spread, z * sigma)
-    )
+    theta_part = stats.matrix_normal.logpdf(theta, centre, spread, z * sigma)
+    return likelihood + prior - sigma_part - theta_part
 
 
 sigmas = [np.eye(2), np.array([[0.3, 0.1], [0.1, 0.2]])]
@@ -201,12 +193,10 @@ chapter.confirm(
 # by brute force, on a grid of intercept, slope and variance, under the paper's likelihood and under the same Student
 # law with one $Z$ for each row.
 
-# %%
+# %% tags=["hide-input"]
 x = np.linspace(-1, 1, 14)
-line_design, on_line = (
-    np.column_stack([np.ones(14), x]),
-    x + responses[:, 0] - posterior.predict(design)[:, 0],
-)
+line_design = np.column_stack([np.ones(14), x])
+on_line = x + responses[:, 0] - posterior.predict(design)[:, 0]
 steps = np.arange(-3.6, 3.61, 0.12)
 lines = np.stack(np.meshgrid(0.5 * np.sinh(steps), 1 + 0.5 * np.sinh(steps)), axis=-1)
 variances = np.exp(np.arange(-5, 6, 0.4))[:, None, None, None, None]
@@ -342,7 +332,7 @@ chapter.confirm(
 #
 # $$E[\Sigma \mid Y] = E[1/Z]\, \frac{S}{m - k - 1} .$$
 #
-# The mean needs $m > k + 1$, and $\nu > 1$ if $\psi = 0$. Three checks follow. The first integrates the Bessel
+# Here $\Gamma_k$ is the multivariate gamma function. The mean needs $m > k + 1$, and $\nu > 1$ if $\psi = 0$. Three checks follow. The first integrates the Bessel
 # likelihood over $\theta$ directly, for a design cut down to its intercept, so that the grid has two dimensions.
 
 # %%
@@ -373,7 +363,7 @@ sigma_error = max(
 # logarithm of an inverse Wishart density is linear in $\ln|\Sigma|$ and the entries of $\Sigma^{-1}$, so we regress on
 # those and see what is left.
 
-# %%
+# %% tags=["hide-input"]
 nodes, log_weights = sigma_grid(responses - posterior.predict(design))
 features = np.column_stack(
     [

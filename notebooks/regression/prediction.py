@@ -11,7 +11,7 @@
 # **Question.** Do future responses follow a matrix-t law, as the paper finds?
 #
 # **Answer.** Yes, if they share the data's own $Z$, and then the prediction is the one that normal errors give. If
-# they come with a fresh $Z$, the law is not matrix-t, and in our example its 95% interval covers only {{ fresh }}.
+# they come with a fresh $Z$, the law is not matrix-t, and in our example the matrix-t 95% interval covers only {{ fresh }}.
 #
 # ## What the paper says
 #
@@ -124,37 +124,30 @@ chapter.confirm(
 law, m = GIG(-0.5, 1, 1), posterior.residual_df
 leverage, log_z = row_spread[0, 0] - 1, np.arange(-8, 8, 0.1)
 weights = np.exp(law.logpdf(np.exp(log_z)) + log_z) * 0.1
-widening = np.sqrt(
-    (np.exp(np.subtract.outer(log_z, log_z)) + leverage) / (1 + leverage)
-)
+ratios = np.exp(0.1 * np.arange(1 - log_z.size, log_z.size))
+ratio_weights = np.correlate(weights, weights, "full")
+widening = np.sqrt((ratios + leverage) / (1 + leverage))
+
+
+def exact_coverage(levels):
+    reach = stats.t.ppf((1 + levels) / 2, m - 1) * np.sqrt(m / (m - 1))
+    fresh = stats.t.cdf(reach[:, None] / widening, m) @ ratio_weights
+    return {"same Z": 2 * stats.t.cdf(reach, m) - 1, "fresh Z": 2 * fresh - 1}
+
+
 levels = np.array([0.5, 0.8, 0.9, 0.95, 0.99])
-reach = stats.t.ppf((1 + levels) / 2, m - 1) * np.sqrt(m / (m - 1))
-exact = {
-    "same Z": 2 * stats.t.cdf(reach, m) - 1,
-    "fresh Z": np.array(
-        [
-            weights @ (2 * stats.t.cdf(each / widening, m) - 1) @ weights
-            for each in reach
-        ]
-    ),
-}
+exact = exact_coverage(levels)
 
 
 # %%
 def trial(case, count, generator):
     errors = paper.sample_errors(count, 15, np.eye(2), law, generator)
-    future = (
-        errors
-        if case == "same Z"
-        else paper.sample_errors(count, 1, np.eye(2), law, generator)
-    )
-    fit = paper.fit(design, errors[:, :14])
-    ends = np.array([fit.predictive_interval(row, level) for level in levels])[
-        ..., 0, 0
-    ]
-    return {
-        "covered": ((ends[:, 0] < future[:, -1, 0]) & (future[:, -1, 0] < ends[:, 1])).T
-    }
+    if case == "fresh Z":
+        errors[:, 14:] = paper.sample_errors(count, 1, np.eye(2), law, generator)
+    fit, future = paper.fit(design, errors[:, :14]), errors[:, 14, 0]
+    ends = np.array([fit.predictive_interval(row, level) for level in levels])
+    lower, upper = ends[:, 0, :, 0, 0], ends[:, 1, :, 0, 0]
+    return {"covered": ((lower < future) & (future < upper)).T}
 
 
 results = simulate.summarize(trial, list(exact), replications, seed)
@@ -179,10 +172,12 @@ chapter.table(
 )
 
 fig, ax = style.subplots()
+fine = np.linspace(0.5, 0.999, 100)
+lines = exact_coverage(fine)
 for (case, part), marker in zip(
     coverage.groupby("new row", sort=False), "os", strict=True
 ):
-    (line,) = ax.plot(100 * part.level, 100 * (part.exact - part.level), linewidth=1)
+    (line,) = ax.plot(100 * fine, 100 * (lines[case] - fine), linewidth=1)
     ax.errorbar(
         100 * part.level,
         100 * (part.coverage - part.level),
@@ -193,7 +188,7 @@ for (case, part), marker in zip(
     )
 ax.axhline(0, color=style.GREY, linewidth=1)
 ax.set(xlabel="Stated level (%)", ylabel="Coverage minus level (points)")
-ax.legend()
+ax.legend(loc="lower left")
 chapter.figure(
     fig,
     "The matrix-t interval is slightly cautious for a row that shares the data's Z, and at high levels too short for one that does not. Lines are exact; points are simulated, with two standard errors.",

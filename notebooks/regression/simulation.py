@@ -91,7 +91,7 @@ chapter.table(
 # %% [markdown]
 # ## The errors of the estimates
 #
-# The MSE is the squared error averaged over the entries of a matrix, and then over replications. It can also be had
+# The paper does not define its MSE in prose. Ours is the squared error averaged over the entries of a matrix, and then over replications. It can also be had
 # exactly. Given $Z$, $\hat\theta$ is normal and $S$ is $Z$ times a Wishart matrix, so with $w = E[1/Z]\, m/(m - k - 1)$
 #
 # $$E\lVert\hat\theta - \theta\rVert^2 = E[Z]\, \operatorname{tr} G\, \operatorname{tr} \Sigma ,$$

@@ -12,7 +12,7 @@
 # and what do they cost when they are not needed? Does its Bayes factor see curves that are not there?
 #
 # **Answer.** The intervals for slopes cover {{ least_coverage }} to {{ most_coverage }} of the time. Compared with assuming normal errors, the slopes
-# are this many times as efficient: {{ efficiencies }}. When the truth is straight, the Bayes factor exceeds 10 in at most {{ false_curves }} of data sets.
+# have these efficiencies: {{ efficiencies }}. When the truth is straight, the Bayes factor exceeds 10 in at most {{ false_curves }} of data sets.
 
 # %% tags=["remove-cell"]
 import tracemalloc
@@ -49,7 +49,7 @@ errors: Literal["t", "nig"] = "t"
 #
 # $$y = \beta^\top x + \tfrac12 t + (\sin 2t, \ \tfrac12 t^2)^\top + \sqrt{z}\,u.$$
 #
-# The linear covariates are correlated with each other and with the curve, so a poor curve would bias the slopes. The errors are normal ($z = 1$), $t_3$, or
+# Here $u$ is a standard normal pair with correlation one half. The linear covariates are correlated with each other and with the curve, so a poor curve would bias the slopes. The errors are normal ($z = 1$), $t_3$, or
 # *contaminated*: one row in twenty has ten times the noise. The last law is in neither of the model's families.
 #
 # We fit each data set twice, with heavy tails and with normal errors, and record what happens to the four slopes.
@@ -60,34 +60,28 @@ def slopes_trial(noise, count, generator):
     outcomes = []
     for _ in range(count):
         frame = regression.simulate_rows(rows, noise, rng=generator)
-        robust, normal = (
-            regression.fit(frame, RESPONSES, LINEAR, ["t"], law)
-            for law in (errors, "normal")
-        )
-        bounds = robust.interval(0.95)
-        lower, upper = (
-            bounds[end].to_numpy().reshape(-1, 2)[1:3] for end in ("lower", "upper")
-        )
-        losses = [
-            np.mean((fit.coefficients.to_numpy()[1:3] - SLOPES) ** 2)
-            for fit in (robust, normal)
+        robust = regression.fit(frame, RESPONSES, LINEAR, ["t"], errors).summary()
+        normal = regression.fit(frame, RESPONSES, LINEAR, ["t"], "normal").coefficients
+        columns = [
+            robust.lower,
+            robust.upper,
+            robust.estimate,
+            normal.to_numpy().ravel(),
         ]
-        outcomes.append(
-            [
-                np.mean((lower < SLOPES) & (upper > SLOPES)),
-                *losses,
-                losses[0] + losses[1],
-            ]
-        )
-    return dict(
-        zip(["covered", "robust", "normal", "sum"], np.transpose(outcomes), strict=True)
-    )
+        outcomes.append(np.array(columns)[:, 2:6] - SLOPES.ravel())
+    lower, upper, robust, normal = np.stack(outcomes, axis=1)
+    return {
+        "covered": np.mean((lower < 0) & (upper > 0), axis=1),
+        "robust": np.mean(robust**2, axis=1),
+        "normal": np.mean(normal**2, axis=1),
+        "sum": np.mean(robust**2 + normal**2, axis=1),
+    }
 
 
 tallies = simulate.summarize(slopes_trial, noises, replications, seed, chunk=100)
 
 # %% [markdown]
-# Efficiency is the mean squared error under normal errors divided by that of the heavy-tailed fit. An efficiency of 2 is worth twice as many rows. Both
+# Efficiency is the mean squared error of the fit that assumes normal errors, divided by that of the heavy-tailed fit. An efficiency of 2 is worth twice as many rows. Both
 # fits see the same data, so the standard error of the ratio allows for their covariance.
 
 
@@ -130,7 +124,7 @@ chapter.figure(
 )
 
 # %% [markdown]
-# We set the targets before the study. A target counts as met unless the estimate misses it by more than Monte Carlo error allows, and is left undecided if
+# The targets are a coverage of 93% to 97%, and the least efficiencies below. A target counts as met unless the estimate misses it by more than Monte Carlo error allows, and is left undecided if
 # there are too few replications to notice a real miss.
 
 # %%
@@ -196,10 +190,10 @@ def straight_trial(noise, count, generator):
 
 alarms = simulate.summarize(straight_trial, noises, replications, seed + 1, chunk=100)
 worst = max(round(float(tally["curved"].mean) * replications) for tally in alarms)
-# Under 1% of the runs; with few runs, as many as a rate of one in 500 could give by chance.
+# Under 1% of the runs; with few runs, as many as a rate of one in 750 could give by chance.
 allowed = max(
     np.ceil(replications / 100) - 1,
-    stats.binom.isf(simulate.FALSE_ALARM, replications, 0.002),
+    stats.binom.isf(simulate.FALSE_ALARM, replications, 1 / 750),
 )
 
 # %% tags=["hide-input"]
@@ -251,13 +245,8 @@ def curves_trial(noise, count, generator):
         surface = inside(fit.predict_interval(fresh, noise=False), true_surface(fresh))
         new_row = inside(fit.predict_interval(fresh), fresh[RESPONSES].to_numpy())
         outcomes.append([fit.log_bayes_factor["t"] > np.log(10), surface, new_row])
-    return dict(
-        zip(
-            ["curve found", "surface in band", "new row in interval"],
-            np.transpose(outcomes),
-            strict=True,
-        )
-    )
+    events = ["curve found", "surface in band", "new row in interval"]
+    return dict(zip(events, np.transpose(outcomes), strict=True))
 
 
 curves = simulate.summarize(
@@ -312,4 +301,5 @@ chapter.confirm(
 # ## What the study does not show
 #
 # Every data set here has independent rows, symmetric errors and the same noise everywhere. Real data break each of these, and the
-# [next chapter](in_practice.ipynb) meets an example.
+# [next chapter](in_practice.ipynb) meets an example. The curves here are also easy to see. A faint, rapid wiggle is smoothed away, and if a
+# linear covariate follows that wiggle, its slope absorbs it and its interval misses.
