@@ -11,7 +11,7 @@ chapters:
       verdict: confirmed
     - id: mutations-fdr-power
       where: A safe local fdr
-      claim: With 3,000 scores the default finds at least 85% as many effects as an oracle that knows the true densities, and at least 40% of effects of size 3.
+      claim: With 3,000 scores the default finds at least 85% as many effects as an oracle that knows the true densities, and at least 40% of the effects when 5% of the scores sit at ±3.
       verdict: confirmed
     - id: mutations-fdr-any-size
       where: A safe local fdr
@@ -19,7 +19,7 @@ chapters:
       verdict: confirmed
     - id: mutations-fdr-widened-null
       where: A safe local fdr
-      claim: When the null is 1.3 times too wide, Benjamini–Hochberg at 5% has a false discovery rate above 20%.
+      claim: When the scores are 1.3 times as wide as it assumes, Benjamini–Hochberg at 5% has a false discovery rate above 20%.
       verdict: confirmed
     - id: mutations-fdr-calibrated
       where: A safe local fdr

@@ -73,18 +73,19 @@ thresholds: Annotated[list[Probability], Field(min_length=1, max_length=8)] = [
 # $$\sum_j y_j \ln f(x_j) - \lambda (1 - \pi_0), \qquad f = \pi_0 f_0 + \sum_k w_k g_k.$$
 #
 # Narrow shapes side by side can imitate one wide normal law, so the likelihood alone cannot say where the null
-# ends. The penalty settles that in favour of the null, as in {cite:t}`stephens2017`. Three accounts are fitted:
+# ends. The penalty settles that in favour of the null, as in {cite:t}`stephens2017`. Four accounts are fitted:
 #
 # | account | signal shapes |
 # |---|---|
 # | no signal | none |
+# | outliers | centred 5 or more null widths from the null, on either side |
 # | effects set apart | centred 2.2 or more null widths from the null, on either side |
 # | effects scattered | centred on the null, and 2.2 or more times as wide |
 #
 # Each account is weighted by its penalised likelihood, less a charge for each shape it uses, and the local fdr
 # is the weighted mean of their answers. Under the first, every test is null. So nothing can be called at 0.2
-# until the data give odds of four to one against pure noise. The [manual](../../book/manual/fdr.md) lists the
-# constants.
+# until the data give odds of four to one against pure noise. The second account keeps that guard on the other
+# scores when a few stand far out. The [manual](../../book/manual/fdr.md) lists the constants.
 #
 # ## The cases and the rivals
 #
@@ -220,8 +221,9 @@ chapter.confirm(
 # %% [markdown]
 # ## When there is
 #
-# Power is the share of the effects that are called. To cut the Monte Carlo error, a call counts as false by its
-# true probability of being null, not by its simulated label. The expectation is the same.
+# Power is the share of the effects that are called. A claim here fails if the simulation contradicts it by more
+# than its Monte Carlo error allows. To cut that error, a call counts
+# as false by its true probability of being null, not by its simulated label. The expectation is the same.
 
 # %%
 table = compare(cases, replications)
@@ -432,7 +434,7 @@ chapter.confirm(
     "mutations-fdr-calibrated",
     (excess <= 0.03 + simulate.tolerance(5) * bands.se[:5]).all(),
     f"In the five bands, the share of nulls minus the stated rate runs from {excess.min():+.3f} "
-    f"to {excess.max():+.3f}.",
+    f"to {excess.max():+.3f}, with standard errors of up to {bands.se[:5].max():.3f}.",
     decidable=decidable,
 )
 

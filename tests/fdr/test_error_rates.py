@@ -83,6 +83,27 @@ def test_signal_narrower_than_the_null_does_not_narrow_the_null(signal):
     assert called[:4000].mean() > 0.8
 
 
+@pytest.mark.parametrize("outliers", [[], [6, 30]])
+@pytest.mark.parametrize("size", [100, 200, 1000])
+def test_noise_with_light_tails_is_not_cut_into_signal(size, outliers):
+    generator, alarms = np.random.default_rng(size), 0
+    for _ in range(40):
+        called = fdr.fit(np.append(generator.uniform(-2, 2, size), outliers)).lfdr < 0.2
+        alarms += called[:size].any()
+        assert called[size + 1 :].all()
+    assert alarms <= 1
+
+
+def test_a_few_outliers_do_not_unsettle_a_short_list():
+    generator, false = np.random.default_rng(6), []
+    for _ in range(500):
+        called = fdr.fit(np.append(generator.uniform(6, 15, 4), generator.normal(size=150))).lfdr < 0.2
+        assert called[:4].all()
+        false.append(called[4:].sum())
+    assert np.mean(np.greater(false, 0)) <= 0.06
+    assert np.mean(np.greater_equal(false, 5)) < 0.01
+
+
 def test_discrete_pvalues_are_safe():
     generator = np.random.default_rng(5)
     real = np.arange(20_000) < 1000

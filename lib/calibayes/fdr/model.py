@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, gamma, softmax
 
 from calibayes.fdr.binning import Histogram, Peak
 from calibayes.fdr.mixture import Mixture, maximise, normal_density
@@ -15,6 +15,9 @@ from calibayes.results import Floats
 _EMPIRICAL_GAP = 2.2
 _KNOWN_GAP = 1.4
 _SCATTERED = np.zeros(6), np.array([2.2, 2.7, 3.3, 4.2, 5.5, 8])
+_OUTLYING = np.outer([1, -1], [5, 6.2, 7.5, 9.5, 13]).ravel(), np.tile([1, 1.1, 1.25, 1.6, 2.4], 2)
+# Charged against a null with lighter tails than the normal.
+_FLATNESS_CHARGE = 2.0
 # Charged against any signal, on top of one unit of log likelihood for each component in use.
 _SIGNAL_CHARGE = 1.0
 # A fitted null is widened by this over the root of the count, about half a standard error.
@@ -85,28 +88,57 @@ class Model:
 
 
 def fit_empirical(histogram: Histogram, peak: Peak) -> Model:
-    """Weigh three accounts, each with its own null: no signal, effects set apart, effects scattered."""
+    """Weigh four accounts, each with its own null: no signal, outliers, effects set apart or scattered."""
     x, counts = histogram.positions, histogram.counts
     mean = np.average(x, weights=counts)
     nothing = _no_signal(histogram, mean, np.sqrt(np.average((x - mean) ** 2, weights=counts)))
-    apart = _fit_apart(histogram)
+    # Narrow components side by side can mimic one normal law, so signal must pay for its share.
+    penalty = 14 + 0.004 * counts.sum()
+    outliers, apart = _fit_outliers(histogram, penalty), _fit_apart(histogram, penalty)
     if not _stands_out(apart[0]):
         apart = nothing[0], -np.inf
-    centre, width = apart[0].centres[0], apart[0].widths[0]
+    best = max(outliers, apart, key=lambda fitted: _evidence(*fitted))[0]
+    centre, width = best.centres[0], best.widths[0]
     # This account has the larger signal share for the same data, and cannot mimic a null, so it pays less.
     scattered = maximise(histogram, _lay_out(_SCATTERED, centre, width, width), 7 + 0.001 * counts.sum())
-    evidence = [nothing[1], _evidence(*apart), _evidence(*scattered)]
-    mixtures = [nothing[0], _largest_null(apart[0]), _largest_null(scattered[0])]
+    signals = [outliers, apart, scattered]
+    evidence = [nothing[1] + _flatness(x, counts), *(_evidence(*fitted) for fitted in signals)]
+    mixtures = [nothing[0], *(_largest_null(mixture) for mixture, _ in signals)]
     return Model(peak, histogram, mixtures, softmax(evidence), _WIDTH_MARGIN)
 
 
-def _fit_apart(histogram: Histogram) -> tuple[Mixture, float]:
+def _flatness(positions: Floats, counts: Floats) -> float:
+    """The log evidence gained, if any, by a flat-topped null whose density falls as exp(-|x/a|^power).
+
+    Without this allowance, noise with light tails would be cut into a narrow null and humps of signal.
+    """
+    powers = np.array([2, 4, 16])
+    distances = np.abs(positions - np.average(positions, weights=counts))[:, None] + 1e-9
+    scales = (powers * np.average(distances**powers, axis=0, weights=counts)) ** (1 / powers)
+    normal, *flat = -counts.sum() * (np.log(2 * scales * gamma(1 + 1 / powers)) + 1 / powers)
+    return float(max(max(flat) - normal - _FLATNESS_CHARGE, 0))
+
+
+def _fit_outliers(histogram: Histogram, penalty: float) -> tuple[Mixture, float]:
+    """Fit the null beside distant shapes only, starting from the quartiles.
+
+    One far score rules out the account with no signal. This one then guards the rest of the scores, whose
+    chance humps would otherwise pass for effects.
+    """
+    x, counts = histogram.positions, histogram.counts
+    lower, centre, upper = np.interp([0.25, 0.5, 0.75], (np.cumsum(counts) - counts / 2) / counts.sum(), x)
+    width = max((upper - lower) / 1.349, 1)
+    mixture, objective = maximise(histogram, _lay_out(_OUTLYING, centre, width, width), penalty)
+    shares = mixture.components(x) * mixture.weights
+    null = (np.abs(x - centre) < 3 * width) | (2 * shares[:, 0] > shares.sum(axis=1))
+    return mixture, objective + _flatness(x[null], counts[null])
+
+
+def _fit_apart(histogram: Histogram, penalty: float) -> tuple[Mixture, float]:
     """Fit the null beside fixed signal shapes, lay the shapes out afresh about it, and repeat.
 
     If the shapes moved with the null in one fit, a sharp hump of signal would pull the null's width down.
     """
-    # Narrow components side by side can mimic one normal law, so signal must pay for its share.
-    penalty = 14 + 0.004 * histogram.counts.sum()
     shapes = _set_apart(_EMPIRICAL_GAP)
     # The first layout is narrow, because dense signal makes the peak wider than the null.
     centre, width, unit = 0.0, 0.8, 0.6
