@@ -132,7 +132,7 @@ chapters:
       verdict: corrected
     - id: mutations-calling-rule
       where: Slide 37
-      claim: A local fdr below 0.1, with an estimated change above 0.25 in size, picks out the changed positions.
+      claim: Once Δ is corrected, a local fdr below 0.1 with Δ above 0.25 in size picks out the changed positions.
       verdict: confirmed
     - id: mutations-total-calls
       where: Slide 38

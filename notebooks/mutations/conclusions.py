@@ -99,15 +99,10 @@ chapter.confirm(
 real, pvalues = draw(50_000, np.random.default_rng(seed))
 fitted = fdr.fit_pvalues(pvalues["randomized"])
 counts = np.arange(9)
-estimated = np.array(
-    [
-        fitted.lfdr[pvalues["ordinary"] == min(above[x] + at[x], 1)].mean()
-        for x in counts
-    ]
-)
-exact = 1 / (
-    1 + stats.binom.pmf(counts, 50, 0.1) / (9 * stats.binom.pmf(counts, 50, 0.02))
-)
+ordinary = np.minimum(above + at, 1)[counts]
+estimated = np.array([fitted.lfdr[pvalues["ordinary"] == p].mean() for p in ordinary])
+ratio = stats.binom.pmf(counts, 50, 0.1) / stats.binom.pmf(counts, 50, 0.02)
+exact = 0.9 / (0.9 + 0.1 * ratio)
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots()
@@ -143,7 +138,7 @@ chapter.confirm(
 #
 # We measure the first two against a sum over a very fine grid.
 
-# %%
+# %% tags=["hide-input"]
 depth, mean, spread = 1_000_000, special.logit(0.001), 0.3
 law, x = LogitNormal(mean, spread**2), np.arange(400, 3301, 50)
 steps = np.linspace(-8, 8, 4001)

@@ -1,11 +1,18 @@
+# ---
+# jupyter:
+#   profiles:
+#     quick: {replications: 50}
+#     precise: {replications: 2000}
+# ---
+
 # %% [markdown]
 # # Two experiments
 #
 # **Question.** How does a mutation show itself in sequencing counts?
 #
 # **Answer.** As too many reads that differ from the reference, *compared with the same position in another sample*. A
-# high rate alone is weak evidence. In our simulated virus, the 14 highest rates include {{ by_rate }} of the 14 mutations,
-# and the 14 largest rises over the reference include {{ by_rise }}.
+# high rate alone is weak evidence. In our simulated virus, the 14 highest rates include on average {{ by_rate }} of the 14
+# mutations, and the 14 largest rises over the reference include {{ by_rise }}.
 #
 # ```{admonition} These data are simulated
 # :class: important
@@ -20,14 +27,17 @@
 # these are sequencing errors, so the slides call $x_{ij}/N_{ij}$ the *error rate*. Slides 21 to 23 describe two
 # experiments of {cite:t}`muralidharan2012`.
 #
-# The slides' title speaks of RNA-Seq. That is a slip: both experiments sequence DNA, and nothing in them measures
-# expression. The statistical problem, many tests on counts, is common to both.
+# The slides speak of RNA-Seq, in their title and on slides 3, 17 and 39. We take that for a slip. The experiments that they
+# describe look for mutations at positions of a genome and measure no expression, and the paper's abstract says that it
+# detects DNA mutations. This rests on reading, and no computation of ours can test it, so the ledger lists it as
+# unverifiable. Nothing else depends on it: both kinds of experiment lead to many tests on counts.
 
 # %% tags=["remove-cell"]
 import numpy as np
-from scipy import stats
+import pandas as pd
 
-from calibayes.book import Chapter, Seed
+from calibayes import simulate
+from calibayes.book import Chapter, Count, Seed
 from calibayes.mutations.slides import expected_change
 from calibayes.mutations.slides_fit import baseline
 from calibayes.mutations.slides_simulation import simulate_pair, simulate_virus
@@ -36,6 +46,7 @@ from calibayes.plots import style
 chapter = Chapter("mutations/designs")
 
 # %% tags=["parameters"]
+replications: Count = 100
 seed: Seed = 2012
 
 # %% [markdown]
@@ -44,25 +55,20 @@ seed: Seed = 2012
 # A synthetic sequence is read in three reference samples, and in three samples to which a little of a mutated sequence has
 # been added. We simulate 300 positions at a depth near a million, with 14 mutations carried by one molecule in a thousand.
 # That is about as common as the errors are.
-#
-# To measure how well a score separates mutations from the rest, we use the chance that a mutated position outscores an
-# ordinary one.
 
 
 # %%
-def separation(score, truth):
-    return stats.mannwhitneyu(score[truth], score[~truth]).statistic / (
-        truth.sum() * (~truth).sum()
-    )
+def two_scores(virus):
+    rate = virus.tests[0].rates
+    return {"rate": rate, "rise": rate / baseline(*virus.references)}
 
 
 virus = simulate_virus(rng=seed)
-reference, rate = baseline(*virus.references), virus.tests[0].rates
-scores = {"rate": rate, "rise": rate / reference}
+scores = two_scores(virus)
 
 # %% tags=["hide-input"]
 fig, axes = style.subplots(2, 1, sharex=True)
-positions = np.arange(1, rate.size + 1)
+positions = np.arange(1, virus.mutated.size + 1)
 for ax, score, label in zip(
     axes, scores.values(), ["Error rate", "Rate over the references'"], strict=True
 ):
@@ -92,18 +98,52 @@ chapter.figure(
     "Simulated virus data. The mutations have high rates, but so do many error-prone positions. Dividing by the reference samples' rate brings them out.",
     "Top: mutated positions lie in the upper part of a wide cloud. Bottom: they stand above a narrow band.",
 )
-chapter.quote(
-    **{
-        f"by_{name}": virus.mutated[np.argsort(-score)[:14]].sum()
-        for name, score in scores.items()
+
+# %% [markdown]
+# We repeat the experiment, and judge each score in two ways: by the chance that a mutated position outscores an ordinary
+# one, and by the number of mutations among the 14 highest scores.
+
+
+# %%
+def separation(score, truth):
+    return np.mean(score[truth, None] > score[~truth])
+
+
+def trial(name, count, generator):
+    viruses = [simulate_virus(rng=generator) for _ in range(count)]
+    runs = [(two_scores(virus)[name], virus.mutated) for virus in viruses]
+    return {
+        "separation": np.array([separation(*run) for run in runs]),
+        "top": np.array(
+            [truth[np.argsort(-score)[:14]].sum() for score, truth in runs]
+        ),
     }
+
+
+by_rate, by_rise = simulate.summarize(trial, ["rate", "rise"], replications, seed)
+
+# %% tags=["hide-input"]
+chapter.table(
+    pd.DataFrame(
+        [
+            (name, *(x for tally in cell.values() for x in (tally.mean, tally.se)))
+            for name, cell in [("rate", by_rate), ("rise", by_rise)]
+        ],
+        columns=["score", "separation", "separation_se", "in_top_14", "in_top_14_se"],
+    ),
+    "How well the error rate, and its rise over the references, pick out the mutations.",
+    name="mutations-virus-scores",
+    digits=3,
+)
+chapter.quote(
+    by_rate=f"{by_rate['top'].mean:.1f}", by_rise=f"{by_rise['top'].mean:.1f}"
 )
 chapter.confirm(
     "mutations-virus-design",
-    separation(rate, virus.mutated) > 0.5
-    and separation(scores["rise"], virus.mutated) > 0.9,
-    f"In simulation a mutated position has the higher rate {separation(rate, virus.mutated):.0%} of the time, and the larger rise "
-    f"over the references {separation(scores['rise'], virus.mutated):.1%} of the time.",
+    by_rate["separation"].mean > 0.7 and by_rise["separation"].mean > 0.95,
+    f"In simulation a mutated position has the higher rate {by_rate['separation'].mean:.0%} of the time, and the larger rise "
+    f"over the references {by_rise['separation'].mean:.1%} of the time.",
+    decidable=replications >= 20,
 )
 
 # %% [markdown]
@@ -121,10 +161,8 @@ chapter.confirm(
 pair = simulate_pair(rng=seed)
 normal, tumour, changed = pair.normal.rates, pair.tumour.rates, pair.change != 0
 new = changed & (pair.genotype == 0)
-as_on_slide_30, as_on_slide_23 = (
-    expected_change(0, normal, tumour)[new],
-    expected_change(0, tumour, normal)[new],
-)
+as_on_slide_30 = expected_change(0, normal, tumour)[new]
+as_on_slide_23 = expected_change(0, tumour, normal)[new]
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=4)
@@ -166,8 +204,8 @@ chapter.correct(
 )
 chapter.unverifiable(
     "mutations-rna-seq",
-    "A slip, on the evidence of the paper that the slides present, whose abstract speaks only of DNA mutations. "
-    "No computation can show it without the reads.",
+    "We read this as a slip: the slides describe searches for mutations, and the paper's abstract says that they are in DNA. "
+    "A test by computation would need the reads, which we do not have.",
 )
 chapter.unverifiable(
     "mutations-virus-figure",

@@ -19,7 +19,10 @@
 # Slide 17 says that sequencing counts lose the uniformity of null p-values. Slide 18 proposes to order the p-values and
 # replace each by
 #
-# $$r_{(i)} = p_{(i-1)} + \operatorname{Unif}\bigl(p_{(i-1)},\ p_{(i)}\bigr).$$
+# $$r_{(i)} = p_{(i-1)} + \operatorname{Unif}\bigl(p_{(i-1)},\ p_{(i)}\bigr),$$
+#
+# where $p_{(i)}$ is the $i$th smallest. Slide 19 is blank in our copy, and may have explained more. We judge the formula as
+# it stands on the slide, not the paper that the talk presents.
 
 # %% tags=["remove-cell"]
 import numpy as np
@@ -45,13 +48,11 @@ seed: Seed = 2012
 # has $p = 1$. Take 50 reads with an error rate of 2%.
 
 # %%
-null, x = (
-    LogitNormal(special.logit(0.02)),
-    np.arange(51),
-)  # no variance: a plain binomial
+null = LogitNormal(special.logit(0.02))  # with no variance, a plain binomial
+x = np.arange(51)
 above, at, chance = null.above(x, 50), null.at(x, 50), stats.binom.pmf(x, 50, 0.02)
 alphas = np.linspace(0, 1, 1001)
-plain_cdf = (above + at <= alphas[:, None]) @ chance
+plain_cdf = (np.minimum(above + at, 1) <= alphas[:, None] + 1e-9) @ chance
 
 # %% [markdown]
 # ## The right formula, and its proof
@@ -186,28 +187,20 @@ chapter.confirm(
 
 # %%
 def costs(expected, depth=1_000_000):
-    law, counts = (
-        LogitNormal(special.logit(expected / depth)),
-        np.arange(int(expected + 12 * expected**0.5 + 12)),
-    )
-    rejects = np.clip(
-        (0.01 - law.above(counts, depth)) / np.maximum(law.at(counts, depth), 1e-300),
-        0,
-        1,
-    )
+    law = LogitNormal(special.logit(expected / depth))
+    counts = np.arange(int(expected + 12 * expected**0.5 + 12))
+    above, at = law.above(counts, depth), law.at(counts, depth)
+    gamma = np.clip((0.01 - above) / np.maximum(at, 1e-300), 0, 1)
     chance = stats.binom.pmf(counts, depth, (expected + 3 * expected**0.5) / depth)
-    return (
-        expected,
-        chance @ (rejects == 1),
-        chance @ rejects,
-        chance @ (2 * rejects * (1 - rejects)),
-    )
+    return {
+        "expected": expected,
+        "ordinary": chance @ (gamma == 1),
+        "randomized": chance @ gamma,
+        "disagree": chance @ (2 * gamma * (1 - gamma)),
+    }
 
 
-cost = pd.DataFrame(
-    map(costs, np.geomspace(0.1, 300, 120)),
-    columns=["expected", "ordinary", "randomized", "disagree"],
-)
+cost = pd.DataFrame(map(costs, np.geomspace(0.1, 300, 120)))
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2)

@@ -62,7 +62,8 @@ chapter.confirm(
 # ## Four scores
 #
 # Each score compares ALL with AML. The *fold change* is the difference of the means. The *t-score* divides it by its
-# standard error, $s\sqrt{1/n_1 + 1/n_2}$, where $s^2$ is the pooled variance on $d$ degrees of freedom. The *Wilcoxon
+# standard error, $s\sqrt{1/n_1 + 1/n_2}$, where $n_1$ and $n_2$ are the groups' sizes and $s^2$ is the pooled variance,
+# on $d = n_1 + n_2 - 2$ degrees of freedom. The *Wilcoxon
 # score* is the standardised sum of one group's ranks.
 #
 # The *moderated t-score* of {cite:t}`smyth2004` is the first use of empirical Bayes. Give the genes' precisions a gamma
@@ -88,7 +89,7 @@ scores = pd.DataFrame(
 # SciPy checks the t and Wilcoxon scores. For the moderated score we integrate one gene's posterior numerically, and
 # confirm that the fitted prior reproduces the mean and variance of $\ln s^2$.
 
-# %%
+# %% tags=["hide-input"]
 t = scores["t"].to_numpy()
 t_error = np.abs(t - stats.ttest_ind(first, second, axis=1).statistic).max()
 rank_p = stats.mannwhitneyu(
@@ -140,16 +141,6 @@ chapter.correct(
 # The strongest differences of all lie the other way, and are not on the list.
 
 # %%
-on_slide = [
-    "C-myb",
-    "Macmarcks",
-    "RETINOBLASTOMA BINDING PROTEIN P48",
-    "TCF3",
-    "Inducible protein mRNA",
-    "CCND3",
-    "MYL1",
-    "SPTAN1",
-]
 order = np.argsort(-t)
 leading = scores.iloc[order[:8]].set_index(golub["name"].iloc[order[:8]].rename("gene"))
 chapter.table(
@@ -160,6 +151,16 @@ chapter.table(
 )
 
 # %% tags=["hide-input"]
+on_slide = [
+    "C-myb",
+    "Macmarcks",
+    "RETINOBLASTOMA BINDING PROTEIN P48",
+    "TCF3",
+    "Inducible protein mRNA",
+    "CCND3",
+    "MYL1",
+    "SPTAN1",
+]
 chapter.confirm(
     "mutations-leading-genes",
     all(
@@ -195,18 +196,12 @@ chapter.figure(
 # %%
 def both_survive(correlation):
     edge, rest = stats.norm.isf(0.025), np.sqrt(1 - correlation**2)
-    return integrate.fixed_quad(
-        lambda z: (
-            stats.norm.pdf(z)
-            * (
-                stats.norm.cdf(edge, correlation * z, rest)
-                - stats.norm.cdf(-edge, correlation * z, rest)
-            )
-        ),
-        -edge,
-        edge,
-        n=60,
-    )[0]
+
+    def given_first(z):
+        other = stats.norm(correlation * z, rest)
+        return stats.norm.pdf(z) * (other.cdf(edge) - other.cdf(-edge))
+
+    return integrate.fixed_quad(given_first, -edge, edge, n=60)[0]
 
 
 # %% tags=["hide-input"]
@@ -221,21 +216,21 @@ chapter.confirm(
 # ## The empirical null
 #
 # Most genes should be null, so the centre of the histogram shows the null law {cite:p}`efron2004`. Slide 12 takes it to
-# be $N(0, 0.6^2)$. We cannot reproduce that: the t-scores that give the slides' own list of genes are far wider.
+# be $N(0, 0.6^2)$, as we read our copy's "0.62". We cannot reproduce that: the t-scores that give the slides' own list of genes are far wider.
 #
 # The axis labels that survive from slide 11 suggest that its scores were on another scale, which the slides do not explain. The fold change
-# is on roughly that scale, so we show it too. Each null gives p-values $2 - 2F_0(|x|)$.
+# is on roughly that scale, so we show it too. A null with distribution function $F_0$ gives the score $x$ the
+# p-value $2 - 2F_0(|x|)$.
 
 # %%
 t_fit = fdr.fit(t)
-two_sided = {
-    "t, with N(0, 0.6²)": 2 * stats.norm.sf(np.abs(t), scale=0.6),
-    "fold change, with N(0, 0.6²)": 2
-    * stats.norm.sf(scores["fold change"].abs(), scale=0.6),
-    "t, with the fitted null": 2
-    * stats.norm.sf(np.abs(t - t_fit.null_centre), scale=t_fit.null_width),
-    "t, with Student's null": 2 * stats.t.sf(np.abs(t), 36),
+standardised = {
+    "t, with N(0, 0.6²)": t / 0.6,
+    "fold change, with N(0, 0.6²)": scores["fold change"] / 0.6,
+    "t, with the fitted null": (t - t_fit.null_centre) / t_fit.null_width,
 }
+two_sided = {name: 2 * stats.norm.sf(abs(x)) for name, x in standardised.items()}
+two_sided["t, with Student's null"] = 2 * stats.t.sf(abs(t), 36)
 
 # %% tags=["hide-input"]
 fig, axes = style.subplots(1, 2)
@@ -282,17 +277,10 @@ cases = {
     "a null that is too wide": 0.4 * even,
     "signal": 0.6 * (even + 2.5),
 }
-heights = {
-    name: np.histogram(
-        2 - 2 * stats.norm.cdf(np.abs(x), scale=0.6),
-        np.linspace(0, 1, 21),
-        density=True,
-    )[0]
-    for name, x in cases.items()
-}
+pvalues = [2 - 2 * stats.norm.cdf(abs(x), scale=0.6) for x in cases.values()]
 
 # %% tags=["hide-input"]
-flat, too_wide, signal = heights.values()
+flat, too_wide, signal = (np.histogram(p, 20, (0, 1), density=True)[0] for p in pvalues)
 chapter.confirm(
     "mutations-uniform-pvalues",
     np.abs(flat - 1).max() < 2e-3,
@@ -323,6 +311,8 @@ chapter.confirm(
 # %%
 mixed = 2 * stats.norm.sf(np.abs(np.r_[even, even[2::4] + 3]))
 fitted = fdr.fit_pvalues(mixed)
+
+# %% tags=["hide-input"]
 bands = (
     pd.DataFrame(
         {
@@ -339,8 +329,6 @@ chapter.table(
     "The share of nulls in each band: counted, by the formula, and as the library reports it.",
     digits=3,
 )
-
-# %% tags=["hide-input"]
 gap = bands.sub(bands["counted"], axis=0).abs().to_numpy().max()
 chapter.confirm(
     "mutations-local-fdr",
@@ -382,14 +370,8 @@ chapter.figure(
 # %%
 def trial(_, count, generator):
     labels = generator.permuted(np.tile(is_all, (count, 1)), axis=1)
-    return {
-        "width": np.array(
-            [
-                fdr.z_from_t(fdr.pooled_t(levels[:, each], levels[:, ~each]), 36).std()
-                for each in labels
-            ]
-        )
-    }
+    t_scores = (fdr.pooled_t(levels[:, each], levels[:, ~each]) for each in labels)
+    return {"width": np.array([fdr.z_from_t(each, 36).std() for each in t_scores])}
 
 
 (shuffled,) = simulate.collect(trial, [None], replications, seed)
@@ -423,7 +405,7 @@ chapter.table(
 # %% [markdown]
 # ## Verdict
 #
-# The width is not chance. About {{ differing }} of the genes differ somewhat between these two groups of samples, whether
+# The width is not chance. An estimated {{ differing }} or more of the genes differ somewhat between these two groups of samples, whether
 # through the disease or through how the samples were gathered and handled, which the scores cannot tell apart. The
 # theoretical null asks *does this gene differ at all?*, and hundreds do. The empirical null assumes that nearly all genes
 # are null, takes the whole hump as noise, and asks *does this gene stand out from the rest?*

@@ -10,8 +10,8 @@
 #
 # **Question.** Can the slides' two models be fitted, and do they give uniform p-values when they are true?
 #
-# **Answer.** Yes to both. With the baseline known, all six parameters are recovered to within {{ recovery }}. With it
-# estimated from three references, the fitted noise is {{ inflation }} too large, and rightly so: it takes in the error of
+# **Answer.** Yes to both. With the baseline known, the mean estimate of each of the six parameters is within {{ recovery }}
+# of the truth. With it estimated from three references, the fitted noise is {{ inflation }} too large, and rightly so: it takes in the error of
 # the baseline.
 #
 # ## What the slides say
@@ -26,7 +26,9 @@
 # \end{aligned}
 # $$
 #
-# Slide 30's **tumour model** uses this for the normal sample, and adds a second step for the tumour:
+# Here $p_{ij}$ is the true error rate at position $i$ of sample $j$, and $\delta_j$ and $\sigma_j$ are the sample's bias and noise.
+# Slide 30's **tumour model** uses this for the normal sample. A second step, with bias $\eta_j$ and noise $\tau_j$, gives the
+# tumour's rate $q_{ij}$ and its count $y_{ij}$:
 #
 # $$
 # \begin{aligned}
@@ -113,17 +115,14 @@ steps = np.linspace(-7, 7, 281)
 
 def exact_tail(x, y, depth):
     logit_p = special.logit(mu) + normal_noise.bias + normal_noise.spread * steps
-    posterior = stats.norm.pdf(steps) * stats.binom.pmf(
-        x, depth, special.expit(logit_p)
-    )
-    q = special.expit(
-        logit_p[:, None] + tumour_noise.bias + tumour_noise.spread * steps
-    )
-    return np.average(
-        stats.binom.sf(y, depth, q), weights=np.outer(posterior, stats.norm.pdf(steps))
-    )
+    weights = stats.norm.pdf(steps)
+    posterior = weights * stats.binom.pmf(x, depth, special.expit(logit_p))
+    logit_q = logit_p[:, None] + tumour_noise.bias + tumour_noise.spread * steps
+    tail = stats.binom.sf(y, depth, special.expit(logit_q))
+    return np.average(tail, weights=np.outer(posterior, weights))
 
 
+# %% tags=["hide-input"]
 prior = LogitNormal(special.logit(mu)).plus(normal_noise)
 tails = pd.DataFrame(
     [(300, 0, 3), (3000, 10, 10), (3000, 10, 25), (3000, 20, 45), (30_000, 100, 200)],
@@ -142,7 +141,8 @@ chapter.table(
 # %% [markdown]
 # One thing must be added. A patient who inherited a variant has a rate near $\tfrac12$ or 1, far from any error rate. The model as
 # written would shrink such a rate towards $\mu_i$, and then find the tumour surprising. So we read the normal's genotype from
-# its counts, and centre $\operatorname{logit} p$ on 0 for one inherited copy, or on the opposite sign for two.
+# its counts, and centre $\operatorname{logit} p$ on 0 for one inherited copy, or on $-(\operatorname{logit}\mu_i + \delta_j)$ for two.
+# The slides do not mention this step; the analysis that they summarise may well include it.
 
 # %%
 inherited = {
@@ -171,17 +171,14 @@ chapter.confirm(
 # baseline estimated, as it must be in practice. We also count the small p-values at unmutated positions, under the true
 # parameters and under the fitted ones.
 
-# %%
+# %% tags=["hide-input"]
 levels = np.array([0.01, 0.1, 0.5, 0.9, 0.99])
 
 
 def fit_virus(generator):
     virus = simulate_virus(rng=generator)
-    test, known, truth = (
-        virus.tests[0],
-        LogitNormal(special.logit(virus.error_rates)),
-        Noise(virus.biases[3], 0.1),
-    )
+    test, truth = virus.tests[0], Noise(virus.biases[3], 0.1)
+    known = LogitNormal(special.logit(virus.error_rates))
     scan = slides.scan_virus(virus.references, test, rng=generator)
     # An estimated baseline carries the references' own bias.
     offset = [virus.biases[:3].mean(), 0]
@@ -198,11 +195,8 @@ def fit_pair(generator):
         normal_noise=normal_noise, tumour_noise=tumour_noise, rng=generator
     )
     plain, null = pair.genotype == 0, (pair.genotype == 0) & (pair.change == 0)
-    known, normal, tumour = (
-        LogitNormal(special.logit(pair.error_rates[plain])),
-        np.array(pair.normal)[:, plain],
-        np.array(pair.tumour)[:, plain],
-    )
+    known = LogitNormal(special.logit(pair.error_rates[plain]))
+    normal, tumour = np.array([pair.normal, pair.tumour])[..., plain]
     first = fit_noise(*normal, known)
     second = fit_noise(*tumour, known.plus(first).given(*normal))
     scan = slides.scan_pair(pair.others, pair.normal, pair.tumour, rng=generator)
@@ -279,6 +273,9 @@ chapter.table(
 )
 
 # %% [markdown]
+# An estimated baseline also pulls $\delta$ down a little, because the logit of a mean of small rates exceeds the mean of their
+# logits. The baseline and $\delta$ enter the null only through their sum, so the p-values do not suffer.
+#
 # ## Verdict
 #
 # Both models can be fitted, and their p-values are uniform. Whether real errors are normal on the logit scale is another

@@ -92,6 +92,11 @@ chapter.figure(
 
 
 # %%
+def outcome(called, real):
+    false_share = np.sum(called & ~real) / max(called.sum(), 1)
+    return false_share, called[real].mean() if real.any() else np.nan
+
+
 def virus_trial(cell, count, generator):
     noise, mutations, df = cell
     rows = []
@@ -99,15 +104,8 @@ def virus_trial(cell, count, generator):
         virus = simulate_virus(
             300, mutations, fraction, depth, noise=noise, tail_df=df, rng=generator
         )
-        called = slides.scan_virus(
-            virus.references, virus.tests[0], rng=generator
-        ).called
-        rows.append(
-            [
-                np.sum(called & ~virus.mutated) / max(called.sum(), 1),
-                np.sum(called & virus.mutated) / (mutations or np.nan),
-            ]
-        )
+        scan = slides.scan_virus(virus.references, virus.tests[0], rng=generator)
+        rows.append(outcome(scan.called, virus.mutated))
     return dict(zip(["fdr", "power"], np.transpose(rows), strict=True))
 
 
@@ -165,7 +163,7 @@ chapter.figure(
     "With normal noise the analysis stays honest, and pays for more noise in power. Bars are two standard errors.",
     "As the noise grows, the power falls steeply while the false discovery rate stays close to zero.",
 )
-chapter.quote(worst_fdr=f"{normal.fdr.max():.0%}", heavy_alarms=f"{heavy_null.fdr:.0%}")
+chapter.quote(worst_fdr=f"{normal.fdr.max():.1%}", heavy_alarms=f"{heavy_null.fdr:.0%}")
 as_planned = replications >= 200 and (fraction, depth) == (0.001, 1_000_000)
 chapter.confirm(
     "mutations-virus-calls",
@@ -191,9 +189,10 @@ chapter.unverifiable(
 # ## The tumour's null
 #
 # The slides find too few p-values near the ends, and conclude that the null is too wide. They fit an empirical null to
-# $z = \Phi^{-1}(r)$, which flattens the histogram but leaves an excess at both 0 and 1.
+# $z = \Phi^{-1}(r)$, the standard normal quantile of the randomized p-value $r$. That flattens the histogram but leaves an
+# excess at both 0 and 1.
 #
-# One simple cause gives both pictures. If the noise has heavy tails, a normal law of the same variance is too wide in the middle
+# One simple cause would give both pictures, though we cannot know that it was at work. If the noise has heavy tails, a normal law of the same variance is too wide in the middle
 # and too narrow far out. We simulate that, with no mutations.
 
 # %%
@@ -300,7 +299,7 @@ ax.plot(
 )
 for edge in (-0.25, 0.25):
     ax.axhline(edge, color=style.INK, linestyle=":", linewidth=1.2)
-ax.set(xlabel="z-score (cut off at ±9)", ylabel="Corrected effect size Δ")
+ax.set(xlabel="z-score, −Φ⁻¹(r), cut off at ±9", ylabel="Corrected effect size Δ")
 ax.legend(loc="upper left")
 chapter.figure(
     fig,
@@ -325,16 +324,9 @@ def pair_trial(df, count, generator):
     rows = []
     for _ in range(count):
         pair = simulate_pair(tail_df=df, rng=generator)
-        scan, changed = (
-            slides.scan_pair(pair.others, pair.normal, pair.tumour, rng=generator),
-            pair.change != 0,
-        )
-        rows.append(
-            [
-                [np.sum(c & ~changed) / max(c.sum(), 1), c[changed].mean()]
-                for c in (scan.lfdr < 0.1, scan.called)
-            ]
-        )
+        scan = slides.scan_pair(pair.others, pair.normal, pair.tumour, rng=generator)
+        rules = scan.lfdr < 0.1, scan.called
+        rows.append([outcome(called, pair.change != 0) for called in rules])
     return {"fdr": np.array(rows)[..., 0], "power": np.array(rows)[..., 1]}
 
 

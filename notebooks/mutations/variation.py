@@ -10,8 +10,8 @@
 #
 # **Question.** Why do error rates differ when there is no mutation, and can deeper sequencing remove the differences?
 #
-# **Answer.** They differ by chance, by position and by sample. Depth removes only the first. In our simulated virus, a
-# binomial test that ignores the noise between samples rejects {{ rejected }} of unmutated positions at the 5% level, even when
+# **Answer.** They differ by chance, by position and by sample. Depth removes only the first. In our simulated virus at a
+# depth of {{ depth }}, a binomial test that ignores the noise between samples rejects {{ rejected }} of unmutated positions at the 5% level, even when
 # it is told each position's rate and each sample's bias.
 #
 # ## What the slides say
@@ -78,7 +78,8 @@ chapter.figure(
 # %% [markdown]
 # ## Adding them up
 #
-# On the logit scale the three sources add. With $\delta_j$ for the sample's bias and $\sigma$ for its noise,
+# On the scale $\operatorname{logit} p = \ln(p/(1-p))$ the three sources add. Let $\delta_j$ be the bias of sample $j$, which is
+# common to all its positions, and $\sigma$ the standard deviation of its noise, which is not. Then
 #
 # $$\operatorname{logit} \frac{x_{ij}}{N_{ij}} \approx \operatorname{logit} \mu_i + \delta_j + \varepsilon_{ij},$$
 #
@@ -94,22 +95,13 @@ def trial(cell, count, generator):
     rows = []
     for _ in range(count):
         virus = simulate_virus(mutations=0, depth=depth, noise=noise, rng=generator)
-        (x, n), centre = (
-            virus.tests[0],
-            special.logit(virus.error_rates) + virus.biases[3],
-        )
+        x, n = virus.tests[0]
+        centre = special.logit(virus.error_rates) + virus.biases[3]
         binomial = 1 / (n * special.expit(centre) * special.expit(-centre))
         squares = (special.logit((x + 0.5) / (n + 1)) - centre) ** 2
-        rows.append(
-            [
-                squares.mean(),
-                binomial.mean() + noise**2,
-                np.mean(squares / binomial > 1.96**2),
-            ]
-        )
-    return dict(
-        zip(["variance", "formula", "rejected"], np.transpose(rows), strict=True)
-    )
+        rows.append([squares, binomial + noise**2, squares / binomial > 1.96**2])
+    variance, formula, rejected = np.mean(rows, axis=2).T
+    return {"variance": variance, "formula": formula, "rejected": rejected}
 
 
 cells = [(depth, noise) for noise in (0.0, 0.1) for depth in depths]
@@ -156,7 +148,7 @@ chapter.figure(
     "Against depth, one line falls steadily and the other levels off at a tenth.",
 )
 typical = table.loc[np.log(table[table.noise > 0].depth / 1e6).abs().idxmin()]
-chapter.quote(rejected=f"{typical.rejected:.0%} (at a depth of {typical.depth:,.0f})")
+chapter.quote(rejected=f"{typical.rejected:.0%}", depth=f"{typical.depth:,.0f}")
 # The delta method's own error is of the order of one over the expected count.
 allowed = 0.05 * table.formula + simulate.tolerance(len(table)) * table.se
 chapter.confirm(
@@ -186,17 +178,12 @@ def remedies(_, count, generator):
         )
         bias = fit_noise(*virus.tests[0], LogitNormal(truth)).bias
         rows.append([one, three, (bias - virus.biases[3]) ** 2])
-    return dict(
-        zip(
-            [
-                "baseline from one sample",
-                "baseline from three",
-                "bias from 300 positions",
-            ],
-            np.transpose(rows),
-            strict=True,
-        )
-    )
+    names = [
+        "baseline from one sample",
+        "baseline from three",
+        "bias from 300 positions",
+    ]
+    return dict(zip(names, np.transpose(rows), strict=True))
 
 
 (errors,) = simulate.summarize(remedies, [None], replications, seed)

@@ -70,6 +70,11 @@ def test_a_planted_fault_fails_its_claim(monkeypatch, run_chapter, claim):
     assert failure.value.claim_id == f"mutations-{claim}"
 
 
+@pytest.mark.parametrize("chapter", ["designs", "discrete", "variation", "models", "conclusions"])
+def test_one_replication_fails_no_claim(run_chapter, chapter):
+    assert run_chapter(f"mutations/{chapter}", replications=1)["replications"] == 1
+
+
 def test_the_study_runs_on_the_smallest_settings(run_chapter):
     found = run_chapter("mutations/results", replications=1, pairs=1, noises=[0.0], depth=1, fraction=0.999)
     assert found["study"].fdr.between(0, 1).all()
