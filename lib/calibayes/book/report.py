@@ -24,7 +24,9 @@ def make_report(chapter: str, request: Mapping[str, Any]) -> str:
     notebook = sources.read(chapter, as_report=True)
     values = parameters.resolve({chapter: notebook}, "paper", [{"request": request}])[chapter]
     executed = kernel.execute(chapter, code_of(notebook), values, Settings(jobs=1))
-    options = {name: _without_folders(value) for name, value in request.items() if value not in (None, [])}
+    # ``counted`` is how the call command hands over its read counts, and no choice of the user's.
+    chosen = {name: value for name, value in request.items() if value not in (None, []) and name != "counted"}
+    options = {name: _without_folders(value) for name, value in chosen.items()}
     return standalone.page(
         Record.of(chapter, notebook, executed, values), provenance.facts(options), show_code=False
     )

@@ -4,6 +4,7 @@ from typing import Any
 
 import matplotlib
 from cycler import cycler
+from matplotlib import font_manager
 from matplotlib.figure import Figure
 
 BLUE = "#0072B2"
@@ -18,6 +19,9 @@ PALETTE = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY, INK)
 
 WIDTH = 6.6
 
+# Matplotlib's own font has no Chinese, Japanese or Korean, which users' labels may hold.
+_FURTHER_FONTS = {"Noto Sans CJK JP", "Arial Unicode MS", "Microsoft YaHei", "Malgun Gothic"}
+
 _STYLE: dict[Any, Any] = {
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
@@ -26,6 +30,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": 11.5,
+    "font.family": ["DejaVu Sans", *sorted(_FURTHER_FONTS & set(font_manager.get_font_names()))],
     "font.size": 11,
     "image.cmap": "cividis",
     "legend.fontsize": 10,

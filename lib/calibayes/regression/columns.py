@@ -6,24 +6,17 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.results import Floats
 
-MOST_NAMES_SHOWN = 12
 FARTHEST = 1e60
 NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
-
-
-def listed(names: Sequence[Hashable]) -> str:
-    """Names for a message."""
-    shown = ", ".join(repr(str(name)) for name in names[:MOST_NAMES_SHOWN])
-    return shown + (f" and {len(names) - MOST_NAMES_SHOWN} more" if len(names) > MOST_NAMES_SHOWN else "")
 
 
 def column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
     """The one column of this name."""
     if name not in frame.columns:
-        raise InputError(f"There is no column {name!r}. The columns are {listed(list(frame.columns))}.")
+        raise InputError(f"There is no column {name!r}. The columns are {listing(frame.columns)}.")
     found = frame[name]
     if isinstance(found, pd.DataFrame):
         raise InputError(f"More than one column is named {name!r}.")

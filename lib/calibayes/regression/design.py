@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.regression.algebra import upper_triangle
-from calibayes.regression.columns import column, listed, numbers, standardise
+from calibayes.regression.columns import column, numbers, standardise
 from calibayes.regression.splines import MOST_KNOTS, Bends, fit_bends
 from calibayes.results import Floats
 
@@ -62,7 +62,7 @@ class Design:
         if len(unseen):
             raise InputError(
                 f"Column {series.name!r} holds {str(unseen.iloc[0])!r} in row {unseen.index[0]}, a level "
-                f"that the fit has not seen. It knows {listed(list(levels))}."
+                f"that the fit has not seen. It knows {listing(levels)}."
             )
         return pd.Categorical.from_codes(codes, levels)
 
@@ -84,7 +84,7 @@ def _term_names(covariates: Sequence[Hashable], levels: Mapping[Hashable, pd.Ind
         terms += [f"{name}[{level}]" for level in levels[name][1:]] if name in levels else [name]
     repeated = [term for term, count in Counter(terms).items() if count > 1]
     if repeated:
-        raise InputError(f"Two terms would both be called {listed(repeated)}. Rename a column.")
+        raise InputError(f"Two terms would both be called {listing(repeated)}. Rename a column.")
     return terms
 
 
@@ -145,7 +145,7 @@ def build(values: Covariates, smooth: Sequence[Hashable], rows: int, responses: 
     straight[:, 0], centre[0] = 1, 0
     if dependent := [terms[index] for index in collinear_columns(straight) if index]:
         raise InputError(
-            f"The terms {listed(dependent)} are collinear, so their effects cannot be told apart. "
+            f"The terms {listing(dependent)} are collinear, so their effects cannot be told apart. "
             "Leave one out."
         )
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.regression import em
-from calibayes.regression.columns import column, listed, numbers, numbers_or_categories, standardise
+from calibayes.regression.columns import column, numbers, numbers_or_categories, standardise
 from calibayes.regression.design import build
 from calibayes.regression.estimate import Estimate
 from calibayes.regression.remote import solve_robustly
@@ -30,12 +30,12 @@ def _names(given: str | Sequence[Hashable] | None) -> list[Hashable]:
 
 def _refuse_options(responses: list[Hashable], covariates: list[Hashable], errors: str) -> None:
     if errors not in FAMILIES:
-        raise InputError(f"errors must be one of {listed(list(FAMILIES))}, not {errors!r}.")
+        raise InputError(f"errors must be one of {listing(FAMILIES)}, not {errors!r}.")
     if not 1 <= len(responses) <= MOST_RESPONSES:
         raise InputError(f"Name between 1 and {MOST_RESPONSES} responses, not {len(responses)}.")
     if repeated := [name for name, count in Counter(responses + covariates).items() if count > 1]:
         raise InputError(
-            f"Column {listed(repeated)} is named more than once, and would be collinear with itself. "
+            f"Column {listing(repeated)} is named more than once, and would be collinear with itself. "
             "Give each column one role; a smooth term already includes its straight line."
         )
 
@@ -91,7 +91,7 @@ def _estimate(problem: em.Problem, names: list[Hashable]) -> Estimate:
             *others, last = (names[index] for index in noisy[: tied.last + 1])
             raise InputError(
                 f"The responses are collinear: given the terms, {last!r} is a linear function of "
-                f"{listed(others)} in all or most rows. Leave it out, or fit it separately."
+                f"{listing(others)} in all or most rows. Leave it out, or fit it separately."
             ) from None
         if (needed := _tail_for_rounding(responses[kept], solution)) > heaviest:
             rounding = needed
@@ -176,5 +176,5 @@ def fit(
     result = Fit(errors, responses, frame.index, complete, observed, centre, spread, design, matrix,
                  _estimate(problem, responses))  # fmt: skip
     if result.exact:
-        _log.warning("The fit of %s is exact, so its intervals have no width.", listed(result.exact))
+        _log.warning("The fit of %s is exact, so its intervals have no width.", listing(result.exact))
     return result

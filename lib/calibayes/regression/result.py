@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.regression import em, gibbs
 from calibayes.regression.algebra import squared_lengths
-from calibayes.regression.columns import column, listed, numbers
+from calibayes.regression.columns import column, numbers
 from calibayes.regression.design import Design
 from calibayes.regression.draws import Draws
 from calibayes.regression.estimate import Estimate
@@ -50,7 +50,7 @@ class Fit(Tabular):
     _estimate: Estimate
 
     def __repr__(self) -> str:
-        exact = f"; exact for {listed(self.exact)}" if self.exact else ""
+        exact = f"; exact for {listing(self.exact)}" if self.exact else ""
         rows = f"{len(self.used)} rows used, {len(self.dropped)} dropped{exact}"
         return f"Regression with {self.errors} errors ({rows})\n{self.coefficients}"
 
@@ -162,9 +162,7 @@ class Fit(Tabular):
         """
         design = self._design
         if term not in design.bends:
-            raise InputError(
-                f"{term!r} is not a smooth term. Those are: {listed(list(design.bends)) or 'none'}."
-            )
+            raise InputError(f"{term!r} is not a smooth term. Those are: {listing(design.bends)}.")
         bends, index = design.bends[term], design.terms.index(term)
         values = bends.lowest + np.linspace(0, bends.width, points)
         rows = np.zeros((points, self._matrix.shape[1]))
@@ -227,7 +225,7 @@ class Fit(Tabular):
 
     def _require_noise(self, what: str) -> None:
         if self.exact:
-            raise InputError(f"The fit of {listed(self.exact)} is exact, so there is not {what}.")
+            raise InputError(f"The fit of {listing(self.exact)} is exact, so there is not {what}.")
 
     def _in_user_units(self, coefficients: Floats) -> Floats:
         straight = self._design.to_user_units @ coefficients[..., : len(self._design.terms), :] * self._spread

@@ -5,9 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 from calibayes.regression.bessel import sample_gig
-from calibayes.regression.columns import listed
 from calibayes.results import Floats
 from calibayes.simulate import Rng
 
@@ -58,7 +57,7 @@ def simulate_rows(rows: int = 200, noise: str = "t3", bend: float = 1.0, rng: Rn
     ['x1', 'x2', 't', 'y1', 'y2']
     """
     if noise not in MIXING:
-        raise InputError(f"noise must be one of {listed(list(MIXING))}, not {noise!r}.")
+        raise InputError(f"noise must be one of {listing(MIXING)}, not {noise!r}.")
     generator = np.random.default_rng(rng)
     t = generator.uniform(-2, 2, rows)
     x1 = generator.standard_normal(rows) + np.sin(2 * t) / 2
