@@ -30,7 +30,8 @@ def summary(claims: Sequence[Claim]) -> str:
         )
         words = ", ".join(f"{count} {verdict}" for verdict, count in shares.items())
         rows.append(
-            f'<div><p><strong>{escape(paper)}</strong> <span>{words}</span></p><div class="bar">{bar}</div></div>'
+            f"<div><p><strong>{escape(paper)}</strong> <span>{words}</span></p>"
+            f'<div class="bar">{bar}</div></div>'
         )
     key = " ".join(
         fragments.badge(verdict) for verdict in VERDICTS if any(c.verdict == verdict for c in claims)

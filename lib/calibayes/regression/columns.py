@@ -12,6 +12,9 @@ from calibayes.results import Floats
 FARTHEST = 1e60
 NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 
+# A text column with more distinct numbers than this is a numeric column with a stray word in it.
+MOST_NUMERIC_LEVELS = 12
+
 
 def column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
     """The one column of this name."""
@@ -49,7 +52,7 @@ def numbers_or_categories(series: pd.Series) -> Floats | pd.Categorical:
         return numbers(series)
     categories = pd.Categorical(series)
     numeric = pd.to_numeric(categories.categories.astype(str), errors="coerce").notna()
-    if numeric.sum() > max(MOST_NAMES_SHOWN, len(numeric) / 2):
+    if numeric.sum() > max(MOST_NUMERIC_LEVELS, len(numeric) / 2):
         return numbers(series)
     return categories
 
