@@ -52,7 +52,8 @@ sigmas: Annotated[list[Annotated[Positive, Field(le=2)]], Field(min_length=1)] =
 # x \sim \mathrm{Binomial}(n, p), \qquad \operatorname{logit} p \sim N(m, v).
 # $$
 #
-# If the allele is an error, $m$ is close to the logit of the error rate $e$ that the control predicts. If a
+# The variance $v$ allows for the noise between samples and for what the control leaves uncertain.
+# If the allele is an error, the mean $m$ is close to the logit of the error rate $e$ that the control predicts. If a
 # share $f$ of the molecules carries it, the rate is $f + (1 - f)e$ on *both* strands. Each kind of error and
 # each $f$ on a grid is one component $k$ of a mixture, with likelihood $L_k$. The weights $w_k$ are fitted
 # to all the alleles, which is the empirical-Bayes step, and the local false discovery rate is
@@ -179,7 +180,8 @@ chapter.figure(
 #
 # Each row below has one flaw. We call it three ways: by the slides' model, by the caller without the part
 # that answers the flaw, and by the whole caller. The slides' model is given each allele as a position of its
-# own, which spares it the errors of the other two. All three methods get a single control.
+# own, which spares it the errors of the other two. All three methods get a single control. The slides had
+# three, and we chose these flaws to break their model, so this is no measure of it on its own data.
 
 # %%
 flawed = {  # the part under test, and how the data differ from 500 positions with 20 variants
@@ -193,7 +195,7 @@ flawed = {  # the part under test, and how the data differ from 500 positions wi
     "shared_noise": {"depth": 1e6, "fraction": 0.008, "noise": 0.5, "flaws": Flaws(correlation=1)},
     "artefacts": {"depth": 200, "fraction": 0.1, "artefacts": 20},
     "one_strand": {"depth": 20_000, "fraction": 0.01, "flaws": Flaws(one_strand=1)},
-    "candidates": {"depth": 100, "fraction": 0.1, "variants": 400, "error_rates": (1e-3, 1e-2)},
+    "candidates": {"depth": 1e5, "fraction": 0.002, "variants": 450},
 }  # fmt: skip
 methods = ["slides' model", "without the part", "whole caller"]
 
@@ -333,7 +335,9 @@ chapter.confirm(
 # - **A few reads.** A fraction too small to give three reads counts as an error.
 #
 # We test them on a design like the slides' virus experiment: 400 positions, three references, a depth of a
-# million and no strands, with either 14 variants at 0.1% or none.
+# million and no strands, with either 14 variants at 0.1% or none. At most 10% of the calls should be false,
+# and at most 5% of the runs without variants should make a call. The table gives the estimates. A check fails
+# when an exact binomial test rejects its bound, so more replications make it sharper.
 
 
 # %%
@@ -417,8 +421,8 @@ chapter.confirm(
 )
 
 # %% [markdown]
-# Caution has a price, which the table shows. At $\sigma = 0.5$, most variants
-# of 0.1% cannot be told from errors of 0.01% to 0.1%, and the caller leaves them uncalled.
+# Caution has a price, which the table shows. At $\sigma = 0.5$, most variants of 0.1%
+# cannot be told from errors of 0.01% to 0.1%, and the caller leaves them uncalled.
 #
 # ## Ordinary depths
 #
@@ -454,8 +458,8 @@ chapter.table(
 )
 chapter.confirm(
     "mutations-caller-ordinary-depth",
-    at_most(0.1, totals.missed, totals.true + totals.missed)
-    and at_most(0.1, totals.false, totals.true + totals.false),
+    (totals.missed <= 0.1 * (totals.true + totals.missed)).all()
+    and (totals.false <= 0.1 * (totals.true + totals.false)).all(),
     f"With {60 * replications} variants and the worse input, the misses number {totals.missed.max()} and the "
     f"false calls {totals.false.max()}.",
     decidable=replications >= 10,

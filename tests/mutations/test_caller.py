@@ -210,6 +210,37 @@ def test_gross_bias_is_not_called(design):
     assert (true, false) == (15, 0)
 
 
+def two_alleles(generator, test_rates, control_rates, depth):
+    """Adjacent positions with reads of A and, at the rates given, of C."""
+    reads = generator.binomial(depth, np.concatenate([test_rates, control_rates]))
+    counts = pd.DataFrame({"sample": np.repeat(["t", "c"], len(test_rates)), "A": depth - reads, "C": reads})
+    counts = counts.assign(chrom="1", pos=counts.index % len(test_rates), G=0, T=0)
+    return mutations.call(counts, "t", "c").query("called").pos.tolist()
+
+
+@pytest.mark.parametrize(("bias", "variants"), [(10, 3), (4, 0), (1, 300)])
+def test_deep_counts_of_two_alleles_tell_bias_from_variants(bias, variants):
+    generator = np.random.default_rng(1)
+    errors = 10 ** generator.uniform(-4, -3, 300)
+    rates = bias * errors * generator.lognormal(0, 0.2, 300) + 0.05 * (np.arange(300) < variants)
+    assert two_alleles(generator, rates, errors, 100_000) == list(range(variants))
+
+
+def test_variants_elsewhere_do_not_get_heterozygous_sites_called():
+    control = np.repeat([0.003, 0.5], [100, 500])
+    test = np.repeat([0.25, 0.97, 0.5], [100, 1, 499])
+    # The control's commoner allele is the base, so this site needs C to be the rarer.
+    control[100] = 0.3
+    called = two_alleles(np.random.default_rng(1), test, control, 100)
+    assert set(range(101)) <= set(called)
+    assert len(called) <= 104
+
+
+def test_a_few_noisy_positions_are_quiet():
+    runs = 40
+    assert total(runs, positions=3, variants=0, depth=1e6, noise=0.3, stranded=False).false <= 0.1 * runs
+
+
 def test_a_sample_of_a_large_table_gives_the_same_calls(monkeypatch):
     experiment = mutations.simulate_counts(4000, 60, (5e-4, 5e-3), artefacts=20, rng=3)
     exact = call(experiment)
@@ -260,6 +291,12 @@ def changed(column, value):
 def test_refusals(small, spoil, options, message):
     with pytest.raises(InputError, match=message):
         mutations.call(spoil(small.counts), **{"test": "test", "reference": "control1"} | options)
+
+
+def test_one_replication_leaves_the_simulated_claims_undecided(run_chapter):
+    variables = run_chapter("mutations/caller", replications=1, sigmas=[2.0])
+    assert len(variables["study"]) == 1
+    assert not variables["in_range"]
 
 
 def test_the_chapter_notices_a_wrong_likelihood(run_chapter, monkeypatch):

@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from calibayes.results import Floats
 
 
 def mixture_weights(
-    likelihood: Floats,
+    likelihood: NDArray[np.floating],
     start: Floats,
     steps: int,
     *,
     counts: Floats | float = 1.0,
     discount: Floats | float = 1.0,
-    pseudocount: float = 0.0,
+    pseudocount: Floats | float = 0.0,
 ) -> Floats:
     r"""Fit mixture weights by a fixed number of EM steps.
 
@@ -35,7 +36,7 @@ def mixture_weights(
         :math:`c`, how many observations each row stands for.
     discount : ndarray or float
         :math:`d`. A value above 1 makes a component earn its weight against the others.
-    pseudocount : float
+    pseudocount : ndarray or float
         :math:`a`, which keeps every weight positive.
 
     Returns

@@ -16,6 +16,9 @@ _OTHER_BASES = np.array([[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]], dtype=np.i
 _MULTIALLELIC_SHARE = 0.1
 # Fewer reads cannot say which base the control has.
 MINIMUM_CONTROL_DEPTH = 3
+# An allele is germline when it has this share of the control's reads, and this many.
+GERMLINE_SHARE = 0.2
+GERMLINE_READS = 3
 
 Flags = NDArray[np.bool_]
 
@@ -48,6 +51,11 @@ class Alleles:
         """Whether either sample has a read of the allele."""
         return (self.x.max(axis=0) > 0) | (self.y.max(axis=0) > 0)
 
+    @property
+    def germline(self) -> Flags:
+        """Whether the control itself carries the allele."""
+        return is_germline(self.y.sum(axis=0), self.m.sum(axis=0))
+
     def at(self, sites: slice) -> Alleles:
         """A view of some positions."""
         x, n, y, m = (reads[:, sites] for reads in (self.x, self.n, self.y, self.m))
@@ -61,6 +69,11 @@ class Alleles:
         seen = np.count_nonzero(self.seen, axis=1)
         listed = np.count_nonzero(seen)
         return bool(listed > len(seen) / 2 and np.count_nonzero(seen > 1) < _MULTIALLELIC_SHARE * listed)
+
+
+def is_germline(reads: NDArray[np.integer], depth: NDArray[np.integer]) -> Flags:
+    """Whether a control has too many reads of an allele for them to be errors."""
+    return (reads >= GERMLINE_READS) & (reads >= GERMLINE_SHARE * depth)
 
 
 def commonest_base(pileup: Pileup) -> NDArray[np.int8]:

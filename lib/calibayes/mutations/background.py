@@ -50,7 +50,7 @@ def control_background(alleles: Alleles, parts: Parts) -> Background:
             y, m = counts[strand, sites, columns].astype(float), depths[strand, sites, 0].astype(float)
             a, b = _prior(y, m, alleles.tested[sites, columns], parts)
             odds[strand, sites, columns] = (y + a) / (m - y + b)
-            uncertainty[strand, sites, columns] = 1 / (y + a)
+            uncertainty[strand, sites, columns] = 1 / (y + a) + 1 / (m - y + b)
     return Background(odds, uncertainty)
 
 

@@ -20,9 +20,10 @@ ALLOWED_NOISE = 0.3
 REGION_REACH = 25
 # Most rows of a candidate list may be variants, so an excess above this factor is not taken for bias.
 CANDIDATE_BIAS_LIMIT = 3.0
-# The noise is measured on alleles that expect this many errors. Without enough of them it is assumed.
+# The noise is measured on alleles that expect this many errors. Without enough of them it is assumed, and
+# generously, since a table so small cannot show its bias either.
 INFORMATIVE_READS = 5
-ASSUMED_NOISE = 0.1
+ASSUMED_NOISE = 0.3
 _FEWEST_FOR_NOISE = 10
 _FEWEST_FOR_MEDIAN = 6
 _NOISE_GRID = np.geomspace(0.03, 1, 70)
@@ -41,6 +42,8 @@ def score(x: Counts | Singles, expected: Singles, variation: Singles) -> Singles
 
 def remove_bias(alleles: Alleles, control: Background, candidates: bool, parts: Parts) -> Background:
     """The error rates to expect in the test: the control's, times one fitted factor for each grouping."""
+    if candidates:
+        control = Background(control.odds * _evident_bias(alleles), control.uncertainty)
     current = Background(control.odds.copy(), control.uncertainty)
 
     def multiply(factors: Floats | Singles) -> None:
@@ -80,6 +83,28 @@ def noise_level(alleles: Alleles, background: Background) -> float:
     density = np.exp(-(np.log((x + 0.5) / (mean + 0.5)) ** 2) / (2 * variance)) / np.sqrt(variance)
     # The floor under the density stops a few wild alleles from setting the width.
     return float(_NOISE_GRID[np.log(density + 0.01).sum(axis=0).argmax()])
+
+
+def _evident_bias(alleles: Alleles) -> float:
+    """The test's common factor of bias in a table that only looks like a list of candidates, or else 1.
+
+    Deep counts of reference and other reads also show one allele at every site. But most of their positions
+    are adjacent, and the test's rates rise in proportion to the control's, as variants' fractions would not.
+    """
+    x, n, y, m = (reads.sum(axis=0) for reads in (alleles.x, alleles.n, alleles.y, alleles.m))
+    site, allele = np.nonzero(alleles.tested & (y >= INFORMATIVE_READS))
+    sites = len(alleles.place)
+    if len(site) < max(sites / 2, _FEWEST_FOR_NOISE) or np.sum(np.diff(alleles.place) == 1) < sites / 2:
+        return 1.0
+    control = np.log(y[site, allele] / m[site, 0])
+    ratio = np.log((x[site, allele] + 0.5) / n[site, 0]) - control
+    distance = np.abs(ratio - np.median(ratio))
+    ordinary = distance <= OUTLIER_SCORE * np.median(distance)
+    # The ratio's slope on the control's rate is 0 for bias and -1 for variants: is it clearly above -1/2?
+    centred = control[ordinary] - control[ordinary].mean()
+    rest = ratio[ordinary] + centred / 2
+    proportional = centred @ rest > 2 * np.linalg.norm(centred) * rest.std()
+    return float(np.exp(np.median(ratio))) if proportional else 1.0
 
 
 def _median_ratios(alleles: Alleles, background: Background, groups: Groups) -> Singles:

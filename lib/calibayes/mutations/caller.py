@@ -95,7 +95,11 @@ def assess(alleles: Alleles, parts: Parts) -> Assessment:
         alleles = replace(alleles, tested=alleles.tested & alleles.seen)
     background = remove_bias(alleles, control_background(alleles, parts), candidates, parts)
     model = Model(noise_level(alleles, background), candidates, parts)
-    return Assessment(alleles.base, local_fdr(alleles, background, model), background, model.noise)
+    # Variants elsewhere say nothing of how often germline alleles change, so each group has its own weights.
+    germline = alleles.germline
+    fdr = local_fdr(replace(alleles, tested=alleles.tested & ~germline), background, model)
+    fdr *= local_fdr(replace(alleles, tested=alleles.tested & germline), background, model)
+    return Assessment(alleles.base, fdr, background, model.noise)
 
 
 def check_threshold(threshold: float) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibayes.errors import InputError
+from calibayes.errors import InputError, listing
 
 BASES = ("A", "C", "G", "T")
 REVERSE_COLUMNS = tuple(f"{base}_rev" for base in BASES)
@@ -68,7 +68,7 @@ def pile_up(counts: pd.DataFrame, test: str, references: Sequence[str]) -> Pileu
     if depth.max() > MAX_DEPTH:
         raise InputError(f"A position has {depth.max():,} reads; the limit is {MAX_DEPTH:,}.")
     if not depth.all(axis=0).any():
-        names = [_listing(counts["chrom"].iloc[rows[side]].unique()) for side in (sample == 0, sample > 0)]
+        names = [listing(counts["chrom"].iloc[rows[side]].unique()) for side in (sample == 0, sample > 0)]
         raise InputError(
             f"No position has reads in both the test and the control. The test's chromosomes are "
             f"{names[0]}; the control's are {names[1]}."
@@ -82,9 +82,9 @@ def _check_columns(counts: pd.DataFrame) -> None:
     if any(name in counts for name in REVERSE_COLUMNS):
         needed += REVERSE_COLUMNS
     if missing := [name for name in needed if name not in counts]:
-        raise InputError(f"The count table lacks {_listing(missing)}. It has {_listing(counts.columns)}.")
+        raise InputError(f"The count table lacks {listing(missing)}. It has {listing(counts.columns, 20)}.")
     if repeated := [name for name in counts.columns[counts.columns.duplicated()] if name in [*needed, "ref"]]:
-        raise InputError(f"The count table has more than one column named {_listing(repeated)}.")
+        raise InputError(f"The count table has more than one column named {listing(repeated)}.")
 
 
 def _sample_codes(counts: pd.DataFrame, wanted: list[str]) -> Integers:
@@ -92,12 +92,12 @@ def _sample_codes(counts: pd.DataFrame, wanted: list[str]) -> Integers:
     if len(wanted) < 2:
         raise InputError("At least one control sample is needed.")
     if len(set(wanted)) < len(wanted):
-        raise InputError(f"The test and its controls must be different samples; got {_listing(wanted)}.")
+        raise InputError(f"The test and its controls must be different samples; got {listing(wanted)}.")
     codes, names = pd.factorize(counts["sample"])
     if (codes < 0).any():
         raise InputError(f"The sample is blank at {_where(counts, int(codes.argmin()))}.")
     if missing := [name for name in wanted if name not in names]:
-        raise InputError(f"There is no sample {_listing(missing)}. The samples are {_listing(names)}.")
+        raise InputError(f"There is no sample {listing(missing)}. The samples are {listing(names)}.")
     return pd.Index(wanted).get_indexer(names)[codes]
 
 
@@ -165,8 +165,3 @@ def _genome(counts: pd.DataFrame, rows: Integers, index: Integers, size: int) ->
 def _where(counts: pd.DataFrame, row: int) -> str:
     sample, chrom, pos = (counts[name].iloc[row] for name in ("sample", "chrom", "pos"))
     return f"{chrom}:{pos} of sample '{sample}'"
-
-
-def _listing(names: Sequence[object], most: int = 12) -> str:
-    shown = ", ".join(f"'{name}'" for name in list(names)[:most]) or "none"
-    return shown + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 
@@ -84,9 +83,7 @@ def _fit(likelihood: Singles, multiplicity: Floats, model: Model) -> tuple[Float
     is_noise = np.arange(likelihood.shape[1]) < len(model.noise_variances)
     prior = np.where(is_noise, PRIOR_NOISE_ALLELES, PRIOR_ALLELES)
     start = np.where(is_noise, 0.98 / is_noise.sum(), 0.02 / (~is_noise).sum())
-    weights = mixture_weights(
-        cast(Floats, likelihood), start, EM_STEPS, counts=multiplicity, pseudocount=cast(float, prior)
-    )
+    weights = mixture_weights(likelihood, start, EM_STEPS, counts=multiplicity, pseudocount=prior)
     return weights, weights * ((multiplicity / (likelihood @ weights)) @ likelihood), prior
 
 

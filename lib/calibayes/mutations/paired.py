@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, ndtr
 
 from calibayes.fdr import benjamini_hochberg
-from calibayes.mutations.alleles import Alleles, Flags, alleles_against, commonest_base
+from calibayes.mutations.alleles import Alleles, Flags, alleles_against, commonest_base, is_germline
 from calibayes.mutations.caller import DEFAULT_THRESHOLD, assess, check_threshold
 from calibayes.mutations.counts import BASES, UNKNOWN_BASE, Pileup, pile_up
 from calibayes.mutations.parts import all_but
@@ -18,9 +18,6 @@ from calibayes.mutations.table import Rows, tabulate, words
 from calibayes.results import Floats
 
 LABELS = ("none", "somatic", "germline", "imbalance")
-# An allele is germline when it has this share of the normal's reads, and this many.
-GERMLINE_SHARE = 0.2
-GERMLINE_READS = 3
 # The share of the normal's reads that errors and stray tumour cells may give a somatic allele.
 NORMAL_CONTAMINATION = 0.01
 # Inherited against somatic alleles, before the table has shown any of either.
@@ -78,7 +75,7 @@ def call_paired(
     pileup = pile_up(counts, tumor, [normal])
     base, differs = _normal_base(pileup)
     alleles = alleles_against(pileup, base)
-    germline = _is_germline(alleles.y.sum(axis=0), alleles.m.sum(axis=0))
+    germline = alleles.germline
     imbalance_q = np.full(germline.shape, np.nan)
     imbalance_q[germline & alleles.tested] = benjamini_hochberg(
         _imbalance(alleles, germline & alleles.tested)
@@ -100,14 +97,10 @@ def call_paired(
     return table.assign(label=words(LABELS, label), imbalance_q=q)
 
 
-def _is_germline(reads: NDArray[np.integer], depth: NDArray[np.integer]) -> Flags:
-    return (reads >= GERMLINE_READS) & (reads >= GERMLINE_SHARE * depth)
-
-
 def _normal_base(pileup: Pileup) -> tuple[NDArray[np.int8], Flags]:
     """The base to compare with, and whether it is an inherited difference from the genome."""
     reads = pileup.control.sum(axis=0)
-    carried = _is_germline(reads, reads.sum(axis=1, keepdims=True))
+    carried = is_germline(reads, reads.sum(axis=1, keepdims=True))
     has_genome = (carried & (np.arange(len(BASES)) == pileup.genome[:, None])).any(axis=1)
     base = np.where(has_genome, pileup.genome, commonest_base(pileup))
     return base, carried.any(axis=1) & (base != pileup.genome) & (pileup.genome != UNKNOWN_BASE)
