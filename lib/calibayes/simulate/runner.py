@@ -146,8 +146,10 @@ def _run(study: _Study) -> list[dict[str, Any]]:
 
         checkpoint = Checkpoint(folder, study)
     total = len(study.cells) * study.chunks_in_a_cell
-    results: list[dict[str, Any]]
-    done, results = (checkpoint and checkpoint.load()) or (0, [{} for _ in study.cells])
+    done = 0
+    results: list[dict[str, Any]] = [{} for _ in study.cells]
+    if checkpoint and (saved := checkpoint.load()):
+        done, results = saved
     if done == total:
         return results
     if done:
