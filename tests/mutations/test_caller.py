@@ -210,6 +210,16 @@ def test_gross_bias_is_not_called(design):
     assert (true, false) == (15, 0)
 
 
+def test_strands_that_share_all_their_noise_are_quiet():
+    generator, alarms = np.random.default_rng(1), []
+    for _ in range(60):
+        design = {"depth": 1e6, "references": 3, "noise": 0.5, "stranded": False}
+        experiment = mutations.simulate_counts(400, 0, **design, rng=generator)
+        experiment.counts[list(REVERSE_COLUMNS)] = generator.binomial(experiment.counts[list(BASES)], 0.5)
+        alarms.append(score(experiment).false > 0)
+    assert np.mean(alarms) <= 0.05
+
+
 def two_alleles(generator, test_rates, control_rates, depth):
     """Adjacent positions with reads of A and, at the rates given, of C."""
     reads = generator.binomial(depth, np.concatenate([test_rates, control_rates]))

@@ -134,8 +134,11 @@ def _groupings(alleles: Alleles, control: Background, parts: Parts) -> Iterator[
             neighbour = np.where(adjacent, np.roll(alleles.base, step), UNKNOWN_BASE).astype(np.uint8)
             yield substitution * np.uint8(len(BASES) + 1) + neighbour[:, None]
     if Part.LEVEL_BIAS in parts:
-        # Half a power of ten in each level.
-        yield (-2 * np.log10(control.rate)).astype(np.uint8)
+        # Half a power of ten in each level. Strands with like rates share one: a step between their factors
+        # would hide that their noise is shared, and make it look like a variant.
+        level = -2 * np.log10(control.rate)
+        middle = level.mean(axis=0)
+        yield np.where(np.abs(level - middle) < 0.25, middle, level).astype(np.uint8)
 
 
 def _weighted(alleles: Alleles, background: Background) -> Singles:
