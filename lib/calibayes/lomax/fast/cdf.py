@@ -110,9 +110,7 @@ def _first_precision(shapes: Floats, sizes: Floats, grid: Grid) -> type:
     return np.float32 if small else np.float64
 
 
-def _on_grid(
-    groups: list[Floats], grid: Grid, priors: Priors, stretch: float, precision: type
-) -> Floats:
+def _on_grid(groups: list[Floats], grid: Grid, priors: Priors, stretch: float, precision: type) -> Floats:
     sizes, count = tuple(len(group) for group in groups), groups[0].shape[1]
     block = max(1, min(_POINTS_IN_A_BLOCK // len(grid.nodes), _VALUES_IN_A_BLOCK // sum(sizes)))
     cdf = np.empty((len(priors), count))
