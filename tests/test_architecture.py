@@ -62,3 +62,8 @@ def test_every_notebook_is_in_the_book_and_every_data_set_is_credited():
 def test_no_formula_has_lost_a_backslash_to_a_control_character():
     texts = [file for folder in ("book", "notebooks") for file in files_under(sources.root() / folder)]
     assert [file.name for file in texts if re.search(rb"[\x00-\x09\x0b\x0c]", file.read_bytes())] == []
+
+
+def test_the_methods_are_attributes_of_the_package():
+    code = "import calibayes; print(calibayes.fdr.fit.__name__, hasattr(calibayes, 'nothing'))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["fit", "False"]

@@ -1,3 +1,13 @@
 """Bayesian methods whose stated probabilities have been checked, and the book that checks them."""
 
+from importlib import import_module
+from types import ModuleType
+
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> ModuleType:
+    # Imported on first use, so that a command pays only for its own method.
+    if name in ("data", "errorfn", "fdr", "lomax", "mutations", "regression", "simulate"):
+        return import_module(f"{__name__}.{name}")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -144,8 +144,8 @@ ax.set(
 )
 chapter.figure(
     fig,
-    "The same data and the same hypothesis, in different units. Jeffreys' whole scale, from 1/100 to 100, is the white strip.",
-    "A straight line falls from about twenty to minus fifteen as the unit goes from kilometres to millimetres, crossing a narrow white strip.",
+    "The same data and the same hypothesis, in different units. Jeffreys' whole scale, from 1/100 to 100, is the unshaded strip.",
+    "A straight line falls from about twenty to minus fifteen as the unit goes from kilometres to millimetres, crossing a narrow unshaded strip.",
 )
 
 # %% [markdown]

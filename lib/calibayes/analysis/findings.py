@@ -60,7 +60,7 @@ class Findings:
 
     def to_text(self) -> str:
         """A short summary for a terminal."""
-        width = max(map(len, self.facts), default=0)
+        width = max((len(heading(key)) for key in self.facts), default=0)
         facts = [f"  {heading(key):<{width}}  {readable(value)}" for key, value in self.facts.items()]
         blocks = ["\n".join([printable(self.title), *facts])]
         blocks += [f"{heading(key)}\n{_table_text(frame)}" for key, frame in self.tables.items()]
