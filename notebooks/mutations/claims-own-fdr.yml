@@ -25,3 +25,8 @@ chapters:
       where: A safe local fdr
       claim: Among tests given a local fdr below 0.5, the share that are null does not exceed the stated rate by more than 0.03, in any band of width 0.1.
       verdict: confirmed
+  fdr_in_practice:
+    - id: mutations-fdr-golub-tail-areas
+      where: Leukaemia genes
+      claim: The local rates of the called genes add up, within a tenth, to the false calls that the null's tail areas predict.
+      verdict: confirmed

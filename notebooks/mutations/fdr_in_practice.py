@@ -21,6 +21,8 @@
 # # False discovery report
 
 # %% tags=["remove-cell"]
+from scipy import stats
+
 from calibayes.analysis.fdr import Request, run
 from calibayes.book import Chapter, Options
 from calibayes.plots import fdr as plots
@@ -106,3 +108,24 @@ chapter.figure(
 # the null. The scores cannot decide between the two; [the first chapter](microarrays.ipynb) looks further.
 # The default takes the cautious reading, and the report gives the count under the other, so that the choice is
 # in plain view.
+
+# %% [markdown] tags=["example"]
+# ## A check by hand
+#
+# The local rates of a list should add up to the number of false calls in it. That number can also be found with no
+# fitted density: it is the number of null tests times the normal tail area beyond the list's two cut-offs.
+
+# %% tags=["example"]
+result = theoretical.result
+called = result.lfdr < 0.2
+z = result.scores[called]
+tail_area = stats.norm.cdf(z[z < 0].max()) + stats.norm.sf(z[z > 0].min())
+by_hand = result.null_proportion * called.size * tail_area
+summed = result.lfdr[called].sum()
+
+# %% tags=["example", "hide-input"]
+chapter.confirm(
+    "mutations-fdr-golub-tail-areas",
+    abs(summed / by_hand - 1) < 0.1,
+    f"The {called.sum()} local rates add up to {summed:.1f} false calls; the tail areas give {by_hand:.1f}.",
+)
