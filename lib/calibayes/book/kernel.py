@@ -49,7 +49,8 @@ class _Relay:
 def _manager_class(folder: Path, environment: dict[str, str]) -> type[AsyncKernelManager]:
     class Manager(AsyncKernelManager):
         def __init__(self, **options: Any) -> None:
-            if os.name == "posix":
+            # Sockets in a private folder open no port, but their paths have to be short.
+            if os.name == "posix" and len(bytes(folder)) < 90:
                 options |= {"transport": "ipc", "ip": str(folder / "k")}
             super().__init__(connection_file=str(folder / "connection.json"), **options)
             _managers.add(self)
