@@ -1,8 +1,8 @@
 # ---
 # jupyter:
 #   profiles:
-#     quick: {replications: 4}
-#     precise: {replications: 100}
+#     quick: {repeats: 4}
+#     precise: {repeats: 100}
 # ---
 
 # %% [markdown]
@@ -31,7 +31,7 @@ from calibayes.plots import style
 chapter = Chapter("mutations/caller")
 
 # %% tags=["parameters"]
-replications: Count = 10  # for each flaw; the cheaper studies use multiples of it
+repeats: Count = 10  # for each flaw; the cheaper studies use multiples of it
 seed: Seed = 2012
 sigmas: Annotated[list[Annotated[Positive, Field(le=2)]], Field(min_length=1)] = [
     0.1,
@@ -231,7 +231,7 @@ def one_flaw(part, count, generator):
 runs = dict(
     zip(
         flawed,
-        simulate.collect(one_flaw, list(flawed), replications, seed, chunk=5),
+        simulate.collect(one_flaw, list(flawed), repeats, seed, chunk=5),
         strict=True,
     )
 )
@@ -308,7 +308,7 @@ chapter.confirm(
     and by_method[2] < by_method[0] / 2,
     f"In the median of {len(every_run)} runs the slides' model makes {by_method[0]:g} errors, and the caller "
     f"{by_method[2]:g}.",
-    decidable=replications >= 10,
+    decidable=repeats >= 10,
 )
 
 subtle = "shrinkage", "heavy_tails", "substitution_bias"
@@ -320,7 +320,7 @@ chapter.confirm(
     and gains[weakest].mean() > 1,
     f"Each of {len(gains)} parts saves more than one error in an average run. The smallest saving is "
     f"{gains[weakest].mean():.1f}, for {weakest.replace('_', ' ')}.",
-    decidable=replications >= 10,
+    decidable=repeats >= 10,
 )
 
 # %% [markdown]
@@ -337,7 +337,7 @@ chapter.confirm(
 # We test them on a design like the slides' virus experiment: 400 positions, three references, a depth of a
 # million and no strands, with either 14 variants at 0.1% or none. At most 10% of the calls should be false,
 # and at most 5% of the runs without variants should make a call. The table gives the estimates. A check fails
-# when an exact binomial test rejects its bound, so more replications make it sharper.
+# when an exact binomial test rejects its bound, so more repeats make it sharper.
 
 
 # %%
@@ -363,10 +363,10 @@ def virus(cell, count, generator):
 
 
 mutated = simulate.collect(
-    virus, [(sigma, 14) for sigma in sigmas], 4 * replications, seed + 1, chunk=20
+    virus, [(sigma, 14) for sigma in sigmas], 4 * repeats, seed + 1, chunk=20
 )
 clean = simulate.collect(
-    virus, [(sigma, 0) for sigma in sigmas], 10 * replications, seed + 2, chunk=20
+    virus, [(sigma, 0) for sigma in sigmas], 10 * repeats, seed + 2, chunk=20
 )
 
 # %% tags=["hide-input"]
@@ -402,7 +402,7 @@ def at_most(share, events, trials):
     )
 
 
-in_range = replications >= 10 and max(sigmas) <= 0.5
+in_range = repeats >= 10 and max(sigmas) <= 0.5
 true, false = (
     np.array([run[kind].sum() for run in mutated]) for kind in ("true", "false")
 )
@@ -415,8 +415,8 @@ chapter.confirm(
 alarms = np.array([np.count_nonzero(run["false"]) for run in clean])
 chapter.confirm(
     "mutations-caller-virus-null",
-    at_most(0.05, alarms, 10 * replications),
-    f"At the worst noise level {alarms.max()} of {10 * replications} runs make a call.",
+    at_most(0.05, alarms, 10 * repeats),
+    f"At the worst noise level {alarms.max()} of {10 * repeats} runs make a call.",
     decidable=in_range,
 )
 
@@ -447,22 +447,20 @@ def ordinary(listed_only, count, generator):
 totals = pd.DataFrame(
     [
         {kind: values.sum() for kind, values in run.items()}
-        for run in simulate.collect(
-            ordinary, [False, True], replications, seed + 3, chunk=5
-        )
+        for run in simulate.collect(ordinary, [False, True], repeats, seed + 3, chunk=5)
     ],
     index=pd.Index(["every position", "candidate sites"], name="input"),
 )
 chapter.table(
-    totals, f"Variants of fraction 0.25 at depth 100, in {replications} runs together."
+    totals, f"Variants of fraction 0.25 at depth 100, in {repeats} runs together."
 )
 chapter.confirm(
     "mutations-caller-ordinary-depth",
     (totals.missed <= 0.1 * (totals.true + totals.missed)).all()
     and (totals.false <= 0.1 * (totals.true + totals.false)).all(),
-    f"With {60 * replications} variants and the worse input, the misses number {totals.missed.max()} and the "
+    f"With {60 * repeats} variants and the worse input, the misses number {totals.missed.max()} and the "
     f"false calls {totals.false.max()}.",
-    decidable=replications >= 10,
+    decidable=repeats >= 10,
 )
 
 # %% [markdown]
@@ -487,12 +485,12 @@ def covered(_, count, generator):
     return {"covered": np.array(hits)}
 
 
-hits = simulate.collect(covered, [None], replications, seed + 4, chunk=5)[0]["covered"]
+hits = simulate.collect(covered, [None], repeats, seed + 4, chunk=5)[0]["covered"]
 chapter.confirm(
     "mutations-caller-interval",
     at_most(0.07, np.count_nonzero(~hits), hits.size),
     f"It covers {hits.mean():.1%} of {hits.size:,} fractions from 0.1% to 50%, at depth 20,000.",
-    decidable=replications >= 10,
+    decidable=repeats >= 10,
 )
 
 # %% [markdown]

@@ -1,8 +1,8 @@
 # ---
 # jupyter:
 #   profiles:
-#     quick: {replications: 5}
-#     precise: {replications: 100}
+#     quick: {repeats: 5}
+#     precise: {repeats: 100}
 # ---
 
 # %% [markdown] tags=["example"]
@@ -49,7 +49,7 @@ request: Options = {
     "tumor": "LIB-02240e4",
     "normal": "LIB-02252e4",
 }
-replications: Count = 10
+repeats: Count = 10
 seed: Seed = 2012
 depths: Annotated[list[Annotated[Size, Field(ge=50)]], Field(min_length=1)] = [
     1000,
@@ -216,7 +216,7 @@ def split_normal(_, count, generator):
 
 
 # %% tags=["example", "hide-input"]
-(split,) = simulate.summarize(split_normal, [None], replications, seed, chunk=10)
+(split,) = simulate.summarize(split_normal, [None], repeats, seed, chunk=10)
 wrong = pd.DataFrame(
     [(label, t.mean, t.se) for label, t in split.items()],
     columns=["label", "sites", "se"],
@@ -229,9 +229,9 @@ chapter.table(
 chapter.confirm(
     "mutations-practice-split-normal",
     wrong["sites"].sum() < len(normal) / 200,
-    f"Over {replications} splits, {split['somatic'].mean:.2f} of {len(normal):,} sites were labelled somatic "
+    f"Over {repeats} splits, {split['somatic'].mean:.2f} of {len(normal):,} sites were labelled somatic "
     f"and {split['imbalance'].mean:.2f} imbalanced, on average.",
-    decidable=replications >= 5,
+    decidable=repeats >= 5,
 )
 
 # %% [markdown] tags=["example"]
@@ -289,7 +289,7 @@ def detect(cell, count, generator):
 
 
 cells = list(product(sorted(set(depths)), sorted(set(fractions))))
-tallies = simulate.summarize(detect, cells, replications, seed, chunk=10)
+tallies = simulate.summarize(detect, cells, repeats, seed, chunk=10)
 
 # %% tags=["example", "hide-input"]
 study = pd.DataFrame(
@@ -338,8 +338,8 @@ chapter.confirm(
     "mutations-practice-depth",
     fdr <= 0.1,
     f"The realised false discovery rate averages {fdr:.1%} (standard error {fdr_se:.1%}) over {len(study)} "
-    f"settings, with {replications} experiments in each.",
-    decidable=replications >= 10
+    f"settings, with {repeats} experiments in each.",
+    decidable=repeats >= 10
     and cells
     == list(product([1000, 3000, 10_000, 30_000, 100_000], [0.001, 0.005, 0.025])),
 )

@@ -304,7 +304,7 @@ def test_refusals(small, spoil, options, message):
 
 
 def test_one_replication_leaves_the_simulated_claims_undecided(run_chapter):
-    variables = run_chapter("mutations/caller", replications=1, sigmas=[2.0])
+    variables = run_chapter("mutations/caller", repeats=1, sigmas=[2.0])
     assert len(variables["study"]) == 1
     assert not variables["in_range"]
 

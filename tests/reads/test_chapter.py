@@ -9,7 +9,7 @@ from calibayes import mutations
 from calibayes.book import ClaimFailure
 from calibayes.plots import mutations as plots
 
-SMALL = {"replications": 1, "depths": [50], "fractions": [0.5]}
+SMALL = {"repeats": 1, "depths": [50], "fractions": [0.5]}
 
 
 def test_the_smallest_study_runs(run_chapter):

@@ -46,7 +46,7 @@ def execute_all(
     }
     pending = [name for name in notebooks if not cached[name].exists()]
     # Simulations go first, so that no core is left idle behind a long one at the end.
-    pending.sort(key=lambda name: "replications" not in parameters[name])
+    pending.sort(key=lambda name: "seed" not in parameters[name])
     _log.info("executing %d of %d notebooks; the rest are cached", len(pending), len(notebooks))
 
     def record(name: str, executed: NotebookNode) -> Record:
