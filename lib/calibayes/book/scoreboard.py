@@ -23,8 +23,8 @@ def summary(claims: Sequence[Claim]) -> str:
     claims = [claim for claim in claims if claim.paper != OWN]
     rows = []
     for paper in _papers(claims):
-        counts = Counter(claim.verdict for claim in claims if claim.paper == paper)
-        shares = {verdict: count for verdict in VERDICTS for name, count in counts.items() if name == verdict}
+        counts = Counter[str](claim.verdict for claim in claims if claim.paper == paper)
+        shares = {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
         bar = "".join(
             f'<span class="{verdict}" style="flex: {count}"></span>' for verdict, count in shares.items()
         )
