@@ -20,6 +20,7 @@ parts:
           - file: notebooks/pareto/coverage_map
           - file: notebooks/pareto/small_samples
           - file: notebooks/pareto/censoring
+          - file: notebooks/pareto/any_tail
           - file: notebooks/pareto/in_practice
           - file: notebooks/pareto/differences
       - file: book/parts/errorfn
@@ -67,6 +68,12 @@ parts:
           - file: notebooks/mutations/caller
           - file: notebooks/mutations/in_practice
           - file: notebooks/mutations/differences
+  - caption: Your turn
+    chapters:
+      - file: book/parts/audit
+        sections:
+          - file: notebooks/audit/tutorial
+          - file: notebooks/audit/trial
   - caption: Manual
     chapters:
       - file: book/manual/install
@@ -79,6 +86,7 @@ parts:
           - file: book/manual/fdr
           - file: book/manual/call
           - file: book/manual/caller_accuracy
+      - file: book/manual/audit
       - file: book/manual/limits
       - file: book/manual/speed
       - file: book/manual/api
@@ -88,6 +96,7 @@ parts:
           - file: book/manual/api/regression
           - file: book/manual/api/fdr
           - file: book/manual/api/mutations
+          - file: book/manual/api/audit
           - file: book/manual/api/simulate
           - file: book/manual/api/data
           - file: book/manual/api/book

@@ -11,6 +11,10 @@ class InputError(CalibayesError, ValueError):
     """The data or the options cannot give a sound answer."""
 
 
+class CalibrationWarning(UserWarning):
+    """The data contradict something that a method assumes."""
+
+
 def listing(items: Iterable[object], most: int = 8) -> str:
     """Names or numbers for a message, cut short when there are many. Names are quoted.
 

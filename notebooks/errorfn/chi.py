@@ -13,8 +13,8 @@ import sympy as sp
 
 from calibayes import errorfn
 from calibayes.book import Annotated, Chapter, Field, Positive
-from calibayes.errorfn import formulas
-from calibayes.errorfn.brute_force import typical_sample
+from calibayes.papers.feroze2012 import formulas
+from calibayes.papers.feroze2012.brute_force import typical_sample
 from calibayes.plots import style
 from calibayes.plots.errorfn import log_axis
 

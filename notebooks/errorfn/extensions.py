@@ -21,7 +21,7 @@ from scipy import special
 
 from calibayes import errorfn, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Seed, Size
-from calibayes.errorfn.brute_force import BruteForce
+from calibayes.papers.feroze2012.brute_force import BruteForce
 from calibayes.plots import errorfn as plots
 
 chapter = Chapter("errorfn/extensions")

@@ -13,7 +13,7 @@ import numpy as np
 
 from calibayes import errorfn
 from calibayes.book import Annotated, Chapter, Field, Positive
-from calibayes.errorfn import formulas
+from calibayes.papers.feroze2012 import formulas
 from calibayes.plots import style
 
 chapter = Chapter("errorfn/half_normal")

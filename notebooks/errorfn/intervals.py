@@ -20,8 +20,8 @@ import pandas as pd
 
 from calibayes import errorfn, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed, Size
-from calibayes.errorfn.brute_force import BruteForce, typical_sample
 from calibayes.errorfn.study import binomial_pvalues
+from calibayes.papers.feroze2012.brute_force import BruteForce, typical_sample
 from calibayes.plots import style
 
 chapter = Chapter("errorfn/intervals")

@@ -12,7 +12,7 @@ import sympy as sp
 
 from calibayes import errorfn
 from calibayes.book import Chapter
-from calibayes.errorfn import formulas
+from calibayes.papers.feroze2012 import formulas
 from calibayes.plots import style
 
 chapter = Chapter("errorfn/jeffreys")

@@ -14,8 +14,8 @@ import sympy as sp
 
 from calibayes import errorfn
 from calibayes.book import Chapter
-from calibayes.errorfn import formulas
-from calibayes.errorfn.brute_force import BruteForce, typical_sample
+from calibayes.papers.feroze2012 import formulas
+from calibayes.papers.feroze2012.brute_force import BruteForce, typical_sample
 from calibayes.plots import style
 
 chapter = Chapter("errorfn/model")

@@ -24,8 +24,9 @@ from scipy.special import bdtrc, logit, logsumexp
 
 from calibayes import mutations, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed
-from calibayes.mutations import Flaws, slides
+from calibayes.mutations import Flaws
 from calibayes.mutations.likelihood import log_kernel
+from calibayes.papers.klaus2012 import slides
 from calibayes.plots import style
 
 chapter = Chapter("mutations/caller")

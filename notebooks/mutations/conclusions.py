@@ -22,8 +22,8 @@ from scipy import special, stats
 
 from calibayes import fdr, simulate
 from calibayes.book import Chapter, Count, Seed
-from calibayes.mutations.slides_fit import baseline
-from calibayes.mutations.slides_null import LogitNormal, randomize
+from calibayes.papers.klaus2012.slides_fit import baseline
+from calibayes.papers.klaus2012.slides_null import LogitNormal, randomize
 from calibayes.plots import style
 
 chapter = Chapter("mutations/conclusions")

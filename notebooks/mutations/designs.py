@@ -38,9 +38,9 @@ import pandas as pd
 
 from calibayes import simulate
 from calibayes.book import Chapter, Count, Seed
-from calibayes.mutations.slides import expected_change
-from calibayes.mutations.slides_fit import baseline
-from calibayes.mutations.slides_simulation import simulate_pair, simulate_virus
+from calibayes.papers.klaus2012.slides import expected_change
+from calibayes.papers.klaus2012.slides_fit import baseline
+from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
 from calibayes.plots import style
 
 chapter = Chapter("mutations/designs")

@@ -31,7 +31,7 @@ from scipy import special, stats
 
 from calibayes import simulate
 from calibayes.book import Chapter, Count, Seed
-from calibayes.mutations.slides_null import LogitNormal, randomize
+from calibayes.papers.klaus2012.slides_null import LogitNormal, randomize
 from calibayes.plots import style
 
 chapter = Chapter("mutations/discrete")

@@ -47,10 +47,10 @@ from scipy import special, stats
 
 from calibayes import simulate
 from calibayes.book import Chapter, Count, Seed
-from calibayes.mutations import slides
-from calibayes.mutations.slides_fit import baseline, fit_noise
-from calibayes.mutations.slides_null import LogitNormal, Noise
-from calibayes.mutations.slides_simulation import simulate_pair, simulate_virus
+from calibayes.papers.klaus2012 import slides
+from calibayes.papers.klaus2012.slides_fit import baseline, fit_noise
+from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise
+from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
 from calibayes.plots import style
 
 chapter = Chapter("mutations/models")

@@ -27,9 +27,9 @@ from scipy import optimize, special, stats
 
 from calibayes import fdr, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Probability, Seed, Size
-from calibayes.mutations import slides
-from calibayes.mutations.slides_null import LogitNormal, Noise
-from calibayes.mutations.slides_simulation import simulate_pair, simulate_virus
+from calibayes.papers.klaus2012 import slides
+from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise
+from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
 from calibayes.plots import style
 
 chapter = Chapter("mutations/results")

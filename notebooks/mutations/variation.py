@@ -33,10 +33,10 @@ from scipy import special
 
 from calibayes import simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Seed
-from calibayes.mutations.slides import genotypes
-from calibayes.mutations.slides_fit import baseline, fit_noise
-from calibayes.mutations.slides_null import LogitNormal
-from calibayes.mutations.slides_simulation import simulate_pair, simulate_virus
+from calibayes.papers.klaus2012.slides import genotypes
+from calibayes.papers.klaus2012.slides_fit import baseline, fit_noise
+from calibayes.papers.klaus2012.slides_null import LogitNormal
+from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
 from calibayes.plots import style
 
 chapter = Chapter("mutations/variation")

@@ -25,7 +25,7 @@ from scipy import stats
 from calibayes import data, lomax, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed, Size
 from calibayes.errors import InputError
-from calibayes.lomax import direct
+from calibayes.papers.kang2012 import direct
 from calibayes.plots import pareto
 
 chapter = Chapter("pareto/coverage")

@@ -13,8 +13,8 @@ import sympy as sp
 from scipy import stats
 
 from calibayes.book import Chapter
-from calibayes.lomax import theory
-from calibayes.lomax.theory import alpha, rate, x
+from calibayes.papers.kang2012 import theory
+from calibayes.papers.kang2012.theory import alpha, rate, x
 from calibayes.plots import style
 
 chapter = Chapter("pareto/introduction")

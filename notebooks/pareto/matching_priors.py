@@ -12,8 +12,16 @@ import sympy as sp
 
 from calibayes import lomax
 from calibayes.book import Chapter
-from calibayes.lomax import theory
-from calibayes.lomax.theory import PARAMETERS, TOTAL_WEIGHT, alpha, beta, m, n, rate
+from calibayes.papers.kang2012 import theory
+from calibayes.papers.kang2012.theory import (
+    PARAMETERS,
+    TOTAL_WEIGHT,
+    alpha,
+    beta,
+    m,
+    n,
+    rate,
+)
 from calibayes.plots import style
 
 chapter = Chapter("pareto/matching_priors")

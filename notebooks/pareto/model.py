@@ -20,8 +20,9 @@ from scipy import stats
 
 from calibayes import lomax, simulate
 from calibayes.book import Chapter, Count, Seed
-from calibayes.lomax import sampling, theory
-from calibayes.lomax.theory import alpha, rate, x
+from calibayes.lomax import sampling
+from calibayes.papers.kang2012 import theory
+from calibayes.papers.kang2012.theory import alpha, rate, x
 from calibayes.plots import style
 
 chapter = Chapter("pareto/model")

@@ -16,7 +16,7 @@ from scipy import integrate, special
 
 from calibayes import lomax
 from calibayes.book import Chapter
-from calibayes.lomax import direct
+from calibayes.papers.kang2012 import direct
 from calibayes.plots import style
 
 chapter = Chapter("pareto/propriety")

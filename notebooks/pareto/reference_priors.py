@@ -13,8 +13,8 @@ from scipy import integrate, stats
 
 from calibayes import lomax
 from calibayes.book import Chapter
-from calibayes.lomax import theory
-from calibayes.lomax.theory import alpha, beta, m, n, rate
+from calibayes.papers.kang2012 import theory
+from calibayes.papers.kang2012.theory import alpha, beta, m, n, rate
 from calibayes.plots import style
 
 chapter = Chapter("pareto/reference_priors")

@@ -24,9 +24,9 @@ import pandas as pd
 from scipy import optimize, special, stats
 
 from calibayes.book import Chapter, Seed
+from calibayes.papers.salih2021 import kernels
+from calibayes.papers.salih2021.kernels import KERNELS
 from calibayes.plots import style
-from calibayes.regression import kernels
-from calibayes.regression.kernels import KERNELS
 
 chapter = Chapter("regression/bandwidth")
 

@@ -21,9 +21,9 @@ import sympy
 from scipy import stats
 
 from calibayes.book import Chapter
+from calibayes.papers.salih2021 import paper
+from calibayes.papers.salih2021.paper_study import LAWS, integrate_sigma, small_example
 from calibayes.plots import style
-from calibayes.regression import paper
-from calibayes.regression.paper_study import LAWS, integrate_sigma, small_example
 
 chapter = Chapter("regression/bayes_factor")
 

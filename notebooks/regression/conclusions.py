@@ -24,10 +24,10 @@ from scipy import stats
 
 from calibayes import simulate
 from calibayes.book import Chapter, Count, Seed
+from calibayes.papers.salih2021 import paper
+from calibayes.papers.salih2021.paper_study import draw_design, sigma_risk, theta_risk
 from calibayes.plots import style
-from calibayes.regression import paper
 from calibayes.regression.bessel import GIG
-from calibayes.regression.paper_study import draw_design, sigma_risk, theta_risk
 
 chapter = Chapter("regression/conclusions")
 

@@ -57,8 +57,8 @@ from scipy import stats
 
 from calibayes import simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Seed
+from calibayes.papers.salih2021 import paper
 from calibayes.plots import style
-from calibayes.regression import paper
 from calibayes.regression.bessel import GIG
 
 chapter = Chapter("regression/introduction")

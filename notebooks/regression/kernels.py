@@ -30,8 +30,8 @@ import pandas as pd
 from scipy import integrate, optimize
 
 from calibayes.book import Chapter
+from calibayes.papers.salih2021.kernels import KERNELS
 from calibayes.plots import style
-from calibayes.regression.kernels import KERNELS
 
 chapter = Chapter("regression/kernels")
 

@@ -34,10 +34,10 @@ from scipy import integrate, special, stats
 
 from calibayes import simulate
 from calibayes.book import Chapter, Count, Seed
+from calibayes.papers.salih2021 import kernels, paper
+from calibayes.papers.salih2021.paper_study import LAWS, small_example
 from calibayes.plots import style
-from calibayes.regression import kernels, paper
 from calibayes.regression.bessel import GIG, log_bessel_k, log_gig_integral
-from calibayes.regression.paper_study import LAWS, small_example
 
 chapter = Chapter("regression/model")
 

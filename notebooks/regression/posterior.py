@@ -30,15 +30,15 @@ from scipy import special, stats
 
 from calibayes import simulate
 from calibayes.book import Chapter, Count, Seed
-from calibayes.plots import style
-from calibayes.regression import paper
-from calibayes.regression.bessel import GIG
-from calibayes.regression.paper_study import (
+from calibayes.papers.salih2021 import paper
+from calibayes.papers.salih2021.paper_study import (
     LAWS,
     integrate_sigma,
     sigma_grid,
     small_example,
 )
+from calibayes.plots import style
+from calibayes.regression.bessel import GIG
 
 chapter = Chapter("regression/posterior")
 

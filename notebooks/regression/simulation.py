@@ -33,8 +33,8 @@ import pandas as pd
 
 from calibayes import simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed
+from calibayes.papers.salih2021 import paper, paper_study
 from calibayes.plots import style
-from calibayes.regression import paper, paper_study
 from calibayes.regression.bessel import GIG
 
 chapter = Chapter("regression/simulation")

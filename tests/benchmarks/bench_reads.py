@@ -15,7 +15,7 @@ import pandas as pd
 from harness import Row, faster, seconds, skipped, within
 from joblib import cpu_count
 
-from calibayes.data.reads import count_reads
+from calibayes.data.sequencing.reads import count_reads
 
 READ = 150
 PEER = "samtools mpileup, output discarded"

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from calibayes import lomax
 from calibayes.errors import InputError
-from calibayes.lomax import direct, sampling
+from calibayes.lomax import sampling
 from calibayes.lomax.fast import polynomials
+from calibayes.papers.kang2012 import direct
 
 
 def draw(shapes, sizes, count, rate=1.0):

@@ -6,10 +6,10 @@ from scipy import stats
 from scipy.special import expit, logit
 
 from calibayes.errors import InputError
-from calibayes.mutations import slides
-from calibayes.mutations.slides_fit import baseline, fit_noise
-from calibayes.mutations.slides_null import LogitNormal, Noise, randomize
-from calibayes.mutations.slides_simulation import simulate_pair, simulate_virus
+from calibayes.papers.klaus2012 import slides
+from calibayes.papers.klaus2012.slides_fit import baseline, fit_noise
+from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise, randomize
+from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
 
 
 @pytest.mark.parametrize("spread", [0.01, 0.1, 0.3, 1.0])

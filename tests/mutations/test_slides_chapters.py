@@ -7,8 +7,8 @@ import pytest
 
 from calibayes import fdr
 from calibayes.book import ClaimFailure
-from calibayes.mutations import slides, slides_fit, slides_null
-from calibayes.mutations.slides_null import LogitNormal
+from calibayes.papers.klaus2012 import slides, slides_fit, slides_null
+from calibayes.papers.klaus2012.slides_null import LogitNormal
 
 # Each fault takes the right function, followed by its arguments.
 FAULTS = {

@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibayes.data import pileup, reads
-from calibayes.data.reads import Filters, count_reads
+from calibayes.data.sequencing import pileup, reads
+from calibayes.data.sequencing.reads import Filters, count_reads
 from calibayes.errors import CalibayesError, InputError
 
 CIGARS = ["50M", "50M", "50M", "5S45M", "20M3D30M", "20M2I28M", "10M40N40M", "25=1X24=", "3H18M12I20M"]
@@ -237,7 +237,7 @@ def test_requests_that_cannot_be_met(messy, options, message):
 
 
 def test_counting_stops_at_the_size_limit(messy, monkeypatch):
-    monkeypatch.setattr("calibayes.data.counts.MOST_ROWS", 1000)
+    monkeypatch.setattr("calibayes.data.sequencing.counts.MOST_ROWS", 1000)
     with pytest.raises(InputError, match="limit of 1,000 rows"):
         count_reads({"s": messy.bam})
 

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibayes import data
-from calibayes.data.vcf import INDELS, MISSING, read_header, read_vcf
+from calibayes.data.sequencing.vcf import INDELS, MISSING, read_header, read_vcf
 from calibayes.errors import InputError
 
 

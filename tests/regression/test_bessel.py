@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from calibayes.errors import InputError
-from calibayes.regression import paper
+from calibayes.papers.salih2021 import paper
 from calibayes.regression.bessel import GIG, log_bessel_k, log_gig_integral, sample_gig
 
 REFERENCE = json.loads((Path(__file__).parent / "fixtures" / "bessel-regression.json").read_text("utf-8"))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from statsmodels.nonparametric.kernel_regression import KernelReg
 
 from calibayes.errors import InputError
-from calibayes.regression import kernels
+from calibayes.papers.salih2021 import kernels
 
 REFERENCE = json.loads((Path(__file__).parent / "fixtures" / "bessel-regression.json").read_text("utf-8"))
 T = np.random.default_rng(1).uniform(0, 3, 40)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy import special, stats
 
 from calibayes.errors import InputError
-from calibayes.regression import paper, paper_study
+from calibayes.papers.salih2021 import paper, paper_study
 from calibayes.regression.bessel import GIG
 
 FIXTURE = Path(__file__).parent / "fixtures" / "bessel-regression.json"

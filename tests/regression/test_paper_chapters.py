@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from calibayes.book import ClaimFailure
-from calibayes.regression import bessel, kernels, paper, paper_study
+from calibayes.papers.salih2021 import kernels, paper, paper_study
+from calibayes.regression import bessel
 
 
 def distort(monkeypatch, owner, name, change):

@@ -6,12 +6,15 @@ import json
 import math
 import re
 import textwrap
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _SUMMARY_ROWS = 25
 
@@ -21,6 +24,14 @@ class Span(NamedTuple):
 
     lower: float
     upper: float
+
+
+class Plot(NamedTuple):
+    """A figure that is drawn, and Matplotlib imported, only if a page asks for it."""
+
+    draw: Callable[[], Figure]
+    caption: str
+    alt: str
 
 
 @dataclass(frozen=True)
@@ -36,16 +47,25 @@ class Findings:
     tables
         Tidy frames, under snake_case keys.
     remarks
-        What the diagnostics mean for these data, in plain sentences.
+        What the diagnostics mean for these data, in plain sentences. A ``Caution`` among them is set apart.
     export
         The full result, which ``--out`` writes.
+    answer
+        The answer for these data, in two or three sentences.
+    plots
+        The figures of a report, the main one first.
+    definitions
+        The meaning of each term that these findings use.
     """
 
     title: str
     facts: Mapping[str, Any]
     tables: Mapping[str, pd.DataFrame]
-    remarks: list[str]
+    remarks: Sequence[str]
     export: pd.DataFrame
+    answer: str = ""
+    plots: Sequence[Plot] = ()
+    definitions: Mapping[str, str] = field(default_factory=dict)
 
     def to_json(self) -> str:
         """Everything, as strict JSON: a value that is missing or infinite becomes null."""

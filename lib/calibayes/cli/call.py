@@ -86,10 +86,10 @@ def command(
       calibayes call --test mix.bam --control clone.bam --fasta genome.fa --out calls.vcf.gz
     """
     from calibayes.analysis.call import Request, run
-    from calibayes.analysis.call_samples import kind_of
-    from calibayes.data.counts import stash
+    from calibayes.analysis.call.samples import kind_of
     from calibayes.data.output import write_table
-    from calibayes.data.vcf_writer import NEEDS_GENOME, write_vcf
+    from calibayes.data.sequencing.counts import stash
+    from calibayes.data.sequencing.vcf_writer import NEEDS_GENOME, write_vcf
 
     if malformed := [pair for pair in column or [] if "=" not in pair]:
         raise InputError(f"--column takes ROLE=NAME, such as chrom=contig, not {malformed[0]!r}.")

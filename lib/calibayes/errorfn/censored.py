@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
+from calibayes.arguments import as_floats, probabilities
 from calibayes.errorfn.diagnostics import check_model
 from calibayes.errorfn.posterior import OmegaPosterior
 from calibayes.errorfn.priors import Prior
-from calibayes.errorfn.validation import as_floats, probabilities
 from calibayes.results import Floats
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)

@@ -8,11 +8,12 @@ from typing import overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from calibayes.arguments import as_floats
 from calibayes.errorfn.censored import CensoredPosterior
 from calibayes.errorfn.diagnostics import check_model
+from calibayes.errorfn.magnitudes import errors_of
 from calibayes.errorfn.posterior import OmegaPosterior, Posterior
 from calibayes.errorfn.priors import Prior
-from calibayes.errorfn.validation import as_floats, errors_of
 from calibayes.errors import InputError
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibayes.errorfn.validation import as_floats, positives
+from calibayes.arguments import as_floats, generator_of
+from calibayes.errorfn.magnitudes import positives
 from calibayes.results import Floats
 
 
@@ -42,4 +43,4 @@ def draw(
     >>> draw(omega=[[1.0], [2.0]], size=(2, 50), rng=1).shape
     (2, 50)
     """
-    return np.random.default_rng(rng).normal(0.0, sigma(positives(omega, "omega")), size)
+    return generator_of(rng).normal(0.0, sigma(positives(omega, "omega")), size)

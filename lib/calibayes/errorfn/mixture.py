@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from calibayes.arguments import generator_of, tails, whole
+from calibayes.errorfn.magnitudes import errors_of
 from calibayes.errorfn.priors import Prior
-from calibayes.errorfn.validation import errors_of, tails, whole
 from calibayes.errors import InputError
 from calibayes.results import Floats, Tabular
 
@@ -107,7 +108,7 @@ def fit_mixture(
     ):
         if asked > limit:
             raise InputError(f"the sampler's {what} would be {asked:,}, and the limit is {limit:,}")
-    generator = np.random.default_rng(rng)
+    generator = generator_of(rng)
     squares = np.repeat(np.expand_dims(errors**2, -2), chains, axis=-2)
     # Each chain starts by calling a different share of the largest errors wide.
     ranks = squares.argsort(axis=-1).argsort(axis=-1)

@@ -13,10 +13,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from calibayes.arguments import as_floats, finite, probabilities, tails, whole
 from calibayes.errorfn.diagnostics import ModelCheck, check_model
 from calibayes.errorfn.losses import LOSSES, Rule, gamma_ratio, rule_of
 from calibayes.errorfn.priors import Prior, jeffreys
-from calibayes.errorfn.validation import as_floats, finite, probabilities, tails, whole
 from calibayes.errors import InputError
 from calibayes.results import Floats, Tabular
 

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from calibayes.errorfn.validation import finite, positive, probabilities
+from calibayes.arguments import finite, generator_of, probabilities
+from calibayes.errorfn.magnitudes import positive
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
@@ -58,7 +59,7 @@ class Prior:
     def rvs(self, size: int | tuple[int, ...], rng: np.random.Generator | int | None = None) -> Floats:
         """Draws of ω from the prior."""
         self.require_proper("drawing from the prior")
-        return np.sqrt(np.random.default_rng(rng).standard_gamma(self.c / 2, size) / self.d)
+        return np.sqrt(generator_of(rng).standard_gamma(self.c / 2, size) / self.d)
 
 
 def uniform() -> Prior:

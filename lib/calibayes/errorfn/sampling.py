@@ -13,10 +13,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from calibayes.arguments import tails, whole
 from calibayes.errorfn import losses
+from calibayes.errorfn.magnitudes import positives
 from calibayes.errorfn.posterior import Posterior
 from calibayes.errorfn.priors import Prior, jeffreys
-from calibayes.errorfn.validation import positives, tails, whole
 from calibayes.results import Floats
 
 # The grid ends where the log integrand has fallen by at least this much.

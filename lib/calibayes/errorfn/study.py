@@ -12,11 +12,12 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from calibayes import simulate
+from calibayes.arguments import whole
 from calibayes.errorfn.losses import LOSSES, RULES, loss
+from calibayes.errorfn.magnitudes import positives
 from calibayes.errorfn.posterior import Posterior
 from calibayes.errorfn.priors import Prior
 from calibayes.errorfn.sampling import all_samples, coverage
-from calibayes.errorfn.validation import positives, whole
 from calibayes.errors import InputError
 from calibayes.results import Floats
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtr, ndtri, stdtr, xlogy
 
-from calibayes.errors import InputError
+from calibayes.errors import CalibrationWarning, InputError
 from calibayes.fdr.binning import Groups, Histogram, Peak, group
 from calibayes.fdr.model import Model, fit_empirical, fit_known
 from calibayes.fdr.rates import as_probabilities, as_vector, benjamini_hochberg, qvalues
@@ -22,7 +22,7 @@ FEWEST_FOR_SHARE = 100
 _STANDARD = Peak(0, 1)
 
 
-class DoubtfulNullWarning(UserWarning):
+class DoubtfulNullWarning(CalibrationWarning):
     """The scores do not have the one dominant peak near 0 that an empirical null takes for granted."""
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from calibayes.arguments import generator_of
 from calibayes.errors import InputError
 from calibayes.mutations.counts import BASES, REVERSE_COLUMNS
 from calibayes.mutations.flaws import Flaws
@@ -111,7 +112,7 @@ def simulate_counts(
     """
     if min(variants, artefacts) < 0 or variants + artefacts > positions:
         raise InputError(f"{variants} variants and {artefacts} artefacts do not fit {positions} positions.")
-    generator = np.random.default_rng(rng)
+    generator = generator_of(rng)
     flaws = flaws or Flaws()
     strands = 2 if stranded else 1
     base = generator.integers(4, size=positions)

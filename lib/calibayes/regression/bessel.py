@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from calibayes.arguments import generator_of
 from calibayes.errors import InputError
 from calibayes.results import Floats
 from calibayes.simulate import Rng
@@ -172,7 +173,7 @@ def sample_gig(
     right, left = np.where(nu > 0, larger, smaller), np.where(nu > 0, smaller, larger)
     with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
         mode = np.where(nu > 0, 2 * larger / lam, psi / (2 * larger))
-        steps = _sample_log_steps(right.ravel(), left.ravel(), np.random.default_rng(rng))
+        steps = _sample_log_steps(right.ravel(), left.ravel(), generator_of(rng))
     return mode * np.exp(steps.reshape(mode.shape))
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from calibayes.arguments import generator_of
 from calibayes.errors import InputError, listing
 from calibayes.regression import em, gibbs
 from calibayes.regression.algebra import squared_lengths
@@ -209,7 +210,7 @@ class Fit(Tabular):
         self._require_noise("a posterior to sample")
         if not (1 <= draws <= MOST_DRAWS and 0 <= warmup <= MOST_DRAWS):
             raise InputError(f"draws must be from 1 to {MOST_DRAWS:,}, and warmup from 0 to the same.")
-        chain = gibbs.chain(self._estimate.problem, self._estimate.solution, np.random.default_rng(rng))
+        chain = gibbs.chain(self._estimate.problem, self._estimate.solution, generator_of(rng))
         states = list(islice(chain, warmup, warmup + draws))
         return Draws(
             self._design.terms,

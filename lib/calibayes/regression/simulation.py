@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
+from calibayes.arguments import generator_of
 from calibayes.errors import InputError, listing
 from calibayes.regression.bessel import sample_gig
 from calibayes.results import Floats
@@ -58,7 +59,7 @@ def simulate_rows(rows: int = 200, noise: str = "t3", bend: float = 1.0, rng: Rn
     """
     if noise not in MIXING:
         raise InputError(f"noise must be one of {listing(MIXING)}, not {noise!r}.")
-    generator = np.random.default_rng(rng)
+    generator = generator_of(rng)
     t = generator.uniform(-2, 2, rows)
     x1 = generator.standard_normal(rows) + np.sin(2 * t) / 2
     covariates = np.column_stack([x1, generator.standard_normal(rows) + x1 / 2, t])

@@ -4,7 +4,8 @@ A study is cut into chunks that depend on its size alone. Each chunk has its own
 are combined in a fixed order, so a seed gives the same figures on one core or on a cluster.
 """
 
-from calibayes.simulate.runner import Rng, Trial, collect, summarize
+from calibayes.arguments import Rng
+from calibayes.simulate.runner import Trial, collect, summarize
 from calibayes.simulate.settings import Settings, configure
 from calibayes.simulate.tally import FALSE_ALARM, Tally, tolerance
 

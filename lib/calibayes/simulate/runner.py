@@ -16,11 +16,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from calibayes.arguments import Rng, generator_of
 from calibayes.errors import InputError
 from calibayes.simulate import settings
 from calibayes.simulate.tally import Tally
 
-Rng: TypeAlias = "int | np.random.Generator | None"
 Trial: TypeAlias = "Callable[[Any, int, np.random.Generator], Mapping[str, Any]]"
 
 MAX_REPLICATIONS = 10**12
@@ -97,12 +97,7 @@ class _Study:
 
 
 def _entropy(rng: Rng) -> int:
-    try:
-        return int.from_bytes(np.random.default_rng(rng).bytes(16))
-    except (TypeError, ValueError) as error:
-        raise InputError(
-            f"The seed must be a whole number from 0 up, or a generator, not {rng!r}."
-        ) from error
+    return int.from_bytes(generator_of(rng).bytes(16))
 
 
 @lru_cache(maxsize=1)

@@ -11,8 +11,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+from calibayes.arguments import generator_of
 from calibayes.errors import InputError
-from calibayes.regression import kernels
+from calibayes.papers.salih2021 import kernels
 from calibayes.regression.bessel import GIG
 from calibayes.results import Floats, Tabular
 from calibayes.simulate import Rng
@@ -74,7 +75,7 @@ def sample_errors(count: int, rows: int, sigma: ArrayLike, law: GIG, rng: Rng = 
     >>> sample_errors(5, 100, np.eye(2), GIG(-0.5, 1, 1), rng=1).shape
     (5, 100, 2)
     """
-    generator, root = np.random.default_rng(rng), _cholesky(sigma)
+    generator, root = generator_of(rng), _cholesky(sigma)
     return np.sqrt(law.rvs((count, 1, 1), generator)) * (
         generator.standard_normal((count, rows, len(root))) @ root.T
     )

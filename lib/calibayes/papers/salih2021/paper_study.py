@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from calibayes.arguments import generator_of
 from calibayes.errors import InputError
-from calibayes.regression import paper
+from calibayes.papers.salih2021 import paper
 from calibayes.regression.bessel import GIG
 from calibayes.results import Floats
 from calibayes.simulate import Rng
@@ -27,7 +28,7 @@ def draw_design(rows: int, rng: Rng = None) -> Floats:
     >>> draw_design(100, rng=1).shape
     (100, 5)
     """
-    generator = np.random.default_rng(rng)
+    generator = generator_of(rng)
     linear, smooth = generator.uniform(0, 2, (rows, 2)), generator.standard_normal((rows, 2))
     return np.column_stack([np.ones(rows), linear, paper.kernel_weights(smooth)])
 

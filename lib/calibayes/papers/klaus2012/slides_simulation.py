@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from calibayes.arguments import generator_of
 from calibayes.errors import InputError
-from calibayes.mutations.slides_null import Noise
+from calibayes.papers.klaus2012.slides_null import Noise
 from calibayes.results import Floats
 from calibayes.simulate import Rng
 
@@ -109,7 +110,7 @@ def simulate_virus(
     (3, 300)
     """
     _require_room(positions, mutations, depth, fraction)
-    generator = np.random.default_rng(rng)
+    generator = generator_of(rng)
     error_rates = 1e-4 * 30 ** generator.random(positions)
     biases = generator.normal(0, _BIAS_SPREAD, 6)
     rates = expit(logit(error_rates) + biases[:, None] + noise * _jitter(generator, (6, positions), tail_df))
@@ -156,7 +157,7 @@ def simulate_pair(
     30
     """
     _require_room(positions, mutations + losses if min(mutations, losses) >= 0 else -1, depth, *fractions)
-    generator = np.random.default_rng(rng)
+    generator = generator_of(rng)
     error_rates = 1e-3 * 10 ** generator.random(positions)
     gained, lost = np.split(generator.choice(positions, mutations + losses, replace=False), [mutations])
     genotype = generator.choice([0, 0.5, 1], (10, positions), p=[0.985, 0.01, 0.005])

@@ -7,7 +7,7 @@ from scipy.special import expit, log_expit, logit
 
 from calibayes.errors import InputError
 from calibayes.mutations import likelihood
-from calibayes.mutations.slides_null import LogitNormal, Noise, as_reads
+from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise, as_reads
 from calibayes.results import Floats
 
 FEWEST_POSITIONS = 50

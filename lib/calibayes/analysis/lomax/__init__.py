@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from calibayes import lomax
-from calibayes.analysis import lomax_remarks as remark
 from calibayes.analysis.findings import Findings
-from calibayes.analysis.lomax_input import long_form, select
+from calibayes.analysis.lomax import remarks as remark
+from calibayes.analysis.lomax.reading import long_form, select
 from calibayes.data import tables
 from calibayes.errors import InputError
 from calibayes.lomax.distribution import check_level

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 import pandas as pd
 
-from calibayes.analysis.lomax_input import UNGROUPED
+from calibayes.analysis.lomax.reading import UNGROUPED
 from calibayes.errors import listing
 from calibayes.lomax.checks import Check
 

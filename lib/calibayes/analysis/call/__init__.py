@@ -11,15 +11,15 @@ from typing import Any
 import pandas as pd
 
 from calibayes import mutations
-from calibayes.analysis.call_findings import describe
-from calibayes.analysis.call_samples import Roles, Source, assign_roles, find_sources
+from calibayes.analysis.call.findings import describe
+from calibayes.analysis.call.samples import Roles, Source, assign_roles, find_sources
 from calibayes.analysis.findings import Findings
 from calibayes.data import locate
-from calibayes.data.counts import check_samples_agree, combine, read_counts, restore
-from calibayes.data.genome import Genome
-from calibayes.data.reads import Filters, count_reads
-from calibayes.data.regions import inside, read_regions
-from calibayes.data.vcf import read_vcf
+from calibayes.data.sequencing.counts import check_samples_agree, combine, read_counts, restore
+from calibayes.data.sequencing.genome import Genome
+from calibayes.data.sequencing.reads import Filters, count_reads
+from calibayes.data.sequencing.regions import inside, read_regions
+from calibayes.data.sequencing.vcf import read_vcf
 from calibayes.errors import InputError, listing
 from calibayes.mutations.caller import DEFAULT_THRESHOLD, check_threshold
 

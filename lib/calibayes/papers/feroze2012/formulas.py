@@ -8,10 +8,10 @@ import numpy as np
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from calibayes.errorfn.brute_force import BruteForce, LogPrior, typical_sample
 from calibayes.errorfn.fitting import fit
 from calibayes.errorfn.losses import LOSSES, RULES
 from calibayes.errorfn.priors import Prior
+from calibayes.papers.feroze2012.brute_force import BruteForce, LogPrior, typical_sample
 
 n, beta = sp.symbols("n beta", positive=True)
 G, psi = sp.Function("G"), sp.Function("psi")

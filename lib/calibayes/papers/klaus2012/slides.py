@@ -15,8 +15,8 @@ from scipy.special import logit, ndtri
 
 from calibayes import fdr
 from calibayes.errors import InputError
-from calibayes.mutations.slides_fit import baseline, fit_noise
-from calibayes.mutations.slides_null import LogitNormal, Noise, as_reads
+from calibayes.papers.klaus2012.slides_fit import baseline, fit_noise
+from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise, as_reads
 from calibayes.results import Floats, Tabular
 from calibayes.simulate import Rng
 
@@ -100,7 +100,7 @@ def scan_virus(references: Reads, test: Reads, *, null: Null = "theoretical", rn
 
     Examples
     --------
-    >>> from calibayes.mutations.slides_simulation import simulate_virus
+    >>> from calibayes.papers.klaus2012.slides_simulation import simulate_virus
     >>> virus = simulate_virus(fraction=0.01, rng=1)
     >>> scan = scan_virus(virus.references, virus.tests[0], rng=1)
     >>> int(np.sum(scan.called & virus.mutated))
@@ -163,7 +163,7 @@ def scan_pair(
 
     Examples
     --------
-    >>> from calibayes.mutations.slides_simulation import simulate_pair
+    >>> from calibayes.papers.klaus2012.slides_simulation import simulate_pair
     >>> pair = simulate_pair(positions=1000, mutations=5, fractions=(0.4, 0.5), losses=0, rng=1)
     >>> int(scan_pair(pair.others, pair.normal, pair.tumour, rng=1).called.sum())
     5

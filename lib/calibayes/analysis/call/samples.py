@@ -10,8 +10,9 @@ from typing import Literal
 
 import pandas as pd
 
-from calibayes.data import locate, vcf
-from calibayes.data.counts import stem
+from calibayes.data import locate
+from calibayes.data.sequencing import vcf
+from calibayes.data.sequencing.counts import stem
 from calibayes.errors import InputError, listing
 
 Kind = Literal["alignments", "vcf", "table"]

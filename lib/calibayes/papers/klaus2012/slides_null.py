@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaln, expit, log_expit, ndtr
 
+from calibayes.arguments import generator_of
 from calibayes.errors import InputError
 from calibayes.mutations import likelihood
 from calibayes.results import Floats
@@ -58,7 +59,7 @@ def randomize(above: ArrayLike, at: ArrayLike, rng: Rng = None) -> Floats:
     above, at = np.broadcast_arrays(np.asarray(above, dtype=float), np.asarray(at, dtype=float))
     if not ((above >= 0) & (at >= 0) & (above + at <= 1.001)).all():
         raise InputError("P(X > x) and P(X = x) must be probabilities whose sum is at most 1.")
-    return np.minimum(above + np.random.default_rng(rng).random(above.shape) * at, 1)
+    return np.minimum(above + generator_of(rng).random(above.shape) * at, 1)
 
 
 class Noise(NamedTuple):

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from calibayes import fdr
-from calibayes.analysis.fdr_remarks import remarks
+from calibayes.analysis.fdr.remarks import remarks
 from calibayes.analysis.findings import Findings
 from calibayes.data import tables
 from calibayes.errors import InputError, listing

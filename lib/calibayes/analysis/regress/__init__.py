@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from calibayes import regression
-from calibayes.analysis import regress_remarks
 from calibayes.analysis.findings import Findings
+from calibayes.analysis.regress import remarks as regress_remarks
 from calibayes.data import tables
 from calibayes.errors import InputError, listing
 

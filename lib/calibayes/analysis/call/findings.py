@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from calibayes.analysis.call_samples import Roles
+from calibayes.analysis.call.samples import Roles
 from calibayes.analysis.findings import Findings
 from calibayes.errors import InputError, listing
 from calibayes.mutations.alleles import MINIMUM_CONTROL_DEPTH

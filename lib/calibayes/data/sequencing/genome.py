@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from calibayes.data.counts import base_codes
-from calibayes.data.regions import check_names_agree
+from calibayes.data.sequencing.counts import base_codes
+from calibayes.data.sequencing.regions import check_names_agree
 from calibayes.errors import CalibayesError, InputError, listing
 from calibayes.mutations.counts import UNKNOWN_BASE
 

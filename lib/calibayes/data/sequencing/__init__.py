@@ -1,0 +1,1 @@
+"""The formats of sequencing: alignments, VCF, regions, genomes and count tables."""

@@ -1,0 +1,1 @@
+"""Feroze and Aslam (2012): Bayes estimators for the error function distribution."""

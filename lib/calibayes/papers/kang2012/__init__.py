@@ -1,0 +1,1 @@
+"""Kang, Kim and Kim (2012): priors for the common scale of Pareto laws."""

@@ -1,0 +1,1 @@
+"""Salih and Aboudi (2021): partial linear regression with Bessel errors."""

@@ -1,0 +1,1 @@
+"""Our own methods, and their usual peers, against ordinary departures from their assumptions."""
