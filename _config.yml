@@ -32,6 +32,7 @@ sphinx:
     autodoc_member_order: bysource
     autodoc_typehints: none
     bibtex_bibfiles: [references.bib]
+    bibtex_cite_id: "{key}"
     bibtex_default_style: plain
     bibtex_reference_style: author_year
     html_context: {default_mode: auto}

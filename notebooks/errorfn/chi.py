@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # The chi prior: an answer that depends on the unit
 #
@@ -73,7 +88,7 @@ chapter.confirm(
 # %% [markdown]
 # ## The paper's estimators, rederived
 #
-# Put $\alpha = (n+k)/2$ and $\beta = S + \frac12$ in [the four rules](model.ipynb), with
+# Put $\alpha = (n+k)/2$ and $\beta = S + \frac12$ in [the four rules](model.py), with
 # $G(t) = \Gamma(t+\frac12)/\Gamma(t)$. Entropy loss needs $n + k > 1$, and quadratic loss $n + k > 2$.
 
 # %% tags=["hide-input"]

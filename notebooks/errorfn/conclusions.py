@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # Which prior, and which loss?
 #
@@ -43,7 +58,7 @@ def width(prior, size=20, omega=2.0, level=0.95):
 # %% [markdown]
 # ## More data
 #
-# [Every estimate obeys](simulation.ipynb) $\delta/\omega = A/\sqrt{U + \tau}$, where $U = \omega^2 S$ comes from the data and
+# [Every estimate obeys](simulation.py) $\delta/\omega = A/\sqrt{U + \tau}$, where $U = \omega^2 S$ comes from the data and
 # $\tau = d\omega^2$ from the prior. As $n$ grows, $U$ swamps $\tau$, and any fixed prior is forgotten. The risks fall like
 # $1/n$. For squared error and precautionary loss that is true on average, which is what the paper reports, and not
 # of every sample.
@@ -120,7 +135,7 @@ chapter.correct(
 # %% [markdown]
 # ## Uniform against Jeffreys
 #
-# The uniform prior [adds an error of zero](uniform.ipynb). That lowers three of the posterior risks and makes all
+# The uniform prior [adds an error of zero](uniform.py). That lowers three of the posterior risks and makes all
 # four estimates worse. The gaps in squared-error risk and in width run against the paper, but they are tiny. If each
 # prior had its own random samples, noise could easily have reversed them.
 
@@ -306,9 +321,9 @@ chapter.confirm(
 # %% [markdown]
 # ## What to use
 #
-# - **The prior.** Jeffreys' needs no tuning, follows the unit, has [exact coverage](intervals.ipynb) and
-#   [reports its true risk](jeffreys.ipynb). If earlier calibrations tell you a range for $\omega$,
-#   [elicit a prior](extensions.ipynb) from it, and look at `errorfn.coverage` for values outside that range.
+# - **The prior.** Jeffreys' needs no tuning, follows the unit, has [exact coverage](intervals.py) and
+#   [reports its true risk](jeffreys.py). If earlier calibrations tell you a range for $\omega$,
+#   [elicit a prior](extensions.py) from it, and look at `errorfn.coverage` for values outside that range.
 # - **The loss.** Choose it from what errors cost you. With no such information, we agree with the paper on entropy
 #   loss, for other reasons: it is free of units, it works from two observations, and under Jeffreys' prior its
 #   estimate is unbiased.
@@ -317,36 +332,40 @@ chapter.confirm(
 #
 # **1.** Show that the entropy estimate under Jeffreys' prior is unbiased for $\omega$.
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # Here $\delta/\omega = A/\sqrt U$ with $A = \Gamma(\frac n2)/\Gamma(\frac{n-1}2)$. For $U \sim \text{Gamma}(n/2)$, the mean of
 # $U^{-1/2}$ is $\Gamma(\frac{n-1}2)/\Gamma(\frac n2) = 1/A$, provided that $n \ge 2$.
-# ```
+#
+# </details>
 #
 # **2.** Show that, under any prior, the estimates are ordered: quadratic, entropy, squared error, precautionary.
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # Write $m_r = E[\omega^r]$. The four are $m_{-1}/m_{-2}$, $1/m_{-1}$, $m_1$ and $\sqrt{m_2}$. The Cauchy–Schwarz inequality gives
 # $m_{-1}^2 \le m_{-2}$, then $1 \le m_{-1}m_1$, then $m_1^2 \le m_2$.
-# ```
+#
+# </details>
 #
 # **3.** With $n = 20$ and the chi(2) prior, how large must $\omega$ be for the 95% interval to miss it in *every* sample?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # The upper limit is $\sqrt{\chi^2_{0.975}/(2S + 1)}$, with 22 degrees of freedom. It is greatest at $S = 0$, where it is
 # {{ unreachable }}. Try `errorfn.Posterior(20, 0, errorfn.chi(2)).interval()`.
-# ```
+#
+# </details>
 #
 # **4.** Find a prior with as small a posterior risk as you please, under all four losses at once. Is it any good?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # Let $c$ and $d$ grow together. With `errorfn.Prior(c=20_000, d=10_000)`, $n = 20$ and a true $\omega$ of 2, the largest of the four
 # posterior risks is {{ tiny }}. The prior has fixed $\omega$ near 1 and ignores the data, and its sampling risk under entropy
 # loss is {{ large }}.
-# ```
+#
+# </details>
 
 # %% tags=["remove-cell"]
 dogma = errorfn.Prior(c=20_000, d=10_000)

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 1000}
-#     precise: {replications: 20000}
+#     precise:
+#       replications: 20000
+#     quick:
+#       replications: 1000
 # ---
 
 # %% [markdown]
@@ -36,7 +49,7 @@ seed: Seed = 2012
 #
 # Draw $\omega$ from the prior, draw data given $\omega$, and compute the posterior. The true $\omega$ is then itself a draw from
 # that posterior, so the posterior probability below it is uniform on $(0, 1)$. This is **simulation-based calibration**
-# {cite:p}`talts2018`. We count these probabilities in ten bins and apply a chi-squared test. It checks the computation,
+# ([Talts et al., 2018](../../book/references/errorfn.bib#talts2018)). We count these probabilities in ten bins and apply a chi-squared test. It checks the computation,
 # given the prior. It does not check that the prior suits your problem.
 
 
@@ -195,7 +208,7 @@ chapter.confirm(
 # Give $w$ a uniform prior and each $\omega_j$ the same member of the family. A Gibbs sampler then alternates two steps.
 #
 # 1. Given the parameters, assign each error to a component, in proportion to its term in the mixture.
-# 2. Given the assignments, $w$ is Beta($n_1 + 1$, $n_2 + 1$), and each $\omega_j$ has [the usual posterior](model.ipynb) for its own errors.
+# 2. Given the assignments, $w$ is Beta($n_1 + 1$, $n_2 + 1$), and each $\omega_j$ has [the usual posterior](model.py) for its own errors.
 #
 # Sorting each draw enforces the order. The prior must be proper: a component may be empty, and its $\omega$ then keeps
 # the prior, so the uniform and Jeffreys priors leave the posterior improper.

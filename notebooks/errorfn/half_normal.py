@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # The half-normal prior: a ceiling on precision
 #
@@ -71,7 +86,7 @@ chapter.confirm(
 # ## The paper's estimators, rederived
 #
 # They are the uniform prior's with $\beta = S + 1/(2h^2)$, and $G(t) = \Gamma(t+\frac12)/\Gamma(t)$ as
-# [before](model.ipynb). Quadratic loss needs $n \ge 2$. The errors may now all be zero.
+# [before](model.py). Quadratic loss needs $n \ge 2$. The errors may now all be zero.
 
 # %% tags=["hide-input"]
 alpha = (formulas.n + 1) / 2

@@ -1,7 +1,22 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown] tags=["example"]
 # # In practice: how precise was Cavendish?
 #
-# **Question.** {cite:t}`cavendish1798` measured the Earth's mean density 29 times with a torsion balance. The modern
+# **Question.** [Cavendish (1798)](../../book/references/errorfn.bib#cavendish1798) measured the Earth's mean density 29 times with a torsion balance. The modern
 # value is 5.514 times that of water. How precise was he, and were his errors centred on zero?
 #
 # **Answer.** One measurement had a standard deviation of about {{ sigma }}, with a 95% interval from {{ low }} to {{ high }}.

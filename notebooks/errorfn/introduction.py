@@ -1,10 +1,25 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # One parameter, twenty-four estimates
 #
 # **Question.** You want the precision of an instrument from a sample of its errors. Which prior and which loss
 # should you use?
 #
-# **Answer.** {cite:t}`feroze2012` compare six priors and four losses, and recommend a Maxwell prior with entropy
+# **Answer.** [Feroze and Aslam (2012)](../../book/references/errorfn.bib#feroze2012) compare six priors and four losses, and recommend a Maxwell prior with entropy
 # loss. We keep the loss and recommend Jeffreys' prior. The two answers differ because the paper ranks methods by
 # how sure they are, and we rank them by how close they come.
 

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # Jeffreys' prior: a risk that tells the truth
 #
@@ -96,7 +111,7 @@ chapter.confirm(
 # %% [markdown]
 # ## The paper's estimators, rederived
 #
-# Put $\alpha = n/2$ and $\beta = S$ in [the four rules](model.ipynb), with $G(t) = \Gamma(t+\frac12)/\Gamma(t)$.
+# Put $\alpha = n/2$ and $\beta = S$ in [the four rules](model.py), with $G(t) = \Gamma(t+\frac12)/\Gamma(t)$.
 # They need $S > 0$. Entropy loss needs $n \ge 2$, and quadratic loss $n \ge 3$.
 
 # %% tags=["hide-input"]

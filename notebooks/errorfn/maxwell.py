@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # The Maxwell prior: three observations for free
 #
@@ -72,7 +87,7 @@ chapter.confirm(
 # %% [markdown]
 # ## The paper's estimators, rederived
 #
-# Put $\alpha = (n+3)/2$ and $\beta = S + 1/(2a^2)$ in [the four rules](model.ipynb), with
+# Put $\alpha = (n+3)/2$ and $\beta = S + 1/(2a^2)$ in [the four rules](model.py), with
 # $G(t) = \Gamma(t+\frac12)/\Gamma(t)$. With $c = 3$, all four exist even before any data arrive.
 
 # %% tags=["hide-input"]

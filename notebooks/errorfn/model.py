@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # The model, and one posterior for six priors
 #
@@ -48,12 +63,12 @@ chapter.confirm(
 #
 # | prior | $c$ | $d$ |
 # |---|---|---|
-# | [uniform](uniform.ipynb) | 1 | 0 |
-# | [Jeffreys](jeffreys.ipynb) | 0 | 0 |
-# | [Maxwell](maxwell.ipynb) | 3 | $1/(2a^2)$ |
-# | [Rayleigh](rayleigh.ipynb) | 2 | $1/(2b^2)$ |
-# | [chi](chi.ipynb) | $k$ | $1/2$ |
-# | [half-normal](half_normal.ipynb) | 1 | $1/(2h^2)$ |
+# | [uniform](uniform.py) | 1 | 0 |
+# | [Jeffreys](jeffreys.py) | 0 | 0 |
+# | [Maxwell](maxwell.py) | 3 | $1/(2a^2)$ |
+# | [Rayleigh](rayleigh.py) | 2 | $1/(2b^2)$ |
+# | [chi](chi.py) | $k$ | $1/2$ |
+# | [half-normal](half_normal.py) | 1 | $1/(2h^2)$ |
 #
 # Multiply $\omega^{c-1}e^{-d\omega^2}$ by the likelihood and change the variable to $\omega^2$:
 #

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # The Rayleigh prior: letting the data choose b
 #
@@ -73,7 +88,7 @@ chapter.confirm(
 # %% [markdown]
 # ## The paper's estimators, rederived
 #
-# Put $\alpha = n/2 + 1$ and $\beta = S + 1/(2b^2)$ in [the four rules](model.ipynb), with
+# Put $\alpha = n/2 + 1$ and $\beta = S + 1/(2b^2)$ in [the four rules](model.py), with
 # $G(t) = \Gamma(t+\frac12)/\Gamma(t)$. One observation is enough for all four.
 
 # %% tags=["hide-input"]

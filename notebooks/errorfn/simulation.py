@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 20000}
-#     precise: {replications: 1000000}
+#     precise:
+#       replications: 1000000
+#     quick:
+#       replications: 20000
 # ---
 
 # %% [markdown]
@@ -58,7 +71,7 @@ seed: Seed = 2012
 #
 # The paper's true values appear to run from 1 to 6. Its sample sizes are illegible in our copy, and it says only
 # that it reports the hyper-parameters that did best. **So the settings and all the numbers below are ours.** We
-# chose the default hyper-parameters because they reproduce [the ranking that the paper reports](conclusions.ipynb).
+# chose the default hyper-parameters because they reproduce [the ranking that the paper reports](conclusions.py).
 #
 # We add the two things that a simulation is best placed to measure, since it knows the truth: the **sampling risk**,
 # or the loss actually incurred, and the **coverage** of each interval.

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # The uniform prior: flat in what?
 #
@@ -22,7 +37,7 @@ chapter = Chapter("errorfn/uniform")
 # ## An invisible observation
 #
 # The prior has $c = 1$ and $d = 0$: one more value, and nothing added to the sum of squares. So its posterior is
-# what [Jeffreys' prior](jeffreys.ipynb) gives once a zero is appended to the data.
+# what [Jeffreys' prior](jeffreys.py) gives once a zero is appended to the data.
 
 # %%
 x = typical_sample(5, omega=1.0)
@@ -69,7 +84,7 @@ chapter.figure(
 # %% [markdown]
 # ## The paper's estimators, rederived
 #
-# Put $\alpha = (n+1)/2$ and $\beta = S$ in [the four rules](model.ipynb), with $G(t) = \Gamma(t+\frac12)/\Gamma(t)$.
+# Put $\alpha = (n+1)/2$ and $\beta = S$ in [the four rules](model.py), with $G(t) = \Gamma(t+\frac12)/\Gamma(t)$.
 # They need $S > 0$, and quadratic loss needs $n \ge 2$.
 
 # %% tags=["hide-input"]

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {repeats: 4}
-#     precise: {repeats: 100}
+#     precise:
+#       repeats: 100
+#     quick:
+#       repeats: 4
 # ---
 
 # %% [markdown]
@@ -43,7 +56,7 @@ sigmas: Annotated[list[Annotated[Positive, Field(le=2)]], Field(min_length=1)] =
 # %% [markdown]
 # ## From p-values to a mixture
 #
-# The slides {cite:p}`klaus2012` turn each count into a randomized p-value and fit a density to those. Two
+# The slides ([Klaus, 2012](../../book/references/mutations.bib#klaus2012)) turn each count into a randomized p-value and fit a density to those. Two
 # things are lost on the way. The answer depends on the random draw, and a p-value forgets how deep its
 # position was, so it cannot say what size of variant the count would fit.
 #
@@ -468,8 +481,8 @@ chapter.confirm(
 # ## Is the 95% interval right 95% of the time?
 #
 # The fraction is the allele's rate in excess of its background, $\hat f = (x/n - e)/(1 - e)$. Its interval
-# joins Wilson's limits for $x/n$ {cite:p}`wilson1927` with log-normal limits for $e$, by the method of
-# {cite:t}`zou2008`. We check it on every planted variant, called or not. Among the called alone, the
+# joins Wilson's limits for $x/n$ ([Wilson, 1927](../../book/references/mutations.bib#wilson1927)) with log-normal limits for $e$, by the method of
+# [Zou and Donner (2008)](../../book/references/mutations.bib#zou2008). We check it on every planted variant, called or not. Among the called alone, the
 # weakest are overestimated, because they were called for being lucky.
 
 
@@ -501,4 +514,4 @@ chapter.confirm(
 # finding is one of them. What needs changing is the picture of the errors. These simulations plant flaws
 # that we chose, so they show what each part does, and not how often it is needed. The
 # [real data](../../book/manual/caller_accuracy.md) speak to that, and the
-# [next chapter](in_practice.ipynb) puts the caller to work.
+# [next chapter](in_practice.py) puts the caller to work.

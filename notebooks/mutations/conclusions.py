@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 1000}
-#     precise: {replications: 40000}
+#     precise:
+#       replications: 40000
+#     quick:
+#       replications: 1000
 # ---
 
 # %% [markdown]
@@ -35,7 +48,7 @@ seed: Seed = 2012
 # %% [markdown]
 # ## Continuous methods on discrete data
 #
-# For independent, uniform null p-values, the procedure of {cite:t}`benjamini1995` at level $\alpha$ has a false discovery rate of
+# For independent, uniform null p-values, the procedure of [Benjamini and Hochberg (1995)](../../book/references/mutations.bib#benjamini1995) at level $\alpha$ has a false discovery rate of
 # exactly $\eta_0 \alpha$, where $\eta_0$ is the share of nulls. That makes a sharp test. We simulate 200 positions of depth 50 with an
 # error rate of 2%, raise the rate to 10% at a tenth of them, and take $\alpha = 0.1$.
 
@@ -206,42 +219,46 @@ chapter.confirm(
 # %% [markdown]
 # ## Verdict
 #
-# The slides' conclusions hold. For daily use two weaknesses remain: the calls depend on a [random seed](discrete.ipynb), and a null
-# with one normal noise term is [misled by heavy tails](results.ipynb). The rest of this part builds a
-# [safer local fdr](safe_fdr.ipynb), and a [caller](caller.ipynb) that uses no random numbers and learns the shape of the noise.
+# The slides' conclusions hold. For daily use two weaknesses remain: the calls depend on a [random seed](discrete.py), and a null
+# with one normal noise term is [misled by heavy tails](results.py). The rest of this part builds a
+# [safer local fdr](safe_fdr.py), and a [caller](caller.py) that uses no random numbers and learns the shape of the noise.
 #
 # ## Exercises
 #
 # **1.** The *mid-p-value* is $P(X > x) + \tfrac12 P(X = x)$. Show that its null mean is $\tfrac12$. Is it uniform?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # It is the mean of the randomized p-value $r$ given $X$, so its mean is that of $r$. It is not uniform: it takes few values, and by the
 # law of total variance its variance is $\tfrac1{12}\bigl(1 - \sum_x P(X = x)^3\bigr)$, which is below $\tfrac1{12}$.
-# ```
+#
+# </details>
 #
 # **2.** Errors occur at a rate of 0.1%, with noise $\sigma = 0.2$. At what depth is the binomial variance of the logit rate equal to
 # $\sigma^2$? How much can any further depth shrink its standard deviation?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # Setting $1/(N\mu) = \sigma^2$ gives $N = 25{,}000$. The variance is then $2\sigma^2$ and can fall only to $\sigma^2$, so the standard
 # deviation can shrink by a factor of $\sqrt2$ at most.
-# ```
+#
+# </details>
 #
 # **3.** All positions with a local fdr below 0.2 are called. Why is the false discovery rate of the list usually far below 20%?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # The expected share of false calls is the *mean* of the local fdr over the list. The cut-off is its largest value, and clear mutations
 # contribute values near zero.
-# ```
+#
+# </details>
 #
 # **4.** A tumour sample is 40% cancer cells, and each of them has a mutation in one of its two copies. Can the corrected rule of slide 37
 # call it?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # Hardly ever. The mutation is in 20% of the reads, so $|\Delta|$ is about 0.2 at most, however deep the sequencing. The rule needs a
 # sample that is more than half cancer cells.
-# ```
+#
+# </details>

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 50}
-#     precise: {replications: 2000}
+#     precise:
+#       replications: 2000
+#     quick:
+#       replications: 50
 # ---
 
 # %% [markdown]
@@ -14,18 +27,15 @@
 # high rate alone is weak evidence. In our simulated virus, the 14 highest rates include on average {{ by_rate }} of the 14
 # mutations, and the 14 largest rises over the reference include {{ by_rise }}.
 #
-# ```{admonition} These data are simulated
-# :class: important
-# The virus and lymphoma counts behind the slides are not available to us. In this chapter and the next four, all counts
-# are **simulated** from the slides' own models, with depths, error rates and noise that we chose. They can show that a
-# method works when its model is true. They cannot confirm what the slides report about the real data.
-# ```
+# > **These data are simulated.** The virus and lymphoma counts behind the slides are not available to us. In this chapter and the next four, all counts
+# > are **simulated** from the slides' own models, with depths, error rates and noise that we chose. They can show that a
+# > method works when its model is true. They cannot confirm what the slides report about the real data.
 #
 # ## What the slides say
 #
 # Reads are aligned to a reference. At position $i$ of sample $j$, $x_{ij}$ of the $N_{ij}$ reads differ from it. Most of
 # these are sequencing errors, so the slides call $x_{ij}/N_{ij}$ the *error rate*. Slides 21 to 23 describe two
-# experiments of {cite:t}`muralidharan2012`.
+# experiments of [Muralidharan et al. (2012)](../../book/references/mutations.bib#muralidharan2012).
 #
 # The slides speak of RNA-Seq, in their title and on slides 3, 17 and 39. We take that for a slip. The experiments that they
 # describe look for mutations at positions of a genome and measure no expression, and the paper's abstract says that it
@@ -187,7 +197,7 @@ chapter.figure(
 # ## Verdict
 #
 # Both designs work by comparison with a sample that shares the position's error rate. The
-# [next chapter](variation.ipynb) asks how far two such samples can differ when nothing has changed.
+# [next chapter](variation.py) asks how far two such samples can differ when nothing has changed.
 
 # %% tags=["hide-input"]
 chapter.confirm(

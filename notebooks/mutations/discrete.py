@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 10000}
-#     precise: {replications: 400000}
+#     precise:
+#       replications: 400000
+#     quick:
+#       replications: 10000
 # ---
 
 # %% [markdown]
@@ -61,7 +74,7 @@ plain_cdf = (np.minimum(above + at, 1) <= alphas[:, None] + 1e-9) @ chance
 #
 # $$r = P(X > x) + U\, P(X = x),$$
 #
-# using *that observation's own* null law {cite:p}`lehmann2005`.
+# using *that observation's own* null law ([Lehmann and Romano, 2005](../../book/references/mutations.bib#lehmann2005)).
 #
 # *Proof that $r$ is uniform.* Write $S(x) = P(X > x)$. The intervals $I_x = (S(x),\, S(x-1)]$ do not overlap, and
 # together they fill $(0, 1]$. The length of $I_x$ is $P(X = x)$. Now $r$ falls in $I_x$ just when $X = x$, and is then uniform
@@ -223,7 +236,7 @@ chapter.figure(
 #
 # The idea is right and the formula needs mending. Randomized p-values are an excellent way to *check* a null law, since
 # their histogram should be flat. For *calling* mutations we would rather not toss a coin, and the
-# [caller](caller.ipynb) later in this part works with the likelihood of the counts instead.
+# [caller](caller.py) later in this part works with the likelihood of the counts instead.
 
 # %% tags=["hide-input"]
 few, many = (

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown] tags=["example"]
 # # False discovery rates in practice
 #
@@ -5,7 +20,7 @@
 # discoveries, and how far can the list be trusted?
 #
 # **Answer.** One command gives each test a local fdr and a q-value, and says what the list depends on. For the
-# leukaemia genes of {cite:t}`golub1999` it depends on the null: {{ empirical_calls }} genes stand out from the
+# leukaemia genes of [Golub et al. (1999)](../../book/references/mutations.bib#golub1999) it depends on the null: {{ empirical_calls }} genes stand out from the
 # rest, while {{ theoretical_calls }} stand out from what independent noise would give.
 #
 # ```bash
@@ -105,7 +120,7 @@ chapter.figure(
 # %% [markdown] tags=["example"]
 # The histogram is {{ width }} times as wide as $N(0, 1)$, and close to normal. Either at least {{ share }} of the
 # genes differ between the two leukaemias, most of them slightly, or something shared by the samples has widened
-# the null. The scores cannot decide between the two; [the first chapter](microarrays.ipynb) looks further.
+# the null. The scores cannot decide between the two; [the first chapter](microarrays.py) looks further.
 # The default takes the cautious reading, and the report gives the count under the other, so that the choice is
 # in plain view.
 

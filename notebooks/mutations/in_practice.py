@@ -1,14 +1,27 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {repeats: 5}
-#     precise: {repeats: 100}
+#     precise:
+#       repeats: 100
+#     quick:
+#       repeats: 5
 # ---
 
 # %% [markdown] tags=["example"]
 # # In practice: from reads to variants
 #
-# **Question.** What does [the caller](caller.ipynb) make of a real tumour, and how deeply must one sequence to
+# **Question.** What does [the caller](caller.py) make of a real tumour, and how deeply must one sequence to
 # find a rare variant?
 #
 # **Answer.** Among {{ sites }} candidate sites it calls {{ called }} somatic mutations, and so recovers

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 100}
-#     precise: {replications: 3000}
+#     precise:
+#       replications: 3000
+#     quick:
+#       replications: 100
 # ---
 
 # %% [markdown]
@@ -16,7 +29,7 @@
 #
 # ## What the slides say
 #
-# {cite:t}`klaus2012` begins with the microarray data of {cite:t}`golub1999`, to show the method that he will carry over
+# [Klaus (2012)](../../book/references/mutations.bib#klaus2012) begins with the microarray data of [Golub et al. (1999)](../../book/references/mutations.bib#golub1999), to show the method that he will carry over
 # to sequencing. The steps are: normalise, give each gene a score, fit a null law to the bulk of the scores, and keep the
 # genes whose local false discovery rate is low. Our copy has the text of the slides but none of their figures, so we
 # draw each kind afresh. This chapter uses the real data.
@@ -66,7 +79,7 @@ chapter.confirm(
 # on $d = n_1 + n_2 - 2$ degrees of freedom. The *Wilcoxon
 # score* is the standardised sum of one group's ranks.
 #
-# The *moderated t-score* of {cite:t}`smyth2004` is the first use of empirical Bayes. Give the genes' precisions a gamma
+# The *moderated t-score* of [Smyth (2004)](../../book/references/mutations.bib#smyth2004) is the first use of empirical Bayes. Give the genes' precisions a gamma
 # prior, with mean $1/s_0^2$ and worth $d_0$ observations, and estimate those two numbers from all the genes. The
 # posterior mean of a gene's precision is then the reciprocal of
 #
@@ -215,7 +228,7 @@ chapter.confirm(
 # %% [markdown]
 # ## The empirical null
 #
-# Most genes should be null, so the centre of the histogram shows the null law {cite:p}`efron2004`. Slide 12 takes it to
+# Most genes should be null, so the centre of the histogram shows the null law ([Efron, 2004](../../book/references/mutations.bib#efron2004)). Slide 12 takes it to
 # be $N(0, 0.6^2)$, as we read our copy's "0.62". We cannot reproduce that: the t-scores that give the slides' own list of genes are far wider.
 #
 # The axis labels that survive from slide 11 suggest that its scores were on another scale, which the slides do not explain. The fold change

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 20}
-#     precise: {replications: 400}
+#     precise:
+#       replications: 400
+#     quick:
+#       replications: 20
 # ---
 
 # %% [markdown]
@@ -38,7 +51,7 @@
 # $$
 #
 # The slides do not say how the parameters are estimated, so the method below is ours. The data are
-# [simulated](designs.ipynb).
+# [simulated](designs.py).
 
 # %% tags=["remove-cell"]
 import numpy as np
@@ -279,7 +292,7 @@ chapter.table(
 # ## Verdict
 #
 # Both models can be fitted, and their p-values are uniform. Whether real errors are normal on the logit scale is another
-# matter, which simulation cannot settle. The [results](results.ipynb) show what happens when they are not.
+# matter, which simulation cannot settle. The [results](results.py) show what happens when they are not.
 
 # %% tags=["hide-input"]
 known = recovery[recovery.baseline == "known"]

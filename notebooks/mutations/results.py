@@ -1,8 +1,23 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 50, pairs: 10}
-#     precise: {replications: 2000, pairs: 300}
+#     precise:
+#       pairs: 300
+#       replications: 2000
+#     quick:
+#       pairs: 10
+#       replications: 50
 # ---
 
 # %% [markdown]
@@ -18,7 +33,7 @@
 #
 # Slides 32 and 33 show the p-values and the discoveries for the virus. Slides 35 and 36 find that the tumour's null is too
 # wide, and mend it with an empirical null. Slide 37 adds an effect size and a calling rule, and slide 38 reports the totals.
-# The real counts are not available to us, so **everything here is [simulated](designs.ipynb)**.
+# The real counts are not available to us, so **everything here is [simulated](designs.py)**.
 
 # %% tags=["remove-cell"]
 import numpy as np
@@ -46,7 +61,7 @@ tail_df: Annotated[float, Field(gt=2)] = 3.0
 # %% [markdown]
 # ## The virus
 #
-# Each test sample gets its fitted null, [randomized p-values](discrete.ipynb) and local false discovery rates. Positions below
+# Each test sample gets its fitted null, [randomized p-values](discrete.py) and local false discovery rates. Positions below
 # 0.2 are called.
 
 # %%
@@ -366,7 +381,7 @@ chapter.confirm(
 # tails. Its price is that no mutation in fewer than a quarter of the reads can be called.
 #
 # Slide 38 reports 427 calls among about 309,000 positions, 22% of them in repetitive regions, against 36% in the earlier analysis of
-# {cite:t}`natsoulis2011`. We cannot check these figures. The slide is careful to say only that they *may* show higher power: without a
+# [Natsoulis and others (2011)](../../book/references/mutations.bib#natsoulis2011). We cannot check these figures. The slide is careful to say only that they *may* show higher power: without a
 # list of the true mutations, more calls could also be more false ones.
 
 # %% tags=["hide-input"]

@@ -1,8 +1,33 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 40, noise_replications: 200, sizes: [200, 30000]}
-#     precise: {replications: 1000, noise_replications: 10000, sizes: [200, 1000, 3000, 30000, 1000000, 10000000]}
+#     precise:
+#       noise_replications: 10000
+#       replications: 1000
+#       sizes:
+#       - 200
+#       - 1000
+#       - 3000
+#       - 30000
+#       - 1000000
+#       - 10000000
+#     quick:
+#       noise_replications: 200
+#       replications: 40
+#       sizes:
+#       - 200
+#       - 30000
 # ---
 
 # %% [markdown]
@@ -54,7 +79,7 @@ thresholds: Annotated[list[Probability], Field(min_length=1, max_length=8)] = [
 # ## Why the plain estimate is unsafe
 #
 # A share $\pi_0$ of the tests are null, with scores from $f_0 = N(\mu, \sigma^2)$. If $f$ is the density of all
-# the scores, Bayes' rule gives the probability that a test with score $z$ is null {cite:p}`efron2004`:
+# the scores, Bayes' rule gives the probability that a test with score $z$ is null ([Efron, 2004](../../book/references/mutations.bib#efron2004)):
 #
 # $$\mathrm{lfdr}(z) = \frac{\pi_0 f_0(z)}{f(z)}.$$
 #
@@ -73,7 +98,7 @@ thresholds: Annotated[list[Probability], Field(min_length=1, max_length=8)] = [
 # $$\sum_j y_j \ln f(x_j) - \lambda (1 - \pi_0), \qquad f = \pi_0 f_0 + \sum_k w_k g_k.$$
 #
 # Narrow shapes side by side can imitate one wide normal law, so the likelihood alone cannot say where the null
-# ends. The penalty settles that in favour of the null, as in {cite:t}`stephens2017`. Four accounts are fitted:
+# ends. The penalty settles that in favour of the null, as in [Stephens (2017)](../../book/references/mutations.bib#stephens2017). Four accounts are fitted:
 #
 # | account | signal shapes |
 # |---|---|
@@ -108,7 +133,7 @@ cases = {
 
 # %% [markdown]
 # The oracle applies Bayes' rule with the true densities, and so sets the standard that an estimate can
-# approach. The rivals are the procedure of {cite:t}`benjamini1995` at 5%, and statsmodels' `local_fdr`,
+# approach. The rivals are the procedure of [Benjamini and Hochberg (1995)](../../book/references/mutations.bib#benjamini1995) at 5%, and statsmodels' `local_fdr`,
 # both as it comes (with the null $N(0, 1)$) and with the null that its `NullDistribution` fits.
 
 
@@ -499,4 +524,4 @@ chapter.explorer(
 # normal null with signal, so its tails will be called. And a threshold of 0.2 does not in itself promise 8%:
 # when every effect is weak, most calls lie near the threshold, and even the oracle's rate climbs towards 20%.
 #
-# The [next chapter](fdr_in_practice.ipynb) puts the method to work on real scores.
+# The [next chapter](fdr_in_practice.py) puts the method to work on real scores.

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 60}
-#     precise: {replications: 2000}
+#     precise:
+#       replications: 2000
+#     quick:
+#       replications: 60
 # ---
 
 # %% [markdown]
@@ -24,7 +37,7 @@
 # | position | the baseline rate $\mu_i$ | pool the samples |
 # | sample | the rates of a whole sample | pool the positions |
 #
-# Slide 26 shows the variation between two reference samples of the tumour data. Ours are [simulated](designs.ipynb).
+# Slide 26 shows the variation between two reference samples of the tumour data. Ours are [simulated](designs.py).
 
 # %% tags=["remove-cell"]
 import numpy as np
@@ -203,7 +216,7 @@ chapter.table(
 # ## Verdict
 #
 # The slide's account is right, and both remedies work. What is left after them is the noise $\sigma$, which the
-# [models](models.ipynb) must include in their null.
+# [models](models.py) must include in their null.
 
 # %% tags=["hide-input"]
 one, three, bias = (np.sqrt(tally.mean) for tally in errors.values())

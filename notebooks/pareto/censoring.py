@@ -1,8 +1,23 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 10000, sweep_replications: 1000}
-#     precise: {replications: 400000, sweep_replications: 40000}
+#     precise:
+#       replications: 400000
+#       sweep_replications: 40000
+#     quick:
+#       replications: 10000
+#       sweep_replications: 1000
 # ---
 
 # %% [markdown]
@@ -70,18 +85,18 @@ sweep: Annotated[list[Annotated[float, Field(ge=0, le=0.6)]], Field(min_length=1
 #
 # $$J = \sum_g n_g \Bigl(m_2 - \frac{m_1^2}{m_0}\Bigr).$$
 #
-# Without censoring $q = 0$, and each term is [the paper's $n_g w(\alpha_g)$](reference_priors.ipynb).
+# Without censoring $q = 0$, and each term is [the paper's $n_g w(\alpha_g)$](reference_priors.py).
 #
 # ## The matching equation
 #
 # Let $\mu = m_1/m_0$, and write the prior of $(u, v_1, \dots, v_G)$ as $\sqrt{J}\,\prod_g \rho_g(u, v_g)$. The condition of
-# {cite:t}`peers1965` for [first-order matching](matching_priors.ipynb) then splits into one equation for each group:
+# [Peers (1965)](../../book/references/pareto.bib#peers1965) for [first-order matching](matching_priors.py) then splits into one equation for each group:
 #
 # $$\frac{\partial\rho}{\partial u} = \frac{\partial(\mu\rho)}{\partial v}.$$
 #
 # Without censoring $\mu = \alpha/(1 + \alpha)$, and $\rho = 1/\mu$ gives the paper's prior. With censoring $\mu$ depends on $u$,
 # and we know no solution in closed form. But coverage to first order depends only on the prior's slope near the true parameters, so
-# it is enough to solve the equation where the likelihood is high {cite:p}`sweeting2005`. That is along the ridge $\hat\alpha_g(u) = r_g/S_g(u)$,
+# it is enough to solve the equation where the likelihood is high ([Sweeting, 2005](../../book/references/pareto.bib#sweeting2005)). That is along the ridge $\hat\alpha_g(u) = r_g/S_g(u)$,
 # where $S_g$ sums $\ln(1 + \lambda x)$ over all of the group's values.
 #
 # Try $\rho = k(u)\,(1 + \alpha)/\alpha$. The equation becomes
@@ -94,7 +109,7 @@ sweep: Annotated[list[Annotated[float, Field(ge=0, le=0.6)]], Field(min_length=1
 #
 # This factor depends on the rate alone, so the rest of the computation is unchanged, and it is one when nothing is censored.
 # Limits that differ from value to value replace each $m_k$ by its average over their law, which we estimate by the method of
-# {cite:t}`kaplan1958`. The prior therefore depends on the data. It is a device for right coverage, and no statement of belief.
+# [Kaplan and Meier (1958)](../../book/references/pareto.bib#kaplan1958). The prior therefore depends on the data. It is a device for right coverage, and no statement of belief.
 #
 # As a check, SymPy differentiates the censored likelihood and quadrature takes the mean products of its scores,
 # with no use of the formulas above.
@@ -267,11 +282,11 @@ chapter.table(
 
 # %% [markdown]
 # The repair has a limit. Heavy censoring hides the tail, so the data can no longer rule out an exponential law. The 95% bound
-# then grows cautious, as it does [for light tails](small_samples.ipynb).
+# then grows cautious, as it does [for light tails](small_samples.py).
 #
 # ## Liability claims
 #
-# {cite:t}`frees1998` give {{ claims }} liability losses, of which {{ capped }} reached their policy limit. That is a small share, but they are
+# [Frees and Valdez (1998)](../../book/references/pareto.bib#frees1998) give {{ claims }} liability losses, of which {{ capped }} reached their policy limit. That is a small share, but they are
 # among the largest. We fit them properly, and then in the two ways that a tool without censoring forces on its user.
 
 # %%

@@ -1,8 +1,23 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 2500, direct_replications: 100}
-#     precise: {replications: 100000, direct_replications: 1500}
+#     precise:
+#       direct_replications: 1500
+#       replications: 100000
+#     quick:
+#       direct_replications: 100
+#       replications: 2500
 # ---
 
 # %% [markdown]
@@ -78,7 +93,7 @@ chapter.correct(
 # $$P(\lambda \le \lambda_\eta) = P\bigl(F(\lambda \mid x, y) \le \eta\bigr).$$
 #
 # `lomax.rate_cdf` finds that one value of $F$ for many samples at once, by
-# [a method built for the purpose](coverage_map.ipynb). At the quantiles that `lomax.fit` gives, it should return $\eta$.
+# [a method built for the purpose](coverage_map.py). At the quantiles that `lomax.fit` gives, it should return $\eta$.
 
 # %%
 priors, levels, errors = ["jeffreys", "matching"], [0.05, 0.95], []
@@ -100,7 +115,7 @@ chapter.confirm(
 # ## The table
 #
 # We draw {{ replications }} fresh samples for each row. The simulation works with the products $\lambda x$, since
-# [coverage cannot depend on the rate](model.ipynb). Rows that differ only in their rate are therefore repeats of
+# [coverage cannot depend on the rate](model.py). Rows that differ only in their rate are therefore repeats of
 # one experiment, in the paper's table as in ours.
 
 # %% tags=["hide-input"]
@@ -186,7 +201,7 @@ z = gaps(compared)
 #
 # A disagreement with a published table is more likely to be our error than theirs, until shown otherwise. So we repeat
 # the study with no code in common. SciPy draws the samples, at each row's own rate. The priors' exponents are read
-# afresh from the paper. The posterior is the [plain grid sum](propriety.ipynb) of equation (3.9), with no tables and
+# afresh from the paper. The posterior is the [plain grid sum](propriety.py) of equation (3.9), with no tables and
 # no shortcuts. It is far slower, so it gets {{ direct_replications }} samples a row, and we compare means over
 # the table.
 
@@ -286,10 +301,8 @@ chapter.quote(
 # The printed figures are too regular to be noise, so we looked for a small change that reproduces them. One does:
 # evaluate both priors at $(10\alpha, 10\beta)$, and leave the likelihood as it is.
 #
-# ```{warning}
-# This variation was found after the fact, and the factor of ten was fitted to the table. It shows what *would* produce
-# the printed figures. It does not show what the authors did.
-# ```
+# > **Warning.** This variation was found after the fact, and the factor of ten was fitted to the table. It shows what *would* produce
+# > the printed figures. It does not show what the authors did.
 
 # %%
 variation = regenerate(paper_rows, variation_rng, stretch=10)
@@ -346,15 +359,15 @@ chapter.confirm(
 
 # %% [markdown]
 # The matching prior is least accurate in the rows with the lightest tails and the fewest values.
-# [The next chapter](coverage_map.ipynb) follows that lead beyond the paper's grid.
+# [The next chapter](coverage_map.py) follows that lead beyond the paper's grid.
 #
 # ## Exercises
 #
 # **1.** The four rates give four independent repeats of each printed figure. Use them to check that the paper really
 # drew about 10,000 samples a row.
 #
-# ````{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # A share $p$ from $R$ samples has variance $p(1 - p)/R$. Estimate $R$ from the scatter among the repeats:
 #
 # ```python
@@ -365,36 +378,40 @@ chapter.confirm(
 #
 # This gives {{ implied_replications }}. An estimate with 300 degrees of freedom has a standard error of about 8%, so the
 # printed table behaves like a real simulation of roughly the stated size.
-# ````
+#
+# </details>
 #
 # **2.** Suppose that both shapes are known. Show that the prior $1/\lambda$ then gives exact coverage at every sample size.
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # The logarithms of the data form a location family, with location $-\ln\lambda$ and a flat prior. Let $T$ be their
 # mean, and $A$ their deviations from it. Given $A$, the pivot $T + \ln\lambda$ has a density proportional to the
 # likelihood, and so does its posterior. Hence $F(\lambda \mid x, y)$ is the pivot's own conditional CDF, evaluated at
 # the pivot, and is uniform. All the difficulty in this part comes from the unknown shapes.
-# ```
+#
+# </details>
 #
 # **3.** Why does the matching prior need two values in each group, when Jeffreys' prior needs only one?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # Near $\alpha = 0$ the likelihood behaves like $\alpha^n$ and the matching prior like $\alpha^{-2}$, because the other
 # group keeps $W$ away from zero. With $n = 1$ their product is $1/\alpha$, whose integral diverges. Jeffreys' prior has
-# $\alpha^{-1}$ instead. This is condition 1 of [the corrected theorem](propriety.ipynb).
-# ```
+# $\alpha^{-1}$ instead. This is condition 1 of [the corrected theorem](propriety.py).
+#
+# </details>
 #
 # **4.** The matching prior is Jeffreys' prior times $(1 + 1/\alpha)(1 + 1/\beta)$. Use this to explain why Jeffreys'
 # coverage is too *low* at both levels.
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # The extra factor favours small shapes. Along the likelihood's ridge small shapes go with large rates, so the matching
 # posterior of $\lambda$ lies to the right of Jeffreys'. If the matching quantiles are right, then each of Jeffreys'
 # is too small, and $\lambda$ lies below it too rarely.
-# ```
+#
+# </details>
 
 # %% tags=["remove-cell"]
 repeats = printed.groupby(["alpha", "beta", "n", "m", *FIGURE]).printed

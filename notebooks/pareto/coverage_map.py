@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 3000}
-#     precise: {replications: 100000}
+#     precise:
+#       replications: 100000
+#     quick:
+#       replications: 3000
 # ---
 
 # %% [markdown]
@@ -69,7 +82,7 @@ probes: Annotated[Count, Field(le=1000)] = 24
 # ## The map
 #
 # Each cell of the map has two groups with the same shape and size. One value of the posterior CDF
-# [serves every level](coverage.ipynb), so we record them all. That makes {{ posteriors }} posteriors.
+# [serves every level](coverage.py), so we record them all. That makes {{ posteriors }} posteriors.
 
 # %%
 map_rng, probe_rng, groups_rng = np.random.default_rng(seed).spawn(3)
@@ -111,7 +124,7 @@ chapter.table(
 #
 # ## Why light tails are hard
 #
-# A large shape is close to [the exponential limit](introduction.ipynb), in which $\lambda \to 0$. The evidence against
+# A large shape is close to [the exponential limit](introduction.py), in which $\lambda \to 0$. The evidence against
 # that limit is of order $\sqrt{n}/\alpha$ standard errors, which suggests the form of $K$. When $K$ is small, the data
 # say only that $\lambda$ is not large. The upper bound then settles where the tail would begin to look heavy, far
 # above the true rate, and it covers nearly always.
@@ -261,10 +274,10 @@ chapter.confirm(
 #
 # 1. **Products in place of logarithms.** $\sum \ln(1 + \lambda x)$ is the logarithm of a polynomial in $\lambda$. Its
 #    coefficients are found once for each sample, and a matrix product evaluates it at every trial rate.
-# 2. **A table of the shapes' integral.** The data enter it only through [the sums](model.ipynb) $S_1$ and $S_2$, so one
+# 2. **A table of the shapes' integral.** The data enter it only through [the sums](model.py) $S_1$ and $S_2$, so one
 #    table serves every sample of the same sizes.
 # 3. **A short grid.** About thirty rates, spaced by a hyperbolic sine, reach both tails. The density is smooth, so
-#    its sinc interpolant {cite:p}`stenger1993` gives the CDF with an error that falls exponentially with the spacing.
+#    its sinc interpolant ([Stenger, 1993](../../book/references/pareto.bib#stenger1993)) gives the CDF with an error that falls exponentially with the spacing.
 # 4. **A check on every sample.** The density's spectrum and its end values estimate that error. A sample that fails
 #    goes to a finer and wider grid, as often as it needs.
 #

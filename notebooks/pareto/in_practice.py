@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown] tags=["example"]
 # # In practice: Danish fire losses
 #
@@ -9,7 +24,7 @@
 # and it matters: with a scale each, those figures become {{ building_alone }} and {{ contents_alone }} million. (All four are
 # predictive quantiles, which allow for the uncertainty of the fit and so exceed the posterior medians below.)
 #
-# The data are losses from large Danish fires of 1980 to 1990, a standard test for tail models {cite:p}`mcneil1997`. Each value is the
+# The data are losses from large Danish fires of 1980 to 1990, a standard test for tail models ([McNeil, 1997](../../book/references/pareto.bib#mcneil1997)). Each value is the
 # excess of one cover's loss over five million kroner. The model survives that step: the excesses of a Lomax law over a threshold $d$
 # are Lomax again, with the same shape and the scale $1/\lambda + d$.
 #

@@ -1,10 +1,25 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # Heavy tails with a common scale
 #
 # **Question.** Two samples have heavy tails of different weight but share one scale. With no prior knowledge, which
 # prior gives intervals for that scale that mean what they say?
 #
-# **Answer.** {cite:t}`kang2012` derive three candidates and recommend one, a *probability matching* prior. They are
+# **Answer.** [Kang et al. (2012)](../../book/references/pareto.bib#kang2012) derive three candidates and recommend one, a *probability matching* prior. They are
 # right, and by a wider margin than their own table shows. This chapter introduces the law and the candidates.
 
 # %% tags=["remove-cell"]
@@ -23,7 +38,7 @@ chapter = Chapter("pareto/introduction")
 # ## The law
 #
 # Incomes, insurance losses and times to failure often have a tail that falls like a power. The paper's model for them
-# is the Pareto law of the second kind, also called the Lomax law {cite:p}`lomax1954`:
+# is the Pareto law of the second kind, also called the Lomax law ([Lomax, 1954](../../book/references/pareto.bib#lomax1954)):
 #
 # $$P(X > x) = (1 + \lambda x)^{-\alpha}, \quad x > 0.$$
 #
@@ -77,11 +92,11 @@ chapter.figure(
 # %% [markdown]
 # ## Three priors that claim to know nothing
 #
-# - **Jeffreys' prior** {cite:p}`jeffreys1946` is the square root of the determinant of Fisher's information. It treats
+# - **Jeffreys' prior** ([Jeffreys, 1946](../../book/references/pareto.bib#jeffreys1946)) is the square root of the determinant of Fisher's information. It treats
 #   all parameters alike.
-# - **A reference prior** {cite:p}`bernardo1979,berger1992` makes the data as informative as possible about one
+# - **A reference prior** ([Bernardo, 1979](../../book/references/pareto.bib#bernardo1979); [Berger and Bernardo, 1992](../../book/references/pareto.bib#berger1992)) makes the data as informative as possible about one
 #   parameter of interest.
-# - **A matching prior** {cite:p}`welch1963,tibshirani1989` makes a 95% posterior bound on that parameter hold in very
+# - **A matching prior** ([Welch and Peers, 1963](../../book/references/pareto.bib#welch1963); [Tibshirani, 1989](../../book/references/pareto.bib#tibshirani1989)) makes a 95% posterior bound on that parameter hold in very
 #   nearly 95% of repeated samples.
 #
 # With a single parameter the three coincide. With two unknown shapes beside the rate they differ, and the paper
@@ -89,13 +104,11 @@ chapter.figure(
 #
 # | Section | Chapter | What we find |
 # |---|---|---|
-# | 2 | [The model](model.ipynb) | Correct. |
-# | 2.1 | [Reference priors](reference_priors.ipynb) | Correct. |
-# | 2.2 | [Matching priors](matching_priors.ipynb) | Correct, to first order. |
-# | 3 | [Propriety](propriety.ipynb) | One theorem needs other conditions, and the estimator is infinite. |
-# | 4 | [Coverage](coverage.ipynb) | The table differs from ours. Its conclusion stands. |
+# | 2 | [The model](model.py) | Correct. |
+# | 2.1 | [Reference priors](reference_priors.py) | Correct. |
+# | 2.2 | [Matching priors](matching_priors.py) | Correct, to first order. |
+# | 3 | [Propriety](propriety.py) | One theorem needs other conditions, and the estimator is infinite. |
+# | 4 | [Coverage](coverage.py) | The table differs from ours. Its conclusion stands. |
 #
-# ```{note}
-# Our copy of the paper is extracted text. Its equations and its table survive, but fractions and matrices are
-# scrambled. We read each formula in the one way that fits its symbols and the formulas around it.
-# ```
+# > **Note.** Our copy of the paper is extracted text. Its equations and its table survive, but fractions and matrices are
+# > scrambled. We read each formula in the one way that fits its symbols and the formulas around it.

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # Probability matching priors
 #
@@ -37,8 +52,8 @@ chapter = Chapter("pareto/matching_priors")
 # ## Orthogonal parameters
 #
 # The search is easiest when the other parameters are *orthogonal* to the rate, so that the information between them
-# is zero {cite:p}`cox1987`. A new parameter is orthogonal if it stays constant along the curves on which
-# $I_{\alpha\alpha}\,d\alpha + I_{\alpha\lambda}\,d\lambda = 0$. With [our information matrix](reference_priors.ipynb),
+# is zero ([Cox and Reid, 1987](../../book/references/pareto.bib#cox1987)). A new parameter is orthogonal if it stays constant along the curves on which
+# $I_{\alpha\alpha}\,d\alpha + I_{\alpha\lambda}\,d\lambda = 0$. With [our information matrix](reference_priors.py),
 #
 # $$\Bigl(\frac1\alpha + \frac1{\alpha^2}\Bigr) d\alpha + \frac{d\lambda}{\lambda} = 0.$$
 #
@@ -55,7 +70,7 @@ chapter.math(r"\frac{\partial \theta}{\partial(\lambda, \alpha, \beta)} =", jaco
 
 # %% [markdown]
 # The information in the new parameters should be diagonal, with the entries of equation (2.13). The first is
-# $W/\lambda^2$, where $W = n\,w(\alpha) + m\,w(\beta)$ [as before](reference_priors.ipynb).
+# $W/\lambda^2$, where $W = n\,w(\alpha) + m\,w(\beta)$ [as before](reference_priors.py).
 
 # %%
 back = jacobian.inv().applyfunc(sp.factor)
@@ -108,14 +123,14 @@ chapter.figure(
 # %% [markdown]
 # ## The matching equation
 #
-# With orthogonal parameters, {cite:t}`tibshirani1989` showed that the first-order matching priors are
+# With orthogonal parameters, [Tibshirani (1989)](../../book/references/pareto.bib#tibshirani1989) showed that the first-order matching priors are
 # $\sqrt{I_{11}}\;g(\theta_2, \theta_3)$ for any smooth positive $g$. That is equation (2.14). Returning to
 # $(\lambda, \alpha, \beta)$ multiplies it by the Jacobian's determinant, which gives (2.15). The paper then takes
 # $g = 1$, which gives (2.16):
 #
 # $$\pi_M \propto \frac{(1 + \alpha)(1 + \beta)}{\lambda\,\alpha^2\beta^2}\sqrt W.$$
 #
-# We test these by a route that needs no orthogonal parameters. {cite:t}`peers1965` showed that a prior matches to
+# We test these by a route that needs no orthogonal parameters. [Peers (1965)](../../book/references/pareto.bib#peers1965) showed that a prior matches to
 # first order exactly when
 #
 # $$\sum_j \frac{\partial}{\partial\phi_j}\Bigl(\pi\,\frac{I^{1j}}{\sqrt{I^{11}}}\Bigr) = 0,$$
@@ -191,7 +206,7 @@ chapter.confirm(
 #
 # The paper's outline says that section 2 develops first- and second-order matching priors. The section defines
 # second-order matching, but derives no such prior. Might (2.16) be one all the same? For $g = 1$ and diagonal
-# information, the condition of {cite:t}`mukerjee1997` is
+# information, the condition of [Mukerjee and Ghosh (1997)](../../book/references/pareto.bib#mukerjee1997) is
 #
 # $$\frac16 D_1\Bigl(\frac{L_{1,1,1}}{I_{11}^{3/2}}\Bigr) + \sum_{s=2}^3 D_s\Bigl(\frac{L_{11s}}{I_{ss}\sqrt{I_{11}}}\Bigr) = 0.$$
 #
@@ -225,4 +240,4 @@ chapter.refute(
 
 # %% [markdown]
 # Nothing else in the paper depends on that sentence. First-order matching turns out to be
-# [accurate](coverage.ipynb) here: for heavy tails, even with ten values in a group.
+# [accurate](coverage.py) here: for heavy tails, even with ten values in a group.

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 20000}
-#     precise: {replications: 1000000}
+#     precise:
+#       replications: 1000000
+#     quick:
+#       replications: 20000
 # ---
 
 # %% [markdown]
@@ -153,7 +166,7 @@ chapter.confirm(
 # The likelihood depends on the data only through the products $\lambda x$, and every prior in the paper depends on
 # $\lambda$ only through a factor $1/\lambda$. Multiplying the data by $k$ therefore divides each posterior quantile
 # of $\lambda$ by $k$. Whether a quantile covers the true rate is then the same event at every rate, which will matter
-# for [the paper's table](coverage.ipynb).
+# for [the paper's table](coverage.py).
 
 # %%
 levels, units = [0.05, 0.5, 0.95], [1, 1e-6, 1e6]

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # When is the posterior proper?
 #
@@ -28,12 +43,12 @@ chapter = Chapter("pareto/propriety")
 #
 # $$\pi \propto \frac{(1 + \alpha)^b (1 + \beta)^b}{\lambda\,\alpha^a\beta^a}\,W^c.$$
 #
-# Here $W = n\,w(\alpha) + m\,w(\beta)$ is [the information about $\ln\lambda$](reference_priors.ipynb), with
+# Here $W = n\,w(\alpha) + m\,w(\beta)$ is [the information about $\ln\lambda$](reference_priors.py), with
 # $w(\alpha) = \alpha/\{(1 + \alpha)^2(2 + \alpha)\}$. Jeffreys' prior is $(a, b, c) = (1, 0, \tfrac12)$ and the matching prior is $(2, 1, \tfrac12)$. The reference prior is
 # the boundary case $(1, 0, 0)$.
 #
 # We take the last theorem first, since the others follow from it. Multiply the prior by
-# [the likelihood](model.ipynb), written with $N = n + m$ and the sums $S_1$ and $S_2$, and integrate out the shapes. The density of $u = \ln\lambda$ is
+# [the likelihood](model.py), written with $N = n + m$ and the sums $S_1$ and $S_2$, and integrate out the shapes. The density of $u = \ln\lambda$ is
 #
 # $$p(u) \propto \lambda^N e^{-S_1 - S_2} \iint q_1(\alpha)\,q_2(\beta)\,W^c\,d\alpha\,d\beta,$$
 #

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # Reference priors and Jeffreys' prior
 #
@@ -118,7 +133,7 @@ chapter.figure(
 #
 # ## The reference priors
 #
-# The algorithm of {cite:t}`berger1992` orders the parameters in groups and works from the last group to the first.
+# The algorithm of [Berger and Bernardo (1992)](../../book/references/pareto.bib#berger1992) orders the parameters in groups and works from the last group to the first.
 # The paper runs it on boxes that grow to fill the parameter space, its equation (2.5).
 #
 # 1. Give the last group a prior proportional to $\sqrt h$, where $h$ is the determinant of its information, and
@@ -209,4 +224,4 @@ chapter.confirm(
 
 # %% [markdown]
 # The factor $\sqrt W$ tends to zero along the ridge where both shapes are large. That will be enough to make
-# [Jeffreys' posterior proper](propriety.ipynb), while the reference posterior is not.
+# [Jeffreys' posterior proper](propriety.py), while the reference posterior is not.

@@ -1,8 +1,24 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 10000, bootstrapped: 200}
-#     precise: {replications: 200000, bootstrapped: 5000, scipy_fits: 400}
+#     precise:
+#       bootstrapped: 5000
+#       replications: 200000
+#       scipy_fits: 400
+#     quick:
+#       bootstrapped: 200
+#       replications: 10000
 # ---
 
 # %% [markdown]
@@ -102,7 +118,7 @@ chapter.confirm(
 #   kinder scale. Without an estimate there is no interval, and we count neither bound as wrong.
 # - **Profile**: the rates at which $\ell$ is $1.645^2/2$ below its greatest value.
 # - **Bootstrap**: the percentile method, which takes the 5% and 95% points of the estimates from {{ resamples }} resamples
-#   {cite:p}`efron1993`. A resample without an estimate counts as $\hat\lambda = 0$. We try no refined bootstrap.
+#   ([Efron and Tibshirani, 1993](../../book/references/pareto.bib#efron1993)). A resample without an estimate counts as $\hat\lambda = 0$. We try no refined bootstrap.
 #
 # The true rate is one. A lower bound is wrong when it lies above that, and an upper bound when it lies below.
 
@@ -239,5 +255,5 @@ chapter.confirm(
 # for the rate that is far too low.
 #
 # Where the tail is light, a small sample cannot rule out the exponential limit. Then the matching prior's upper bound
-# is hardly ever wrong: it is too cautious. [The coverage map](coverage_map.ipynb) shows where that begins, and
+# is hardly ever wrong: it is too cautious. [The coverage map](coverage_map.py) shows where that begins, and
 # `calibayes lomax --coverage` checks it for [your own data](../../book/manual/lomax.md).

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # Choosing the bandwidth
 #
@@ -13,8 +28,8 @@
 #
 # Section 4 says that a wider bandwidth $h$ trades variance for bias, and that $h$ must depend suitably on $n$. It
 # describes leave-one-out cross-validation and Silverman's rule of thumb, whose constants fill its Table 2. These are
-# statements about real smoothers, which [the paper's model is not](model.ipynb). We test them on the smoother of
-# {cite:t}`nadaraya1964` and {cite:t}`watson1964`, which the paper names: $\hat g = Hy$, with
+# statements about real smoothers, which [the paper's model is not](model.py). We test them on the smoother of
+# [Nadaraya (1964)](../../book/references/regression.bib#nadaraya1964) and [Watson (1964)](../../book/references/regression.bib#watson1964), which the paper names: $\hat g = Hy$, with
 #
 # $$H_{ij} = \frac{K((t_i - t_j)/h)}{\sum_l K((t_i - t_l)/h)} .$$
 
@@ -193,7 +208,7 @@ chapter.figure(
 # $$\mathrm{AMISE}(h) = \frac{R}{nh} + \frac{h^{2v} \kappa_v^2}{(v!)^2} \int f^{(v)}(t)^2\, dt .$$
 #
 # If $f$ is normal with standard deviation $\sigma$, the minimum is at $h = C_v\, \sigma\, n^{-1/(2v+1)}$
-# {cite:p}`silverman1986`, where
+# ([Silverman, 1986](../../book/references/regression.bib#silverman1986)), where
 #
 # $$C_v = 2 \left[ \frac{\sqrt\pi\, (v!)^3\, R}{2v\, (2v)!\, \kappa_v^2} \right]^{1/(2v+1)} .$$
 
@@ -248,7 +263,7 @@ lower_moments = max(
 # ## Verdict
 #
 # The section is right. The rule of thumb is derived for estimating the density of $t$, though, and the paper uses
-# it for regression. The [working model](working_model.ipynb) learns the smoothness from the responses.
+# it for regression. The [working model](working_model.py) learns the smoothness from the responses.
 
 # %% tags=["hide-input"]
 chapter.confirm(

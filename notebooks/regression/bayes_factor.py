@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # A Bayes factor that depends on the units
 #
@@ -56,7 +71,7 @@ chapter.correct(
 # $$p(Y \mid H_0) = \pi^{-nk/2}\, \Gamma_k(n/2)\, |S_0|^{-n/2} .$$
 #
 # Under $H_1$ the prior of $\theta$ is flat, at some height $c$. In the notation of the
-# [last chapter](posterior.ipynb),
+# [last chapter](posterior.py),
 #
 # $$p(Y \mid H_1) = c\, \pi^{-mk/2}\, \Gamma_k(m/2)\, |G|^{k/2}\, |S|^{-m/2} .$$
 #
@@ -151,10 +166,10 @@ chapter.figure(
 # %% [markdown]
 # ## Verdict
 #
-# The integrals are right, but their ratio cannot be compared with the thresholds of {cite:t}`jeffreys1961`, or with 1.
+# The integrals are right, but their ratio cannot be compared with the thresholds of [Jeffreys (1961)](../../book/references/regression.bib#jeffreys1961), or with 1.
 # This does not rest on our reading of the hypotheses: it follows whenever a flat prior is integrated out of one side
 # only. The cure is a proper prior, scaled by $\Sigma$, on the coefficients under test. The
-# [working model](working_model.ipynb) has one.
+# [working model](working_model.py) has one.
 
 # %% tags=["hide-input"]
 metres, centimetres = 10 ** log10_factor(1), 10 ** log10_factor(100)

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # What the conclusions come to
 #
@@ -10,8 +25,8 @@
 #
 # ## What the paper says
 #
-# The last section restates the [posteriors](posterior.ipynb), the [predictive law](prediction.ipynb) and the reading of
-# the [Bayes factors](simulation.ipynb), which we have judged already. It adds the two findings above, each with the
+# The last section restates the [posteriors](posterior.py), the [predictive law](prediction.py) and the reading of
+# the [Bayes factors](simulation.py), which we have judged already. It adds the two findings above, each with the
 # other two parameters held fixed. The symbol of the parameter is lost from our copy, so we try all three, using the
 # exact errors of the last chapter. Both verdicts rest on that reconstruction.
 
@@ -178,9 +193,9 @@ chapter.confirm(
 # ## Verdict
 #
 # The paper's distribution theory is right. But with one $Z$ for the data set it returns the normal-theory answer, as
-# {cite:t}`zellner1976` found for Student errors, and its simulation cannot show more than that. The aim remains a good
+# [Zellner (1976)](../../book/references/regression.bib#zellner1976) found for Student errors, and its simulation cannot show more than that. The aim remains a good
 # one, and the authors recommend trying the model on real data. Three changes get there: one $Z$ for each row, a smooth
-# term with enough columns, and a proper prior on the part under test. The [next chapter](working_model.ipynb) makes
+# term with enough columns, and a proper prior on the part under test. The [next chapter](working_model.py) makes
 # them.
 #
 # ## Exercises
@@ -188,36 +203,40 @@ chapter.confirm(
 # **1.** Show that $Z \sim \mathrm{GIG}(\nu, \psi, \lambda)$ with scale matrix $\Sigma$ gives the same errors as
 # $\mathrm{GIG}(\nu, a\psi, \lambda/a)$ with $\Sigma/a$. How many of the three parameters describe the shape of the law?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # Substituting in the density shows that $aZ \sim \mathrm{GIG}(\nu, a\psi, \lambda/a)$, and $(aZ)(\Sigma/a) = Z\Sigma$.
 # Only $\nu$ and the product $\psi\lambda$ describe shape. The ratio $\psi/\lambda$ is a scale that $\Sigma$ can absorb.
-# ```
+#
+# </details>
 #
 # **2.** A response is converted from kilograms to grams in a model with $q = 5$ and $k = 2$. The other response is left
 # alone. What happens to the paper's Bayes factor?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # The factor is a posterior density of the coefficients. Five of them are multiplied by $10^3$, so it is divided by
 # $10^{15}$.
-# ```
+#
+# </details>
 #
 # **3.** With one $Z$ for each row, find the law of $Z_i$ given that row's error $e_i$. For Student errors,
 # $\mathrm{GIG}(-\eta/2, \eta, 0)$, what is $E[1/Z_i \mid e_i]$, and why does it give resistance to outliers?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # With $\delta_i = e_i^\top \Sigma^{-1} e_i$, the law is $\mathrm{GIG}(\nu - k/2,\ \psi + \delta_i,\ \lambda)$. For Student
 # errors $1/Z_i$ is then a gamma variable with mean $(\eta + k)/(\eta + \delta_i)$. That is the row's weight in least
 # squares, and it is small for a distant row. With one $Z$, all rows get the same weight, and it cancels.
-# ```
+#
+# </details>
 #
 # **4.** The paper's 95% interval covers more than 95% when $k > 1$. Which prior of the form $|\Sigma|^{-b/2}$ makes it
 # exact?
 #
-# ```{admonition} Solution
-# :class: dropdown
+# <details><summary>Solution</summary>
+#
 # Under that prior $\Sigma$ has $m + b - k - 1$ degrees of freedom, and each coefficient has $d = m + b - 2k$. The interval
 # is the classical one when $d = m$, so $b = 2k$. Jeffreys' $b = k + 1$ agrees with it only for one response.
-# ```
+#
+# </details>

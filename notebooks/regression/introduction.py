@@ -1,33 +1,43 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 20000}
-#     precise: {replications: 400000}
+#     precise:
+#       replications: 400000
+#     quick:
+#       replications: 20000
 # ---
 
 # %% [markdown]
 # # Heavy tails, or one unlucky scale?
 #
-# **Question.** {cite:t}`salih2021` replace the normal errors of a multivariate regression with a
+# **Question.** [Salih and Aboudi (2021)](../../book/references/regression.bib#salih2021) replace the normal errors of a multivariate regression with a
 # *matrix-variate Bessel* law, to cope with heavy tails. Does a data set drawn from that law have heavy tails?
 #
 # **Answer.** No. One error, followed across many data sets, has heavy tails: its kurtosis here is
 # {{ across }}, against 3 for a normal law. But within any one data set the errors are exactly normal, with a
 # variance that happened to be drawn at random. An analyst has only one data set.
 #
-# ```{admonition} What is reconstructed
-# :class: important
-# Our copy of the paper has its prose, but none of its equations, table entries or figure, and we could not
-# consult the two papers that it builds on {cite:p}`thabane2003,thabane2004`. **Every formula in this part is
-# our own derivation, and no published number can be checked.**
-#
-# The prose fixes the dimensions, the mixture of a normal with a generalised inverse Gaussian law, a
-# noninformative prior, the matrix-t results and the size of the simulation. We inferred the letters of the
-# mixing law, the exponent of the prior, the entries of the kernel matrix, the list of kernels and the
-# hypotheses tested. So *confirmed* means that what the prose says is true of the formula we derived. It
-# cannot vouch for the printed one. Equation numbers that the prose does not cite are inferred from their
-# neighbours.
-# ```
+# > **What is reconstructed.** Our copy of the paper has its prose, but none of its equations, table entries or figure, and we could not
+# > consult the two papers that it builds on ([Thabane and Drekic, 2003](../../book/references/regression.bib#thabane2003); [Thabane and Haq, 2004](../../book/references/regression.bib#thabane2004)). **Every formula in this part is
+# > our own derivation, and no published number can be checked.**
+# >
+# > The prose fixes the dimensions, the mixture of a normal with a generalised inverse Gaussian law, a
+# > noninformative prior, the matrix-t results and the size of the simulation. We inferred the letters of the
+# > mixing law, the exponent of the prior, the entries of the kernel matrix, the list of kernels and the
+# > hypotheses tested. So *confirmed* means that what the prose says is true of the formula we derived. It
+# > cannot vouch for the printed one. Equation numbers that the prose does not cite are inferred from their
+# > neighbours.
 #
 # ## What the paper says
 #
@@ -37,7 +47,7 @@
 #
 # ## One scale for the whole data set
 #
-# The [next chapter](model.ipynb) gives the law in full. With one response it is simple: draw one positive
+# The [next chapter](model.py) gives the law in full. With one response it is simple: draw one positive
 # number $Z$, draw independent standard normal $N_1, \dots, N_n$, and set
 #
 # $$e_i = \sqrt{Z}\, N_i .$$
@@ -157,7 +167,7 @@ chapter.figure(
 #
 # The law does describe errors that are dependent but uncorrelated. It does not describe a data set in which a
 # few observations lie far from the rest. That needs one $Z$ for each row, which is the
-# [working model](working_model.ipynb) at the end of this part.
+# [working model](working_model.py) at the end of this part.
 
 # %% tags=["hide-input"]
 normal_mean, within = 3 * rows / (rows + 2), one_z["kurtosis"]

@@ -1,3 +1,18 @@
+# ---
+# jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
+# ---
+
 # %% [markdown]
 # # Eight kernels
 #
@@ -22,7 +37,7 @@
 #
 # At the best $h$ the asymptotic mean integrated squared error (AMISE) is proportional to
 # $(R\sqrt{\kappa_2}/n)^{4/5}$. So two kernels do equally well when their sample sizes are in the ratio of their
-# $R\sqrt{\kappa_2}$, and that ratio is called the *efficiency* {cite:p}`silverman1986`.
+# $R\sqrt{\kappa_2}$, and that ratio is called the *efficiency* ([Silverman, 1986](../../book/references/regression.bib#silverman1986)).
 
 # %% tags=["remove-cell"]
 import numpy as np
@@ -130,7 +145,7 @@ parabola_gap = np.abs(heights - KERNELS["Epanechnikov"](u)).max()
 # ## Verdict
 #
 # The section is right. The choice among these kernels hardly matters, unlike that of the
-# [bandwidth](bandwidth.ipynb).
+# [bandwidth](bandwidth.py).
 
 # %% tags=["hide-input"]
 chapter.quote(worst=f"{table.efficiency.min():.0%}")

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 5000}
-#     precise: {replications: 200000}
+#     precise:
+#       replications: 200000
+#     quick:
+#       replications: 5000
 # ---
 
 # %% [markdown]
@@ -23,8 +36,8 @@
 #
 # $X$ holds the intercept and the linear covariates, and $W$ is an $n \times s$ matrix of kernel weights, so
 # $C = [X\ W]$ has $q = p + 1 + s$ columns. Given a scalar $Z$, the rows of $E$ are independent
-# $N(0, Z\Sigma)$, and $Z$ has a generalised inverse Gaussian (GIG) law {cite:p}`barndorff1977`. The formulas below
-# are [our reconstruction](introduction.ipynb).
+# $N(0, Z\Sigma)$, and $Z$ has a generalised inverse Gaussian (GIG) law ([Barndorff-Nielsen, 1977](../../book/references/regression.bib#barndorff1977)). The formulas below
+# are [our reconstruction](introduction.py).
 
 # %% tags=["remove-cell"]
 import mpmath
@@ -177,7 +190,7 @@ chapter.confirm(
 # | $\psi = \lambda \to \infty$ | matrix normal |
 #
 # The $t$ law here depends on $E$ through a trace. It is not the *matrix-t* law of the
-# [posterior](posterior.ipynb), which has a determinant in that place, unless $n = 1$ or $k = 1$.
+# [posterior](posterior.py), which has a determinant in that place, unless $n = 1$ or $k = 1$.
 
 # %%
 errors, stacked = samples[0], np.kron(np.eye(3), sigma)
@@ -273,7 +286,7 @@ chapter.confirm(
 #
 # How badly it fails depends on the entries of $W$, which we read as $K(t_{ij}/h)/h$: one bump, centred on zero,
 # that narrows as $n$ grows. We fit two curves with no noise at all, at evenly spread normal quantiles of $t$, and
-# compare a real [kernel smoother](bandwidth.ipynb) with the same bandwidth.
+# compare a real [kernel smoother](bandwidth.py) with the same bandwidth.
 
 # %%
 curves = {"sin 2t": lambda t: np.sin(2 * t), "t²": lambda t: t**2}

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 5000}
-#     precise: {replications: 200000}
+#     precise:
+#       replications: 200000
+#     quick:
+#       replications: 5000
 # ---
 
 # %% [markdown]
@@ -19,7 +32,7 @@
 #
 # Section 5 takes a noninformative prior from the Fisher information, conditions on $Z$, and integrates. It finds
 # a matrix-t law for $\theta$, and for $\Sigma$ a proper law outside the conjugate family. We follow the same steps,
-# with [reconstructed formulas](introduction.ipynb), and check each on a data set of 14 rows: small enough that one
+# with [reconstructed formulas](introduction.py), and check each on a data set of 14 rows: small enough that one
 # degree of freedom too many would show.
 
 # %% tags=["remove-cell"]
@@ -50,7 +63,7 @@ seed: Seed = 2021
 # ## The prior
 #
 # The information about $\theta$ does not depend on $\theta$, and that about $\Sigma$ has a determinant proportional
-# to $|\Sigma|^{-(k+1)}$. Applying Jeffreys' rule to each in turn {cite:p}`box1973` gives
+# to $|\Sigma|^{-(k+1)}$. Applying Jeffreys' rule to each in turn ([Box and Tiao, 1973](../../book/references/regression.bib#box1973)) gives
 #
 # $$p(\theta, \Sigma) \propto |\Sigma|^{-(k+1)/2} .$$
 #
@@ -395,7 +408,7 @@ normal_left_over = summarise(GIG(1, 1e9, 1e9))[2]
 # ## Verdict
 #
 # The section's results are right. They also show that the Bessel law buys nothing for $\theta$. For $\Sigma$ it adds
-# uncertainty that no amount of data removes, as the [conclusions](conclusions.ipynb) show.
+# uncertainty that no amount of data removes, as the [conclusions](conclusions.py) show.
 
 # %% tags=["hide-input"]
 chapter.confirm(

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 5000}
-#     precise: {replications: 200000}
+#     precise:
+#       replications: 200000
+#     quick:
+#       replications: 5000
 # ---
 
 # %% [markdown]
@@ -18,7 +31,7 @@
 # Section 7 gives new rows $Y_0 = C_0\theta + E_0$ errors from the Bessel law, and defines their predictive density
 # by averaging that law over the posterior. It calls this integral difficult, and so conditions on $Z$, integrates,
 # and averages over $Z$ at the end. The result is a matrix-t law, whose mean is the prediction. As ever, the formulas
-# are [our reconstruction](introduction.ipynb).
+# are [our reconstruction](introduction.py).
 
 # %% tags=["remove-cell"]
 import numpy as np
@@ -43,7 +56,7 @@ seed: Seed = 2021
 #
 # Given $Z$ and $\Sigma$, the error of prediction $D = Y_0 - C_0\hat\theta$ is the sum of the new errors and the error
 # in $\hat\theta$. It is matrix normal, with row covariance $V = I + C_0 G C_0^\top$ and column covariance $Z\Sigma$.
-# The [posterior](posterior.ipynb) of $Z\Sigma$ is inverse Wishart whatever $Z$ is, so for $n_0$ new rows
+# The [posterior](posterior.py) of $Z\Sigma$ is inverse Wishart whatever $Z$ is, so for $n_0$ new rows
 #
 # $$p(Y_0 \mid Y) \propto \bigl|S + D^\top V^{-1} D\bigr|^{-(m + n_0)/2} .$$
 #

@@ -1,8 +1,21 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 3000}
-#     precise: {replications: 400000}
+#     precise:
+#       replications: 400000
+#     quick:
+#       replications: 3000
 # ---
 
 # %% [markdown]
@@ -67,7 +80,7 @@ correlation: Annotated[float, Field(ge=-0.999, le=0.999)] = 0.4
 # ## The four models
 #
 # The design is drawn once and then held fixed, since the paper treats it as known. Each data set has
-# [one $Z$](model.ipynb).
+# [one $Z$](model.py).
 
 # %%
 design = paper_study.draw_design(rows, seed)
@@ -240,7 +253,7 @@ gap = np.abs(by_law - small_fit.log_bayes_factor(np.zeros((3, 2)))).max()
 # ## Verdict
 #
 # The tables and the figure cannot be checked against our copy. The conclusion drawn from Table 5 can, and it does not
-# hold. The [next chapter](conclusions.ipynb) takes up the conclusions drawn from Table 4.
+# hold. The [next chapter](conclusions.py) takes up the conclusions drawn from Table 4.
 
 # %% tags=["hide-input"]
 chapter.refute(

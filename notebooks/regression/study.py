@@ -1,14 +1,27 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 300}
-#     precise: {replications: 10000}
+#     precise:
+#       replications: 10000
+#     quick:
+#       replications: 300
 # ---
 
 # %% [markdown]
 # # Does the working model keep its promises?
 #
-# **Question.** The [working model](working_model.ipynb) uses approximations. Do its 95% intervals cover 95% of the time? What do heavy tails gain,
+# **Question.** The [working model](working_model.py) uses approximations. Do its 95% intervals cover 95% of the time? What do heavy tails gain,
 # and what do they cost when they are not needed? Does its Bayes factor see curves that are not there?
 #
 # **Answer.** The intervals for slopes cover {{ least_coverage }} to {{ most_coverage }} of the time. Compared with assuming normal errors, the slopes
@@ -301,5 +314,5 @@ chapter.confirm(
 # ## What the study does not show
 #
 # Every data set here has independent rows, symmetric errors and the same noise everywhere. Real data break each of these, and the
-# [next chapter](in_practice.ipynb) meets an example. The curves here are also easy to see. A faint, rapid wiggle is smoothed away, and if a
+# [next chapter](in_practice.py) meets an example. The curves here are also easy to see. A faint, rapid wiggle is smoothed away, and if a
 # linear covariate follows that wiggle, its slope absorbs it and its interval misses.

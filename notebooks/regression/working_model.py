@@ -1,15 +1,28 @@
 # ---
 # jupyter:
+#   jupytext:
+#     cell_metadata_filter: tags,-all
+#     notebook_metadata_filter: kernelspec,profiles,jupytext,-jupytext.text_representation.jupytext_version
+#     text_representation:
+#       extension: .py
+#       format_name: percent
+#       format_version: '1.3'
+#   kernelspec:
+#     display_name: Python 3 (ipykernel)
+#     language: python
+#     name: python3
 #   profiles:
-#     quick: {replications: 2000}
-#     precise: {replications: 40000}
+#     precise:
+#       replications: 40000
+#     quick:
+#       replications: 2000
 # ---
 
 # %% [markdown]
 # # The working model: one mixing variable for each row
 #
 # **Question.** The paper wants a regression with a flexible curve and heavy-tailed errors. Its
-# [single mixing variable gives least squares](posterior.ipynb), and its [Bayes factor depends on the units](bayes_factor.ipynb).
+# [single mixing variable gives least squares](posterior.py), and its [Bayes factor depends on the units](bayes_factor.py).
 # What is the smallest change that delivers what it was reaching for?
 #
 # **Answer.** Give each row its own mixing variable, and replace the kernel weights by a penalised spline. When we move
@@ -55,12 +68,12 @@ outlier_size: Annotated[Positive, Field(le=1000)] = 10.0
 #
 # **The tails.** The subscript on $z_i$ is the whole change. One $Z$ for all rows only rescales $\Sigma$. With $n$ of them,
 # a wild row can be explained by its own large $z_i$, and the spread of the $z_i$ can be learned. Two members of the GIG
-# family serve: the inverse gamma, which makes the errors Student's $t$ with $\eta$ degrees of freedom {cite:p}`lange1989`,
+# family serve: the inverse gamma, which makes the errors Student's $t$ with $\eta$ degrees of freedom ([Lange et al., 1989](../../book/references/regression.bib#lange1989)),
 # and the inverse Gaussian, which makes them normal inverse Gaussian (NIG) with $\sqrt{\psi\lambda} = \eta$. A factor can move freely between $z_i$ and $\Sigma$, so
 # we fix $E[1/z_i] = 1$. Both laws tend to the normal as $\eta$ grows.
 #
 # **The curves.** Each $f_s$ is a straight line plus $B_s\gamma_s$, where the columns of $B_s$ are rounded hinges: cubic splines
-# that change slope at one knot each {cite:p}`eilers1996`. Their straight parts are removed, and they are scaled so that their squares add up to one in an
+# that change slope at one knot each ([Eilers and Marx, 1996](../../book/references/regression.bib#eilers1996)). Their straight parts are removed, and they are scaled so that their squares add up to one in an
 # average row. The rows of $\gamma_s$ are $N(0, g_s\Sigma)$. So $\sqrt{g_s}$ is the size of the bends in units of the noise, and
 # we give it a standard half-Cauchy prior. The straight terms and $\Sigma$ keep the paper's prior.
 #
@@ -103,7 +116,7 @@ chapter.figure(
 )
 
 # %% [markdown]
-# With normal errors and no curve, every weight is one and $P = 0$. The fit should then be the [paper's posterior](posterior.ipynb):
+# With normal errors and no curve, every weight is one and $P = 0$. The fit should then be the [paper's posterior](posterior.py):
 # least squares, with $t$ intervals on $n - r - k + 1$ degrees of freedom.
 
 # %%
@@ -128,7 +141,7 @@ chapter.confirm(
 #
 # It is tempting to report $F \otimes \Sigma$ as the covariance of $\theta$. That treats the weights as known, when they were
 # chosen to suit the fit, and the intervals come out too short. We replace $\Sigma$ by the sandwich $\overline{w}\, A^{-1} V A^{-\top}$ of the
-# likelihood's curvature $A$ and the score's variance $V$ {cite:p}`huber1973`:
+# likelihood's curvature $A$ and the score's variance $V$ ([Huber, 1973](../../book/references/regression.bib#huber1973)):
 #
 # $$A = \overline{w I + 2 w' e e^\top \Sigma^{-1}}, \quad V = \overline{w^2 e e^\top}.$$
 #
@@ -214,7 +227,7 @@ chapter.confirm(
 # %% [markdown]
 # With heavy tails or several curves the factor is an **approximation**. We apply the formula to the weighted rows, with the other curves at
 # their estimated $g_s$. Those weights were chosen to suit the curve, so we then subtract what the straight model gains by choosing its own.
-# [The study](study.ipynb) measures how often the result misleads. Unlike the paper's factor, it ignores the units:
+# [The study](study.py) measures how often the result misleads. Unlike the paper's factor, it ignores the units:
 
 # %%
 rescaled = frame.assign(
@@ -311,4 +324,4 @@ chapter.confirm(
 # The guard has limits. It looks at one linear covariate at a time, so it misses a row that is odd only in a combination of them. It does not apply
 # to smooth terms, because a curve may rightly bend to a far row. `fit.leverage` shows the rows that the fit follows closely.
 #
-# One data set proves little about intervals. [The next chapter](study.ipynb) repeats the experiment.
+# One data set proves little about intervals. [The next chapter](study.py) repeats the experiment.

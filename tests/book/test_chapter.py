@@ -1,11 +1,9 @@
-import nbformat
 import numpy as np
 import pandas as pd
 import pytest
 
 from calibayes import files
-from calibayes.book import Chapter, ClaimFailure, fragments, ledger
-from calibayes.book.portable import portable
+from calibayes.book import Chapter, ClaimFailure, fragments, ledger, links
 from calibayes.book.sources import BuildError
 
 
@@ -47,14 +45,10 @@ def test_the_cache_key_follows_library_code_and_data(tmp_path, monkeypatch, name
     assert len(digests) == 2
 
 
-def test_prose_outside_the_site_is_plain_markdown(book):
-    (book.root / "book" / "references").mkdir()
-    entry = r"@book{key, author={M{\"u}ller, A. and Li, B.}, year={1999}}"
-    (book.root / "book" / "references" / "demo.bib").write_text(entry)
-    prose = "{cite:t}`key`, [here](other.ipynb) {cite:p}`key`\n"
-    prose += "```{admonition} Solution\n:class: dropdown\n$x$\n```"
-    cell = portable(nbformat.v4.new_notebook(cells=[nbformat.v4.new_markdown_cell(prose)])).cells[0]
-    assert cell.source == (
-        "Müller and Li (1999), here (Müller and Li, 1999)\n"
-        "<details><summary>Solution</summary>\n\n$x$\n\n</details>"
+def test_links_name_source_files_and_are_rewritten_for_each_viewer():
+    prose = "[Li (1999)](../../book/references/demo.bib#li), [here](other.py#top), [web](https://a.org/b.py)"
+    assert links.relink(prose, links.alone) == "Li (1999), here, [web](https://a.org/b.py)"
+    assert links.relink(prose, links.on_site) == (
+        '<a class="citation" href="../../book/bibliography.html#li">Li (1999)</a>, '
+        "[here](other.ipynb#top), [web](https://a.org/b.py)"
     )

@@ -1,6 +1,6 @@
 """The book's machinery. This module exports what a notebook needs."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -14,6 +14,7 @@ __all__ = [
     "ClaimFailure",
     "Count",
     "Field",
+    "Literal",
     "Options",
     "Positive",
     "Probability",

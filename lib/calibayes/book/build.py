@@ -14,8 +14,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from calibayes.book import execution, exports, ledger, parameters, provenance, sources
-from calibayes.book.portable import portable
+from calibayes.book import execution, exports, ledger, links, parameters, provenance, sources
 from calibayes.book.record import Record
 from calibayes.book.sources import BuildError
 from calibayes.errors import InputError
@@ -63,7 +62,7 @@ def run_chapter(name: str, plan: Plan) -> Path:
         staged = work / "chapter"
         shutil.rmtree(staged, ignore_errors=True)
         exports.write_results([record], staged)
-        exports.write_notebook(staged / f"{record.stem}.ipynb", portable(record.notebook))
+        exports.write_notebook(staged / f"{record.stem}.ipynb", links.relinked(record.notebook, links.alone))
         page = standalone.page(record, provenance.facts(record.parameters), show_code=True)
         exports.write(staged / f"{record.stem}.html", page)
         for file in files_under(staged):

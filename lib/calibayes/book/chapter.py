@@ -44,6 +44,18 @@ class Chapter:
         progress.setLevel(logging.INFO)
         progress.handlers = [logging.StreamHandler()]
 
+    def reserve_answer(self) -> None:
+        """Keep this cell's output for the chapter's answer, which a later cell gives."""
+        _display(_markdown("*The answer appears here when every cell has run.*"), self.name, answer="")
+
+    def answer(self, markdown: str) -> None:
+        """Put the answer in the place reserved for it. Other pages can quote it as ``answer``."""
+        _display(_markdown(f"**Answer.** {markdown}"), self.name, update=True, answer=markdown)
+
+    def write(self, markdown: str) -> None:
+        """Show computed prose. It is Markdown, with mathematics and links as in a text cell."""
+        _display(_markdown(markdown))
+
     def confirm(self, claim_id: str, shown: Truth, evidence: str, *, decidable: Truth = True) -> None:
         """Record that a claim is true as stated.
 
@@ -59,6 +71,14 @@ class Chapter:
             False when the reader's parameters cannot decide the claim, which is then inconclusive.
         """
         self._judge(claim_id, "confirmed", shown, evidence, decidable)
+
+    def rederive(self, claim_id: str, shown: Truth, evidence: str, *, decidable: Truth = True) -> None:
+        """Record, as :meth:`confirm` does, that our own version of a lost formula holds."""
+        self._judge(claim_id, "rederived", shown, evidence, decidable)
+
+    def erratum(self, claim_id: str, shown: Truth, evidence: str, *, decidable: Truth = True) -> None:
+        """Record, as :meth:`confirm` does, that the source has a slip that changes no result."""
+        self._judge(claim_id, "erratum", shown, evidence, decidable)
 
     def correct(self, claim_id: str, shown: Truth, evidence: str, *, decidable: Truth = True) -> None:
         """Record, as :meth:`confirm` does, that a claim is wrong as stated and that our version holds."""
@@ -89,9 +109,8 @@ class Chapter:
         _show(fragments.claim(checked), f"{verdict}: {evidence}", claim=checked.model_dump())
 
     def quote(self, **texts: object) -> None:
-        """Give the text of each ``{{ name }}`` in this notebook's prose."""
-        quotes = {name: str(text) for name, text in texts.items()}
-        _display({"text/plain": "\n".join(f"{name}: {text}" for name, text in quotes.items())}, quotes=quotes)
+        """Give the text that a build puts for ``{{ PART/CHAPTER.name }}``, or here for ``{{ name }}``."""
+        _display({"text/plain": ""}, quotes={name: str(text) for name, text in texts.items()})
 
     def say(self, text: str) -> None:
         """Show computed sentences, as plain text."""
@@ -104,17 +123,48 @@ class Chapter:
         tex = " ".join(term if isinstance(term, str) else latex(term) for term in terms)
         _display({"text/latex": f"$${tex}$$", "text/plain": tex})
 
-    def table(self, frame: pd.DataFrame, caption: str, *, name: str | None = None, digits: int = 4) -> None:
-        """Show a table. With a ``name``, the build also writes it as ``tables/NAME.csv``."""
+    def table(
+        self,
+        frame: pd.DataFrame,
+        caption: str,
+        *,
+        name: str | None = None,
+        digits: int = 4,
+        labels: Mapping[str, str] | None = None,
+        noisy: Sequence[str] = (),
+        folded: bool | None = None,
+    ) -> None:
+        """Show a table. A column ``X_se`` is the standard error of ``X``, and is shown beside it after ±.
+
+        Parameters
+        ----------
+        frame
+            Its columns may have two levels.
+        caption
+            What the table shows.
+        name
+            The build also writes the table as ``tables/NAME.csv``, which ``calibayes compare`` reads.
+        digits
+            The significant digits on the page.
+        labels
+            The header of each column on the page, if not its name with spaces for underscores.
+        noisy
+            The columns that change with the seed and have no standard error, so cannot be compared.
+        folded
+            Whether the rows are hidden until the reader asks. By default a long table's are.
+        """
         if any(frame.index.names) or frame.index.dtype.kind not in "iu":
             frame = frame.reset_index(names=[level or "" for level in frame.index.names])
+        if unknown := {*noisy, *(labels or ())} - set(frame.columns):
+            raise BuildError(f"The table {caption!r} has no column {', '.join(sorted(unknown))}.")
         record = {}
         if name:
-            record["table"] = {
-                "name": _file_name(name),
-                "csv": frame.to_csv(index=False, lineterminator="\n"),
-            }
-        _show(fragments.table(frame, caption, digits), caption, **record)
+            flat = [
+                " ".join(map(str, key)).strip() if isinstance(key, tuple) else key for key in frame.columns
+            ]
+            csv = frame.set_axis(flat, axis=1).to_csv(index=False, lineterminator="\n")
+            record["table"] = {"name": _file_name(name), "csv": csv, "noisy": list(noisy)}
+        _show(fragments.table(frame, caption, digits, labels, folded), caption, **record)
 
     def findings(self, findings: Findings) -> None:
         """Show the facts, tables and remarks of an analysis."""
@@ -163,7 +213,11 @@ def _show(html: str, text: str, **record: Any) -> None:
     )
 
 
-def _display(bundle: dict[str, str], **record: Any) -> None:
+def _markdown(text: str) -> dict[str, str]:
+    return {"text/markdown": text, "text/plain": text}
+
+
+def _display(bundle: dict[str, str], place: str | None = None, update: bool = False, **record: Any) -> None:
     from IPython.display import display
 
-    display(bundle, raw=True, metadata={RECORD: record})
+    display(bundle, raw=True, metadata={RECORD: record}, display_id=place, update=update)

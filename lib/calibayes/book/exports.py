@@ -19,7 +19,7 @@ IMAGE = re.compile(
     r'<img data-file="(?P<file>[^"]+)" src="data:image/png;base64,(?P<png>[^"]+)"(?P<rest>[^>]*)>'
 )
 
-_CLAIM_COLUMNS = ("id", "paper", "claim", "verdict", "evidence", "page")
+_CLAIM_COLUMNS = ("id", "paper", "claim", "verdict", "evidence", "page", "where", "basis")
 
 
 def write(path: Path, content: str | bytes) -> None:

@@ -7,10 +7,11 @@ import io
 import json
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from calibayes.analysis.findings import readable
-from calibayes.book.ledger import Claim
+from calibayes.book.ledger import BASES, Claim
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -35,11 +36,16 @@ def badge(verdict: str) -> str:
     return f'<span class="verdict {verdict}">{verdict}</span>'
 
 
+def basis(checked: Claim) -> str:
+    return f'<span class="basis {checked.basis}">rests on {BASES[checked.basis]}</span>'
+
+
 def claim(checked: Claim, link: str | None = None) -> str:
     more = f' <a href="{link}">See the check.</a>' if link else ""
+    words = f'<p class="words">The source says: “{escape(checked.words)}”</p>' if checked.words else ""
     return (
-        f'<div class="claim {checked.verdict}" id="{checked.id}">'
-        f"<p>{badge(checked.verdict)} <strong>{escape(checked.where)}.</strong> {escape(checked.claim)}</p>"
+        f'<div class="claim {checked.verdict}" id="{checked.id}"><p>{badge(checked.verdict)} '
+        f"<strong>{escape(checked.where)}.</strong> {escape(checked.claim)} {basis(checked)}</p>{words}"
         f'<p class="evidence">{escape(checked.evidence)}{more}</p></div>'
     )
 
@@ -86,23 +92,55 @@ def explorer(
     )
 
 
-def table(frame: pd.DataFrame, caption: str, digits: int = 4) -> str:
-    kinds = [' class="number"' if dtype.kind in "iuf" else "" for dtype in frame.dtypes]
+def table(
+    frame: pd.DataFrame,
+    caption: str,
+    digits: int = 4,
+    labels: Mapping[str, str] | None = None,
+    folded: bool | None = None,
+) -> str:
+    shown = frame.head(_SHOWN_ROWS)
+    errors = {f"{name}_se" for name in shown.columns}
+    names, kinds, columns = [], [], []
+    for name, column in shown.items():
+        if name in errors:
+            continue
+        texts = [readable(value, digits) for value in column]
+        if f"{name}_se" in shown.columns:
+            pairs = zip(texts, shown[f"{name}_se"], strict=True)
+            texts = [f"{text} ± {readable(error, 2)}" if error > 0 else text for text, error in pairs]
+        names.append(name if isinstance(name, tuple) else ((labels or {}).get(name) or _in_words(name),))
+        kinds.append(' class="number"' if column.dtype.kind in "iuf" else "")
+        columns.append(texts)
 
     def row(values: Any, tag: str) -> str:
-        texts = (escape(readable(value, digits)) for value in values)
-        cells = (f"<{tag}{kind}>{text}</{tag}>" for kind, text in zip(kinds, texts, strict=True))
+        cells = (f"<{tag}{kind}>{escape(text)}</{tag}>" for kind, text in zip(kinds, values, strict=True))
         return f"<tr>{''.join(cells)}</tr>"
 
-    body = "".join(row(values, "td") for values in frame.head(_SHOWN_ROWS).itertuples(index=False))
-    grid = f"<table><thead>{row(frame.columns, 'th')}</thead><tbody>{body}</tbody></table>"
-    grid = f'<div class="scroll" tabindex="0">{grid}</div>'
-    if len(frame) > _OPEN_ROWS:
+    head = "".join(
+        _spanning_row([name[:level] for name in names]) for level in range(1, shown.columns.nlevels)
+    )
+    head += row([readable(name[-1]) for name in names], "th")
+    body = "".join(row(values, "td") for values in zip(*columns, strict=True))
+    grid = f'<div class="scroll" tabindex="0"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
+    if len(frame) > _OPEN_ROWS if folded is None else folded:
         which = f"the first {_SHOWN_ROWS} of" if len(frame) > _SHOWN_ROWS else "all"
         grid = f"<details><summary>Show {which} {len(frame):,} rows</summary>{grid}</details>"
     return (
         f'<div class="data-table"><p class="table-caption">{escape(caption)} {DOWNLOAD_SLOT}</p>{grid}</div>'
     )
+
+
+def _in_words(name: Any) -> str:
+    return readable(name).replace("_", " ")
+
+
+def _spanning_row(names: Sequence[tuple[Any, ...]]) -> str:
+    cells = (
+        f'<th class="span" colspan="{len(list(alike))}">{escape(readable(name[-1]))}</th>'
+        for name, alike in groupby(names)
+    )
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 def facts(values: Mapping[str, str]) -> str:

@@ -15,16 +15,22 @@ OWN = "This book"
 
 #: Each verdict with its meaning.
 VERDICTS = {
-    "confirmed": "true as stated",
+    "confirmed": "we can read the claim, and it holds as its authors meant it",
+    "rederived": "our copy has lost the formula; we derived and checked our own",
+    "erratum": "a slip of the pen that changes no result",
     "corrected": "wrong as stated; we give the right version",
-    "refuted": "false, or not supported",
-    "unverifiable": "something needed to check it is missing",
+    "refuted": "false, on the reading most favourable to its authors",
+    "unverifiable": "something needed to check it is missing, and we name it",
     "inconclusive": "the parameters of this run cannot decide it",
 }
+#: The verdicts that find fault with a source.
+ADVERSE = ("erratum", "corrected", "refuted")
+#: What a verdict can rest on.
+BASES = {"printed": "printed text", "reconstructed": "our reconstruction", "ours": "our own work"}
 
 
 class Claim(BaseModel):
-    """One entry of the ledger. ``evidence`` is filled in when its chapter checks it."""
+    """One entry of the ledger. ``words`` are the source's own, and its chapter fills in ``evidence``."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -33,7 +39,11 @@ class Claim(BaseModel):
     chapter: str
     where: str
     claim: str
-    verdict: Literal["confirmed", "corrected", "refuted", "unverifiable", "inconclusive"]
+    verdict: Literal[
+        "confirmed", "rederived", "erratum", "corrected", "refuted", "unverifiable", "inconclusive"
+    ]
+    basis: Literal["printed", "reconstructed", "ours"]
+    words: str = ""
     evidence: str = ""
 
     @property
@@ -56,8 +66,9 @@ def load(part: str = "*") -> list[Claim]:
     for path in sorted((sources.root() / "notebooks").glob(f"{part}/claims*.yml")):
         listed = sources.read_yaml(path)
         try:
+            usual = {"basis": "ours" if listed["paper"] == OWN else "printed"}
             claims += [
-                Claim(paper=listed["paper"], chapter=f"{path.parent.name}/{name}", **entry)
+                Claim(paper=listed["paper"], chapter=f"{path.parent.name}/{name}", **usual | entry)
                 for name, entries in listed["chapters"].items()
                 for entry in entries
             ]

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import copy
 import re
 
 from nbformat import NotebookNode
 
-from calibayes.book import exports, fragments, provenance, sources
+from calibayes.book import exports, fragments, links, provenance, sources
 from calibayes.book.record import Record, recorded
 
 _TOP = "../.."
@@ -33,22 +32,9 @@ def _rerun_section(record: Record) -> str:
     )
 
 
-def _undecided_notice(record: Record) -> str:
-    links = [
-        f'<a href="#{claim.id}">{claim.id}</a>' for claim in record.claims if claim.verdict == "inconclusive"
-    ]
-    if not links:
-        return ""
-    return (
-        f'\n\n<div class="claim inconclusive"><p>{fragments.badge("inconclusive")} '
-        f"The parameters of this run cannot decide {', '.join(links)}. "
-        "The prose describes what the default parameters show.</p></div>\n"
-    )
-
-
 def page(record: Record) -> NotebookNode:
     """The notebook with its pictures and tables linked as files, and with how to rerun it."""
-    notebook = copy.deepcopy(record.notebook)
+    notebook = links.relinked(record.notebook, links.on_site)
     for cell in notebook.cells:
         if "parameters" in sources.tags(cell):
             cell.metadata.tags.append("hide-input")
@@ -63,8 +49,5 @@ def page(record: Record) -> NotebookNode:
                     html = html.replace(fragments.DOWNLOAD_SLOT, link)
                 output.data["text/html"] = exports.IMAGE.sub(_linked_image, html)
                 output.metadata = {}
-    opening = next(cell for cell in notebook.cells if cell.cell_type == "markdown")
-    title, _, rest = opening.source.partition("\n")
-    opening.source = f"{title}{_undecided_notice(record)}\n{rest}"
     notebook.cells.append(_markdown("rerun", _rerun_section(record)))
     return notebook

@@ -42,9 +42,19 @@ def _has_empty_list(value: Any) -> bool:
     return isinstance(value, list) and (not value or any(map(_has_empty_list, value)))
 
 
+def _with_own_kinds(notebook: NotebookNode) -> dict[str, Any]:
+    """papermill reads only plain annotations, so a chapter names its kinds in a cell tagged ``kinds``."""
+    namespace: dict[str, Any] = dict(kinds.NAMESPACE)
+    for cell in notebook.cells:
+        if "kinds" in sources.tags(cell):
+            exec(cell.source, namespace)
+    return namespace
+
+
 def declared(chapter: str, notebook: NotebookNode) -> dict[str, Parameter]:
     """The annotated assignments of the cell tagged ``parameters``."""
     code = "\n".join(cell.source for cell in notebook.cells if "parameters" in sources.tags(cell))
+    namespace = _with_own_kinds(notebook)
     parameters = {}
     for line in ast.parse(code).body:
         if not (isinstance(line, ast.AnnAssign) and isinstance(line.target, ast.Name) and line.value):
@@ -52,9 +62,7 @@ def declared(chapter: str, notebook: NotebookNode) -> dict[str, Parameter]:
                 f"{chapter}: write each parameter as 'name: Kind = value', not {ast.unparse(line)!r}."
             )
         # The notebook is our own code, and is about to be run whole.
-        kind, default = (
-            eval(ast.unparse(node), dict(kinds.NAMESPACE)) for node in (line.annotation, line.value)
-        )
+        kind, default = (eval(ast.unparse(node), namespace) for node in (line.annotation, line.value))
         parameters[line.target.id] = Parameter(
             default, TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
         )

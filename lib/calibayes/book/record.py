@@ -50,6 +50,11 @@ class Record:
     ) -> Record:
         """Join the source's prose with the code cells that papermill executed."""
         quotes = {key: text for found in _harvest(executed, "quotes") for key, text in found.items()}
+        for cell in executed.cells:
+            for output in cell.outputs:
+                if (answer := recorded(output, "answer")) == "":
+                    raise BuildError(f"{name}: a place is reserved for the answer, and no cell gives it.")
+                quotes |= {"answer": answer} if answer else {}
         # The values that papermill injected replace the defaults, so that a reader finds one cell to edit.
         injected = [cell for cell in executed.cells if "injected-parameters" in sources.tags(cell)]
         code = (cell for cell in executed.cells if cell not in injected)

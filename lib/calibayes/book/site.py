@@ -8,9 +8,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from calibayes.book import exports, ledger, pages, scoreboard, sources
+from calibayes.book import exports, ledger, links, pages, scoreboard, sources
 from calibayes.book.execution import environment_digest
-from calibayes.book.portable import portable
 from calibayes.book.record import Record, fill
 from calibayes.book.sources import BuildError
 from calibayes.files import digest, digest_of_files, files_under
@@ -60,7 +59,8 @@ def stage(records: Sequence[Record], folder: Path) -> None:
     for record in records:
         exports.write_notebook(folder / "notebooks" / f"{record.name}.ipynb", pages.page(record))
         exports.write_notebook(
-            folder / "_files" / "downloads" / f"{record.stem}.ipynb", portable(record.notebook)
+            folder / "_files" / "downloads" / f"{record.stem}.ipynb",
+            links.relinked(record.notebook, links.alone),
         )
 
     claims = [claim for record in records for claim in record.claims]

@@ -11,8 +11,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
-from calibayes.book import fragments, sources
-from calibayes.book.portable import portable
+from calibayes.book import fragments, links, sources
 from calibayes.book.record import Record, recorded
 
 _PAGE = """<!doctype html>
@@ -43,6 +42,8 @@ def _output(output: NotebookNode) -> str:
             address = f"data:text/csv;base64,{base64.b64encode(table['csv'].encode()).decode()}"
             link = f'<a download="{table["name"]}.csv" href="{address}">CSV</a>'
         return f'<div class="scroll">{data["text/html"].replace(fragments.DOWNLOAD_SLOT, link)}</div>'
+    if "text/markdown" in data:
+        return _markdown.render(data["text/markdown"])
     if "text/latex" in data:
         return f'<div class="math block">{_tex(data["text/latex"].strip("$"), {"display_mode": True})}</div>'
     return f"<pre>{escape(output.get('text') or data.get('text/plain', ''))}</pre>"
@@ -62,7 +63,7 @@ def _cell(cell: NotebookNode, show_code: bool) -> str:
 
 def page(record: Record, facts: Mapping[str, str], *, show_code: bool) -> str:
     """The page, ending with ``facts`` about how it was made."""
-    body = "\n".join(_cell(cell, show_code) for cell in portable(record.notebook).cells)
+    body = "\n".join(_cell(cell, show_code) for cell in links.relinked(record.notebook, links.alone).cells)
     scripts = ""
     if 'class="math ' in body:
         mathjax = sources.mathjax().read_text(encoding="utf-8")
