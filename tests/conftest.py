@@ -21,10 +21,11 @@ def external_data():
 @pytest.fixture
 def run_chapter(monkeypatch):
     """Execute a notebook in this process, where a test can plant faults, and return its variables."""
-    from calibayes.book import fragments, parameters, sources
+    from calibayes.book import parameters, sources
+    from calibayes.display import html
 
     # No verdict depends on a picture, and drawing is most of a chapter's time.
-    monkeypatch.setattr(fragments, "image", lambda *arguments: "")
+    monkeypatch.setattr(html, "image", lambda *arguments: "")
 
     def run(chapter, profile="paper", **overrides):
         notebook = sources.read(chapter)

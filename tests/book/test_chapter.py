@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from calibayes import files
-from calibayes.book import Chapter, ClaimFailure, fragments, ledger, links
+from calibayes.book import Chapter, ClaimFailure, ledger, links
 from calibayes.book.sources import BuildError
+from calibayes.display.html import table
 
 
 @pytest.mark.parametrize(
@@ -29,7 +30,7 @@ def test_a_claim_is_listed_once(book):
 
 
 def test_text_stays_text_and_long_tables_fold():
-    html = fragments.table(pd.DataFrame({"<i>": ["<script>"] * 20}), "<b>")
+    html = table(pd.DataFrame({"<i>": ["<script>"] * 20}), "<b>")
     assert not any(tag in html for tag in ("<i>", "<script>", "<b>"))
     assert "<details>" in html
 

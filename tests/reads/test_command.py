@@ -9,7 +9,6 @@ import pytest
 from typer.testing import CliRunner
 
 from calibayes import mutations
-from calibayes.analysis import call as analysis
 from calibayes.cli import app
 from calibayes.errors import InputError
 
@@ -260,16 +259,6 @@ def test_no_calls_make_a_vcf_without_records(table, bcftools, tmp_path):
 def test_an_input_is_never_overwritten(table, option):
     with pytest.raises(InputError, match=r"an input|end its name in \.html"):
         call(table, option, table)
-
-
-def test_a_report_does_not_count_the_reads_again(deep, tmp_path, monkeypatch):
-    def report(chapter, request):
-        monkeypatch.setattr(analysis, "count_reads", None)
-        return analysis.run(analysis.Request(**request)).findings.to_json()
-
-    monkeypatch.setattr("calibayes.book.report.make_report", report)
-    found = call("--test", deep.test, "--control", deep.control, "--report", tmp_path / "r.html")
-    assert json.loads((tmp_path / "r.html").read_text()) == found
 
 
 def test_data_without_a_testable_position_are_refused(tmp_path):

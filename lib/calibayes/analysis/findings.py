@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,17 +12,17 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from calibayes.display import Span, heading, printable, readable
+from calibayes.display.columns import as_given, cells
+from calibayes.results import Caution
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+__all__ = ["Findings", "Plot", "Span", "readable"]
+
 _SUMMARY_ROWS = 25
-
-
-class Span(NamedTuple):
-    """The ends of an interval, which a summary joins with "to"."""
-
-    lower: float
-    upper: float
+_SUMMARY_WIDTH = 100
 
 
 class Plot(NamedTuple):
@@ -56,6 +55,8 @@ class Findings:
         The figures of a report, the main one first.
     definitions
         The meaning of each term that these findings use.
+    labels
+        What a reader sees for a fact's key, a table's key or a column's name, if not the key in words.
     """
 
     title: str
@@ -66,11 +67,30 @@ class Findings:
     answer: str = ""
     plots: Sequence[Plot] = ()
     definitions: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def cautions(self) -> list[str]:
+        """The remarks that undermine the answer."""
+        return [remark for remark in self.remarks if isinstance(remark, Caution)]
+
+    @property
+    def other_remarks(self) -> list[str]:
+        return [remark for remark in self.remarks if not isinstance(remark, Caution)]
+
+    def heading(self, key: str) -> str:
+        """What a reader sees for the key of a fact or a table."""
+        return self.labels.get(key) or heading(key)
+
+    def readable_facts(self) -> dict[str, str]:
+        return {self.heading(key): as_given(value) for key, value in self.facts.items()}
 
     def to_json(self) -> str:
         """Everything, as strict JSON: a value that is missing or infinite becomes null."""
         content = {
             "title": self.title,
+            "answer": self.answer,
+            "cautions": self.cautions,
             **self.facts,
             **self.tables,
             "remarks": self.remarks,
@@ -80,49 +100,35 @@ class Findings:
 
     def to_text(self) -> str:
         """A short summary for a terminal."""
-        width = max((len(heading(key)) for key in self.facts), default=0)
-        facts = [f"  {heading(key):<{width}}  {readable(value)}" for key, value in self.facts.items()]
-        blocks = ["\n".join([printable(self.title), *facts])]
-        blocks += [f"{heading(key)}\n{_table_text(frame)}" for key, frame in self.tables.items()]
-        blocks += [textwrap.fill(printable(remark), 100) for remark in self.remarks]
-        return "\n\n".join(blocks)
+        facts = self.readable_facts()
+        width = max(map(len, facts), default=0)
+        blocks = [
+            printable(self.title),
+            _wrapped(self.answer),
+            *(_wrapped(caution, "! Caution: ") for caution in self.cautions),
+            "\n".join(f"  {name:<{width}}  {text}" for name, text in facts.items()),
+            *(f"{self.heading(key)}\n{_table_text(rows, self.labels)}" for key, rows in self.tables.items()),
+            *map(_wrapped, self.other_remarks),
+        ]
+        return "\n\n".join(filter(None, blocks))
 
 
-def heading(key: str) -> str:
-    """A snake_case key in words."""
-    words = re.sub(r"^p (.+)", r"\1 (p-value)", printable(key).replace("_", " "))
-    return words[:1].upper() + words[1:]
+def _wrapped(text: str, first: str = "") -> str:
+    return textwrap.fill(printable(text), _SUMMARY_WIDTH, initial_indent=first, subsequent_indent=first[:2])
 
 
-def printable(text: str) -> str:
-    """Text in which control characters are spelt out, so that a label cannot drive a terminal."""
-    return "".join(letter if letter.isprintable() else repr(letter)[1:-1] for letter in text)
-
-
-def readable(value: Any, digits: int = 4) -> str:
-    """One value as a reader wants it: a few significant digits, and no exponent at everyday sizes."""
-    if isinstance(value, Mapping):
-        return ", ".join(f"{readable(key)}: {readable(item, digits)}" for key, item in value.items())
-    if isinstance(value, list | tuple | np.ndarray):
-        return (" to " if isinstance(value, Span) else ", ").join(readable(item, digits) for item in value)
-    if pd.isna(value):
-        return "–"
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if 10**digits - 0.5 <= abs(float(value)) < 1e12 else f"{value:.{digits}g}"
-    return printable(str(value))
-
-
-def _table_text(frame: pd.DataFrame) -> str:
+def _table_text(frame: pd.DataFrame, labels: Mapping[str, str]) -> str:
     if frame.empty:
         return "  none"
-    shown = (
-        frame.head(_SUMMARY_ROWS).astype(object).map(readable).rename(columns=readable).to_string(index=False)
-    )
+    columns = [
+        [readable(labels.get(name, name)), *texts]
+        for name, texts in cells(frame.head(_SUMMARY_ROWS), given=True)
+    ]
+    padded = [[text.rjust(max(map(len, column))) for text in column] for column in columns]
+    lines = ["  ".join(row) for row in zip(*padded, strict=True)]
     if len(frame) > _SUMMARY_ROWS:
-        shown += f"\n... and {len(frame) - _SUMMARY_ROWS:,} more rows (see --json)"
-    return textwrap.indent(shown, "  ")
+        lines.append(f"... and {len(frame) - _SUMMARY_ROWS:,} more rows (see --json)")
+    return textwrap.indent("\n".join(lines), "  ")
 
 
 def _plain(value: Any) -> Any:

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from calibayes.analysis.findings import Findings, heading, readable
+from calibayes.analysis import report
+from calibayes.analysis.findings import Findings
 from calibayes.book import fragments, ledger
 from calibayes.book.ledger import ClaimFailure
 from calibayes.book.sources import BuildError
+from calibayes.display import html
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -114,7 +116,7 @@ class Chapter:
 
     def say(self, text: str) -> None:
         """Show computed sentences, as plain text."""
-        _show(fragments.paragraph(text), text)
+        _show(html.paragraph(text), text)
 
     def math(self, *terms: object) -> None:
         """Show a formula made of TeX strings and SymPy expressions."""
@@ -129,7 +131,7 @@ class Chapter:
         caption: str,
         *,
         name: str | None = None,
-        digits: int = 4,
+        digits: int | None = None,
         labels: Mapping[str, str] | None = None,
         noisy: Sequence[str] = (),
         folded: bool | None = None,
@@ -145,7 +147,7 @@ class Chapter:
         name
             The build also writes the table as ``tables/NAME.csv``, which ``calibayes compare`` reads.
         digits
-            The significant digits on the page.
+            The significant digits on the page. By default four, and for an interval those that it needs.
         labels
             The header of each column on the page, if not its name with spaces for underscores.
         noisy
@@ -164,24 +166,16 @@ class Chapter:
             ]
             csv = frame.set_axis(flat, axis=1).to_csv(index=False, lineterminator="\n")
             record["table"] = {"name": _file_name(name), "csv": csv, "noisy": list(noisy)}
-        _show(fragments.table(frame, caption, digits, labels, folded), caption, **record)
+        _show(html.table(frame, caption, digits, labels, folded), caption, **record)
 
     def findings(self, findings: Findings) -> None:
-        """Show the facts, tables and remarks of an analysis."""
-        facts = {heading(key): readable(value) for key, value in findings.facts.items()}
-        _show(fragments.facts(facts), findings.title)
-        for key, frame in findings.tables.items():
-            if frame.empty:
-                self.say(f"{heading(key)}: none.")
-            else:
-                self.table(frame.reset_index(drop=True), heading(key))
-        for remark in findings.remarks:
-            self.say(remark)
+        """Show an analysis as its report does, without the figures and the definitions."""
+        _show(report.opening(findings) + report.details(findings), findings.answer or findings.title)
 
     def figure(self, figure: Figure, caption: str, alt: str, *, name: str | None = None) -> None:
         """Show a figure. A ``name`` lets other pages use it as ``figures/NAME.png``."""
-        picture = fragments.image(figure, _file_name(name) if name else self._next_figure(), alt)
-        _show(fragments.figure(picture, caption), caption)
+        picture = html.image(figure, _file_name(name) if name else self._next_figure(), alt)
+        _show(html.figure(picture, caption), caption)
 
     def explorer(
         self, draw: Callable[..., Figure], controls: Mapping[str, Sequence[Any]], caption: str, alt: str
@@ -192,9 +186,7 @@ class Chapter:
         for combination in product(*map(enumerate, controls.values())):
             place, values = zip(*combination, strict=True)
             setting = ", ".join(f"{label} {value}" for label, value in zip(controls, values, strict=True))
-            frames[place] = fragments.image(
-                draw(*values), f"{file}-{len(frames) + 1}", f"{alt} Here: {setting}."
-            )
+            frames[place] = html.image(draw(*values), f"{file}-{len(frames) + 1}", f"{alt} Here: {setting}.")
         _show(fragments.explorer(frames, controls, caption), caption)
 
     def _next_figure(self) -> str:
@@ -207,9 +199,9 @@ def _file_name(name: str) -> str:
     return name
 
 
-def _show(html: str, text: str, **record: Any) -> None:
+def _show(content: str, text: str, **record: Any) -> None:
     _display(
-        {"text/html": f'<div class="calibayes mathjax_ignore">{html}</div>', "text/plain": text}, **record
+        {"text/html": f'<div class="calibayes mathjax_ignore">{content}</div>', "text/plain": text}, **record
     )
 
 

@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 from calibayes.book.record import Record
 from calibayes.book.sources import BuildError
 
-#: An image as ``fragments.image`` writes it.
+#: An image as ``display.html.image`` writes it.
 IMAGE = re.compile(
     r'<img data-file="(?P<file>[^"]+)" src="data:image/png;base64,(?P<png>[^"]+)"(?P<rest>[^>]*)>'
 )

@@ -6,8 +6,9 @@ import re
 
 from nbformat import NotebookNode
 
-from calibayes.book import exports, fragments, links, provenance, sources
+from calibayes.book import exports, links, provenance, sources
 from calibayes.book.record import Record, recorded
+from calibayes.display.html import DOWNLOAD_SLOT, facts
 
 _TOP = "../.."
 
@@ -28,7 +29,7 @@ def _rerun_section(record: Record) -> str:
         f'<p><a download href="{download}">Download the notebook</a> '
         "and open it in Jupyter, or run this command.</p>\n\n"
         f"```bash\n{provenance.command(record.name, record.parameters)}\n```\n\n"
-        f'<div class="calibayes">{fragments.facts(provenance.facts(record.parameters))}</div>\n'
+        f'<div class="calibayes">{facts(provenance.facts(record.parameters))}</div>\n'
     )
 
 
@@ -46,7 +47,7 @@ def page(record: Record) -> NotebookNode:
             if html := output.get("data", {}).get("text/html"):
                 if table := recorded(output, "table"):
                     link = f'<a download href="{_TOP}/tables/{table["name"]}.csv">Download CSV</a>'
-                    html = html.replace(fragments.DOWNLOAD_SLOT, link)
+                    html = html.replace(DOWNLOAD_SLOT, link)
                 output.data["text/html"] = exports.IMAGE.sub(_linked_image, html)
                 output.metadata = {}
     notebook.cells.append(_markdown("rerun", _rerun_section(record)))

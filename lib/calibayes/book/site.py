@@ -12,6 +12,7 @@ from calibayes.book import exports, ledger, links, pages, scoreboard, sources
 from calibayes.book.execution import environment_digest
 from calibayes.book.record import Record, fill
 from calibayes.book.sources import BuildError
+from calibayes.display.html import STYLESHEET
 from calibayes.files import digest, digest_of_files, files_under
 
 _log = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ def stage(records: Sequence[Record], folder: Path) -> None:
         exports.write(folder / file.relative_to(root), file.read_bytes())
     exports.write(folder / "references.bib", sources.bibliography())
     exports.write(folder / "book" / "_static" / "mathjax.js", sources.mathjax().read_bytes())
+    exports.write(folder / "book" / "_static" / STYLESHEET.name, STYLESHEET.read_bytes())
     exports.write_results(records, folder / "_files")
     for record in records:
         exports.write_notebook(folder / "notebooks" / f"{record.name}.ipynb", pages.page(record))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 from collections.abc import Mapping
 from html import escape
 from typing import Any
@@ -11,17 +10,10 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
-from calibayes.book import fragments, links, sources
+from calibayes.book import links, sources
 from calibayes.book.record import Record, recorded
+from calibayes.display import html
 
-_PAGE = """<!doctype html>
-<html lang="en"><head><meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{title}</title><link rel="icon" href="data:,"><style>{style}</style></head>
-<body class="standalone"><main>{body}
-<footer class="calibayes mathjax_ignore"><h2>How this page was made</h2>{facts}</footer></main>
-{scripts}</body></html>
-"""
 _ONLY_MARKED_MATH = (
     "MathJax = {options: {enableMenu: false, ignoreHtmlClass: 'standalone', processHtmlClass: 'math'}}"
 )
@@ -39,9 +31,8 @@ def _output(output: NotebookNode) -> str:
     if "text/html" in data:
         link = ""
         if table := recorded(output, "table"):
-            address = f"data:text/csv;base64,{base64.b64encode(table['csv'].encode()).decode()}"
-            link = f'<a download="{table["name"]}.csv" href="{address}">CSV</a>'
-        return f'<div class="scroll">{data["text/html"].replace(fragments.DOWNLOAD_SLOT, link)}</div>'
+            link = html.download(table["name"], table["csv"])
+        return f'<div class="scroll">{data["text/html"].replace(html.DOWNLOAD_SLOT, link)}</div>'
     if "text/markdown" in data:
         return _markdown.render(data["text/markdown"])
     if "text/latex" in data:
@@ -68,7 +59,4 @@ def page(record: Record, facts: Mapping[str, str], *, show_code: bool) -> str:
     if 'class="math ' in body:
         mathjax = sources.mathjax().read_text(encoding="utf-8")
         scripts = f"<script>{_ONLY_MARKED_MATH}</script><script>{mathjax}</script>"
-    style = (sources.root() / "book" / "_static" / "outputs.css").read_text(encoding="utf-8")
-    return _PAGE.format(
-        title=escape(record.title), style=style, body=body, facts=fragments.facts(facts), scripts=scripts
-    )
+    return html.page(record.title, body, facts, scripts)

@@ -1,15 +1,13 @@
 """``calibayes call``: rare substitutions from alignments, a VCF file or a count table."""
 
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from typer import Argument, Option
 
-from calibayes.cli.common import TABLE_ENDINGS, Decimal, Json, Report, Sheet, deliver, ending_in
+from calibayes.cli.common import TABLE_ENDINGS, Decimal, Header, Json, Report, Sep, Sheet, deliver, ending_in
 from calibayes.data import locate
 from calibayes.errors import InputError
 from calibayes.files import replacing
@@ -59,6 +57,8 @@ def command(
     ] = None,
     sheet: Sheet = None,
     decimal: Decimal = None,
+    sep: Sep = None,
+    header: Header = None,
     json: Json = False,
     out: Annotated[
         Path | None,
@@ -88,7 +88,6 @@ def command(
     from calibayes.analysis.call import Request, run
     from calibayes.analysis.call.samples import kind_of
     from calibayes.data.output import write_table
-    from calibayes.data.sequencing.counts import stash
     from calibayes.data.sequencing.vcf_writer import NEEDS_GENOME, write_vcf
 
     if malformed := [pair for pair in column or [] if "=" not in pair]:
@@ -111,6 +110,8 @@ def command(
         columns=dict(pair.split("=", 1) for pair in column) if column else None,
         sheet=sheet,
         decimal=decimal,
+        sep=sep,
+        header=header,
     )
     # Counting may take minutes, so this refusal is not left to the writer.
     as_vcf = out is not None and out.name.lower().endswith(_VCF)
@@ -125,17 +126,11 @@ def command(
             if counts.resolve() in [path.resolve() for path in others]:
                 raise InputError(f"--counts names {counts}, which is an input or another output.")
             write_table(analysis.counts, stack.enter_context(replacing(counts)))
-        if report and any(kind_of(file) == "alignments" for file in analysis.files):
-            # The report runs in a process of its own, which should not count the reads again.
-            kept = Path(stack.enter_context(TemporaryDirectory(prefix="calibayes-"))) / "counts.npz"
-            stash(analysis.counts, kept)
-            request = replace(request, counted=str(kept))
         deliver(
             analysis.findings,
             json=json,
             out=out,
             report=report,
-            notebook="mutations/in_practice",
             request=request,
             inputs=analysis.files,
             write=partial(write_vcf, analysis.alleles, analysis.counts, roles.test, roles.controls)

@@ -55,6 +55,16 @@ Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The worksheet, 
 Decimal = Annotated[
     str | None, typer.Option(metavar="MARK", help="The decimal mark, '.' or ',', if the file leaves it open.")
 ]
+Sep = Annotated[
+    str | None,
+    typer.Option(metavar="MARK", help="What separates the cells, if unclear: one character, tab or space."),
+]
+Header = Annotated[
+    int | None,
+    typer.Option(
+        metavar="ROW", min=0, help="The row that names the columns, if unclear; 0 if there is none."
+    ),
+]
 
 
 def deliver(
@@ -63,13 +73,13 @@ def deliver(
     json: bool,
     out: Path | None,
     report: Path | None,
-    notebook: str,
     request: Any,
     inputs: Sequence[str | Path],
     write: Callable[[Path], None] | None = None,
 ) -> None:
     """Write the files that were asked for, all or none, and then print the findings.
 
+    ``request`` is the dataclass of options, which a report lists.
     ``write`` takes over the writing of ``out``, for a format that is not a table.
     """
     targets = [path for path in (out, report) if path]
@@ -91,8 +101,8 @@ def deliver(
 
                 write_table(findings.export, scratch)
         if report:
-            from calibayes.book.report import make_report
+            from calibayes.analysis.report import page
 
             scratch = stack.enter_context(replacing(report))
-            scratch.write_text(make_report(notebook, asdict(request)), encoding="utf-8")
+            scratch.write_text(page(findings, asdict(request)), encoding="utf-8")
     typer.echo(findings.to_json() if json else findings.to_text())

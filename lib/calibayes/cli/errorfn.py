@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from calibayes.cli.common import Decimal, File, Json, Out, Report, Sheet, deliver
+from calibayes.cli.common import Decimal, File, Header, Json, Out, Report, Sep, Sheet, deliver
 
 
 def command(
@@ -56,6 +56,8 @@ def command(
     level: Annotated[float, typer.Option(metavar="P", help="The level of the intervals.")] = 0.95,
     sheet: Sheet = None,
     decimal: Decimal = None,
+    sep: Sep = None,
+    header: Header = None,
     json: Json = False,
     out: Out = None,
     report: Report = None,
@@ -84,13 +86,14 @@ def command(
         level=level,
         sheet=sheet,
         decimal=decimal,
+        sep=sep,
+        header=header,
     )
     deliver(
         run(request).findings,
         json=json,
         out=out,
         report=report,
-        notebook="errorfn/in_practice",
         request=request,
         inputs=[file],
     )

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from calibayes.cli.common import Decimal, File, Json, Out, Report, Sheet, deliver
+from calibayes.cli.common import Decimal, File, Header, Json, Out, Report, Sep, Sheet, deliver
 from calibayes.errors import InputError
 
 
@@ -69,6 +69,8 @@ def command(
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="The seed for --coverage.")] = 0,
     sheet: Sheet = None,
     decimal: Decimal = None,
+    sep: Sep = None,
+    header: Header = None,
     json: Json = False,
     out: Out = None,
     report: Report = None,
@@ -106,13 +108,14 @@ def command(
         seed=seed,
         sheet=sheet,
         decimal=decimal,
+        sep=sep,
+        header=header,
     )
     deliver(
         run(request).findings,
         json=json,
         out=out,
         report=report,
-        notebook="pareto/in_practice",
         request=request,
         inputs=[file],
     )

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from calibayes.cli.common import Decimal, File, Json, Out, Report, Sheet, deliver
+from calibayes.cli.common import Decimal, File, Header, Json, Out, Report, Sep, Sheet, deliver
 
 
 def command(
@@ -46,6 +46,8 @@ def command(
     ] = None,
     sheet: Sheet = None,
     decimal: Decimal = None,
+    sep: Sep = None,
+    header: Header = None,
     json: Json = False,
     out: Out = None,
     report: Report = None,
@@ -74,13 +76,14 @@ def command(
         export=export,
         sheet=sheet,
         decimal=decimal,
+        sep=sep,
+        header=header,
     )
     deliver(
         run(request).findings,
         json=json,
         out=out,
         report=report,
-        notebook="regression/in_practice",
         request=request,
         inputs=[file, predict] if predict else [file],
     )

@@ -34,6 +34,11 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
             _write_sheet(frame, scratch)
 
 
+def as_csv(frame: pd.DataFrame) -> str:
+    """The text that `write_table` puts in a CSV file."""
+    return _defused(frame).to_csv(index=False, lineterminator="\n")
+
+
 def _as_text(value: Any) -> Any:
     if not isinstance(value, str) or not value.lstrip(" ").startswith(_FORMULA_STARTS):
         return value

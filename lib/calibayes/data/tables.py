@@ -9,6 +9,7 @@ import re
 import unicodedata
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
@@ -27,6 +28,7 @@ MAX_COLUMNS = 20_000
 _FLAGS = dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y"), True)
 _FLAGS |= dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n"), False)
 _WORD = re.compile(r"[^#\d].{0,11}")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 
 _log = logging.getLogger(__name__)
@@ -37,6 +39,8 @@ def read(
     expect: Sequence[str] = (),
     sheet: str | None = None,
     decimal: str | None = None,
+    sep: str | None = None,
+    header: int | None = None,
 ) -> Table:
     """Read a file, or ``bundled:NAME``.
 
@@ -48,6 +52,10 @@ def read(
         The worksheet, if several could hold the table.
     decimal
         The decimal mark, ``"."`` or ``","``, if the file's numbers could be read either way.
+    sep
+        What separates the cells: one character, ``"tab"`` or ``"space"``.
+    header
+        The number of the row that names the columns, from 1; 0 if there is none.
     """
     file = data.locate(path)
     if decimal not in (None, *numerals.MARKS):
@@ -57,8 +65,14 @@ def read(
     elif sheet:
         raise InputError(f"{file.name} is not a workbook, so it has no sheet {sheet!r}.")
     else:
-        content, separators = text.of_file(file), layout.SEPARATORS
-    return Table(file.name, content, layout.find(content, file.name, expect, separators), decimal)
+        content, separators = (
+            text.of_file(file),
+            {"tab": "\t", "space": " "}.get(sep or "", sep) or layout.SEPARATORS,
+        )
+    found = layout.find(content, file.name, expect, separators)
+    if header is not None:
+        found = replace(found, header=header - 1 if header else None)
+    return Table(file.name, content, found, decimal)
 
 
 def counts_up(values: NDArray[Any]) -> bool:
@@ -175,6 +189,24 @@ class Table:
         flags = pd.Series(self._text(name)).str.lower().map(_FLAGS)
         self._refuse(name, flags.isna().to_numpy(), "should be 1 or 0 (or true or false, yes or no)")
         return flags.to_numpy(dtype=bool)
+
+    def is_date(self, name: str) -> bool:
+        """Whether most of a column is ISO dates, such as 2024-03-01 or 2024-03-01 14:30."""
+        if self._cells[self._place(name)].dtype.kind in "iuf":
+            return False
+        cells = [cell for cell in self._text(name)[:5000] if cell.lower() not in numerals.MISSING]
+        return 2 * sum(bool(_DATE.fullmatch(cell)) for cell in cells) > len(cells)
+
+    def dates(self, name: str, allow_blank: bool = False) -> NDArray[np.datetime64]:
+        """A column of ISO dates, with NaT for a blank if allowed. A time with an offset is put in UTC."""
+        cells = pd.Series(self._text(name), dtype=str)
+        missing = cells.str.lower().isin(numerals.MISSING).to_numpy()
+        iso = cells.where(cells.str.fullmatch(_DATE))
+        dates = pd.to_datetime(iso, format="ISO8601", errors="coerce", utc=True).dt.tz_localize(None)
+        self._refuse(name, dates.isna().to_numpy() & ~missing, "is not a date of the form 2024-03-01")
+        if not allow_blank:
+            self._refuse(name, missing, "is blank or missing, where a date is needed")
+        return dates.to_numpy(dtype="datetime64[us]")
 
     def _parse(self, **options: Any) -> pd.DataFrame:
         stream = io.BytesIO(self._content)

@@ -15,7 +15,7 @@ from calibayes.analysis.call.findings import describe
 from calibayes.analysis.call.samples import Roles, Source, assign_roles, find_sources
 from calibayes.analysis.findings import Findings
 from calibayes.data import locate
-from calibayes.data.sequencing.counts import check_samples_agree, combine, read_counts, restore
+from calibayes.data.sequencing.counts import check_samples_agree, combine, read_counts
 from calibayes.data.sequencing.genome import Genome
 from calibayes.data.sequencing.reads import Filters, count_reads
 from calibayes.data.sequencing.regions import inside, read_regions
@@ -26,10 +26,7 @@ from calibayes.mutations.caller import DEFAULT_THRESHOLD, check_threshold
 
 @dataclass(frozen=True)
 class Request:
-    """The options of ``calibayes call``. Those of `Filters` keep its defaults when they are None.
-
-    ``counted`` is no option: it names a file in which `data.counts.stash` has kept this request's counts.
-    """
+    """The options of ``calibayes call``. Those of `Filters` keep its defaults when they are None."""
 
     files: Sequence[str] = ()
     test: str | None = None
@@ -48,7 +45,8 @@ class Request:
     columns: dict[str, str] | None = None
     sheet: str | None = None
     decimal: str | None = None
-    counted: str | None = None
+    sep: str | None = None
+    header: int | None = None
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,14 @@ def run(request: Request) -> Analysis:
     """
     check_threshold(request.threshold)
     named = [name for name in (request.test, *request.controls, request.tumor, request.normal) if name]
-    read_table = partial(read_counts, columns=request.columns, sheet=request.sheet, decimal=request.decimal)
+    read_table = partial(
+        read_counts,
+        columns=request.columns,
+        sheet=request.sheet,
+        decimal=request.decimal,
+        sep=request.sep,
+        header=request.header,
+    )
     sources = find_sources(request.files, named, read_table)
     roles = assign_roles(sources, request.test, request.controls, request.tumor, request.normal)
     counts, reading = _read(sources, [roles.test, *roles.controls], request)
@@ -108,8 +113,6 @@ def _read(sources: list[Source], wanted: list[str], request: Request) -> tuple[p
     if aligned:
         filters = Filters(**limits)
         reading |= asdict(filters)
-        if request.counted:
-            return restore(locate(request.counted)), reading
         where: dict[str, Any] = {"regions": request.regions, "bed": request.bed, "fasta": request.fasta}
         frames.append(count_reads(aligned, filters=filters, jobs=request.jobs, **where))
     counts = combine(frames)

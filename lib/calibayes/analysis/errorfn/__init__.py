@@ -34,6 +34,8 @@ class Request:
     level: float = 0.95
     sheet: str | None = None
     decimal: str | None = None
+    sep: str | None = None
+    header: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +110,7 @@ def _prior(request: Request) -> errorfn.Prior:
 
 def _read(request: Request) -> tuple[str, Floats, NDArray[np.bool_]]:
     expect = [request.column or "value", request.censored or "censored"]
-    table = tables.read(request.file, expect=expect, sheet=request.sheet, decimal=request.decimal)
+    table = tables.read(request.file, expect, request.sheet, request.decimal, request.sep, request.header)
     flags = request.censored or table.find("censored")
     column = request.column or table.find("value") or _only_numeric(table, besides=flags)
     values = table.numbers(column)

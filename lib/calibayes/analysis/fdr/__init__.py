@@ -48,6 +48,8 @@ class Request:
     label: str | None = None
     sheet: str | None = None
     decimal: str | None = None
+    sep: str | None = None
+    header: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,9 @@ def run(request: Request) -> Analysis:
     """Read the file, fit the false discovery rates and say how far to trust them."""
     _check(request)
     named = [name for name in (request.column, request.label) if name]
-    table = tables.read(request.file, [*named, *_EXPECTED], request.sheet, request.decimal)
+    table = tables.read(
+        request.file, [*named, *_EXPECTED], request.sheet, request.decimal, request.sep, request.header
+    )
     column = table.require(request.column) if request.column else _choose_column(table, request)
     values = table.numbers(column, allow_blank=True, allow_infinite=True)
     kind = _kind(column, values, request)

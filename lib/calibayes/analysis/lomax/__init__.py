@@ -42,6 +42,8 @@ class Request:
     seed: int = 0
     sheet: str | None = None
     decimal: str | None = None
+    sep: str | None = None
+    header: int | None = None
 
 
 @dataclass(frozen=True)
@@ -96,7 +98,7 @@ def run(request: Request) -> Analysis:
 def _read(request: Request) -> pd.DataFrame:
     named = [*request.values, request.group, request.censored, request.observed]
     expect = [*filter(None, named), "group", "value", "censored"]
-    table = tables.read(request.file, expect, request.sheet, request.decimal)
+    table = tables.read(request.file, expect, request.sheet, request.decimal, request.sep, request.header)
     rows = long_form(table, request.values, request.wide, request.group, request.censored, request.observed)
     if request.only:
         rows = select(rows, request.only, table.name)

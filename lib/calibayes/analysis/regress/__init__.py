@@ -37,6 +37,8 @@ class Request:
     export: str | None = None
     sheet: str | None = None
     decimal: str | None = None
+    sep: str | None = None
+    header: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +62,7 @@ def run(request: Request) -> Analysis:
     """Read the file, fit the model and say how far to trust it."""
     given = [request.responses, request.linear, request.smooth, request.categorical]
     expect = [part for names in given for name in names for part in {name, *name.split(",")}]
-    table = tables.read(request.file, expect=expect, sheet=request.sheet, decimal=request.decimal)
+    table = tables.read(request.file, expect, request.sheet, request.decimal, request.sep, request.header)
     responses, linear, smooth, categorical = (_split(table, names) for names in given)
     if not responses:
         raise InputError(
@@ -101,7 +103,7 @@ def run(request: Request) -> Analysis:
     frame, new = frame.loc[fit.used], None
     if request.predict:
         new = _frame(
-            tables.read(request.predict, expect=linear + smooth, decimal=request.decimal),
+            tables.read(request.predict, expect=linear + smooth, decimal=request.decimal, sep=request.sep),
             linear + smooth,
             labelled,
         )

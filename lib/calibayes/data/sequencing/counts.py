@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,6 +60,8 @@ def read_counts(
     columns: Mapping[str, str] | None = None,
     sheet: str | None = None,
     decimal: str | None = None,
+    sep: str | None = None,
+    header: int | None = None,
 ) -> pd.DataFrame:
     """Read a count table from CSV, TSV (gzipped too) or xlsx.
 
@@ -71,7 +72,7 @@ def read_counts(
         (without which the file's name is the sample's), and all of ``A_rev`` to ``T_rev``.
     columns
         The file's own name for any of those columns, such as ``{"chrom": "contig"}``.
-    sheet, decimal
+    sheet, decimal, sep, header
         As for any table.
     """
     path = locate(file)
@@ -79,7 +80,7 @@ def read_counts(
     if unknown := [role for role in renamed if role not in _ROLES]:
         raise InputError(f"A count table has no use for {listing(unknown)}. It has {', '.join(_ROLES)}.")
     names = {role: renamed.get(role, role) for role in _ROLES}
-    table = tables.read(path, expect=[names[role] for role in _REQUIRED], sheet=sheet, decimal=decimal)
+    table = tables.read(path, [names[role] for role in _REQUIRED], sheet, decimal, sep, header)
     matches = {role: table.find(name) for role, name in names.items()}
     found = {role: column for role, column in matches.items() if column}
     counted = [*BASES, *(REVERSE_COLUMNS if found.keys() & REVERSE_COLUMNS else ())]
@@ -100,28 +101,6 @@ def read_counts(
     return count_frame(
         pd.Categorical(samples), pd.Categorical(table.labels(found["chrom"])), pos, ref, reads, counted
     )
-
-
-def stash(counts: pd.DataFrame, file: Path) -> None:
-    """Keep a count table for another process, as ``.npz``: far quicker than text, and no label changes."""
-    arrays: dict[str, Any] = {}
-    for name, column in counts.items():
-        if pd.api.types.is_numeric_dtype(column):
-            arrays[f"{name}"] = column.to_numpy()
-        else:
-            labels = pd.Categorical(column)
-            arrays |= {f"{name}": labels.codes, f"{name} labels": labels.categories.to_numpy(str)}
-    np.savez(file, **arrays)
-
-
-def restore(file: Path) -> pd.DataFrame:
-    """The count table that `stash` kept."""
-    with np.load(file) as arrays:
-        columns = dict(arrays)
-    for key in [key for key in columns if key.endswith(" labels")]:
-        name = key.removesuffix(" labels")
-        columns[name] = pd.Categorical.from_codes(columns[name], columns.pop(key))
-    return pd.DataFrame(columns, copy=False)
 
 
 def stem(path: Path) -> str:

@@ -1,0 +1,70 @@
+"""Findings as one HTML page that needs nothing else."""
+
+from __future__ import annotations
+
+import os
+import platform
+from collections.abc import Iterable, Mapping
+from html import escape
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from calibayes.analysis.findings import Findings, Plot
+from calibayes.data.output import as_csv
+from calibayes.display import html
+from calibayes.display.columns import as_given
+
+_PACKAGES = ("calibayes", "numpy", "scipy", "pandas", "matplotlib")
+
+
+def page(findings: Findings, options: Mapping[str, Any]) -> str:
+    """The answer, what undermines it and the main figure; then the details, definitions and ``options``."""
+    parts = [
+        f"<h1>{escape(findings.title)}</h1>",
+        opening(findings),
+        _figures(findings.plots[:1]),
+        details(findings, _figures(findings.plots[1:])),
+    ]
+    if findings.definitions:
+        parts += ["<h2>Definitions</h2>", html.facts(findings.definitions, "definitions")]
+    return html.page(findings.title, "\n".join(parts), _made_with(options))
+
+
+def opening(findings: Findings) -> str:
+    """The answer, and the cautions set apart."""
+    return html.answer(findings.answer) + html.cautions(findings.cautions)
+
+
+def details(findings: Findings, figures: str = "") -> str:
+    """The tables, each with all its rows in a download, then the facts and the other remarks."""
+    parts = []
+    for key, frame in findings.tables.items():
+        if frame.empty:
+            parts.append(html.paragraph(f"{findings.heading(key)}: none."))
+        else:
+            table = html.table(frame, findings.heading(key), labels=findings.labels, given=True)
+            parts.append(table.replace(html.DOWNLOAD_SLOT, html.download(key, as_csv(frame))))
+    parts += [html.facts(findings.readable_facts()), *map(html.paragraph, findings.other_remarks), figures]
+    return "\n".join(parts)
+
+
+def _figures(plots: Iterable[Plot]) -> str:
+    return "".join(html.figure(html.image(plot.draw(), "figure", plot.alt), plot.caption) for plot in plots)
+
+
+def _made_with(options: Mapping[str, Any]) -> dict[str, str]:
+    chosen = {
+        name.replace("_", " "): as_given(_without_folders(value))
+        for name, value in options.items()
+        if value is not False and value not in (None, [], ())
+    }
+    versions = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in _PACKAGES)]
+    return chosen | {"versions": ", ".join(versions)}
+
+
+def _without_folders(value: Any) -> Any:
+    """Reports are passed on to others, who need a file's name but not the folders above it."""
+    if isinstance(value, list | tuple):
+        return [_without_folders(item) for item in value]
+    return Path(value).name if isinstance(value, str | Path) and os.path.isfile(value) else value  # noqa: PTH113
