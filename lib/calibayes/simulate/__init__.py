@@ -5,7 +5,7 @@ are combined in a fixed order, so a seed gives the same figures on one core or o
 """
 
 from calibayes.arguments import Rng
-from calibayes.simulate.runner import Trial, collect, summarize
+from calibayes.simulate.runner import Stage, Trial, collect, in_stages, summarize
 from calibayes.simulate.settings import Settings, configure
 from calibayes.simulate.tally import FALSE_ALARM, Tally, tolerance
 
@@ -13,10 +13,12 @@ __all__ = [
     "FALSE_ALARM",
     "Rng",
     "Settings",
+    "Stage",
     "Tally",
     "Trial",
     "collect",
     "configure",
+    "in_stages",
     "summarize",
     "tolerance",
 ]

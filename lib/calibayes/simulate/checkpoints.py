@@ -15,6 +15,7 @@ from typing import Any
 
 import cloudpickle
 
+from calibayes.errors import CalibayesError
 from calibayes.files import PACKAGE, digest, library_digest, replacing
 
 _LEAST_GAP_SECONDS = 0.2
@@ -48,24 +49,32 @@ def _users_code() -> list[bytes]:
 
 
 class Checkpoint:
-    """The number of finished chunks of one study, with their combined results."""
+    """The saved state of one study."""
 
     def __init__(self, folder: str, study: object) -> None:
         pickled = io.BytesIO()
         _HashingPickler(pickled).dump(study)
         versions = [sys.version, version("numpy"), version("scipy")]
         name = digest([pickled.getvalue(), library_digest(), *versions, *_users_code()])
-        Path(folder).mkdir(parents=True, exist_ok=True)
         self._path = Path(folder) / f"{name}.pickle"
         self._due = 0.0
 
     def load(self) -> Any:
-        return pickle.loads(self._path.read_bytes()) if self._path.exists() else None
+        """The state, or None if none was saved or the file is damaged."""
+        if not self._path.is_file():
+            return None
+        checksum, _, content = self._path.read_bytes().partition(b"\n")
+        return pickle.loads(content) if checksum == digest([content]).encode() else None
 
     def save(self, state: object, *, only_if_due: bool = False) -> None:
         started = time.monotonic()
         if only_if_due and started < self._due:
             return
-        with replacing(self._path) as scratch:
-            scratch.write_bytes(pickle.dumps(state))
+        content = cloudpickle.dumps(state)
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(self._path) as scratch:
+                scratch.write_bytes(digest([content]).encode() + b"\n" + content)
+        except OSError as error:
+            raise CalibayesError(f"Cannot save the checkpoint {self._path}: {error.strerror}.") from error
         self._due = started + max(_LEAST_GAP_SECONDS, _WORK_PER_SAVE * (time.monotonic() - started))

@@ -1,15 +1,20 @@
-"""Connecting joblib to a Dask scheduler."""
+"""Running chunks on the workers of a Dask scheduler."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from calibayes.errors import CalibayesError
 from calibayes.files import library_digest
 
 _PATIENCE_SECONDS = 5
+# Results are taken in order, so enough must be queued to keep all workers busy behind a slow one.
+_TASKS_PER_THREAD = 32
 
 
 def _code_identity() -> tuple[str, str, str]:
@@ -20,12 +25,12 @@ def _code_identity() -> tuple[str, str, str]:
 
 
 @contextmanager
-def connected(address: str) -> Iterator[None]:
-    """Send joblib's work to the scheduler at ``address``, once its workers prove to run our code."""
-    import joblib
-
+def connected(address: str) -> Iterator[Callable[[Iterable[Callable[[], Any]]], Iterator[Any]]]:
+    """Yield a function that runs tasks at ``address``, once the workers there prove to run our code."""
     try:
         import distributed
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError as error:
         raise CalibayesError("A scheduler needs Dask: install calibayes with its 'cluster' extra.") from error
 
@@ -46,5 +51,20 @@ def connected(address: str) -> Iterator[None]:
                     f"The worker at {worker} does not have this copy of calibayes, NumPy and SciPy, "
                     "so its results could differ. Install the same versions there and restart it."
                 )
-        with joblib.parallel_config(backend="dask", n_jobs=-1):
-            yield
+        try:
+            yield partial(_in_order, client, _TASKS_PER_THREAD * sum(client.nthreads().values()))
+        except distributed.KilledWorker as error:
+            raise CalibayesError(f"The study keeps killing the workers of {address}.") from error
+        except (CancelledError, CommClosedError, ClosedClientError) as error:
+            raise CalibayesError(f"Lost the Dask scheduler at {address} before the study ended.") from error
+
+
+def _in_order(client: Any, window: int, tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+    # joblib's Dask backend would run the tasks here when the cluster has a single thread.
+    waiting: deque[Any] = deque()
+    for task in tasks:
+        waiting.append(client.submit(task, pure=False))
+        if len(waiting) > window:
+            yield waiting.popleft().result()
+    while waiting:
+        yield waiting.popleft().result()

@@ -5,27 +5,36 @@ from __future__ import annotations
 import logging
 import operator
 import sys
-import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import islice
 from numbers import Integral
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calibayes.arguments import Rng, generator_of
 from calibayes.errors import InputError
+from calibayes.progress import Progress
 from calibayes.simulate import settings
 from calibayes.simulate.tally import Tally
 
 Trial: TypeAlias = "Callable[[Any, int, np.random.Generator], Mapping[str, Any]]"
+Task: TypeAlias = "Callable[[], Mapping[str, Any]]"
+Workers: TypeAlias = "Callable[[Iterable[Task]], Iterator[Mapping[str, Any]]]"
 
 MAX_REPLICATIONS = 10**12
-_REPORT_EVERY_SECONDS = 10
 _log = logging.getLogger(__name__)
+
+
+class Stage(NamedTuple):
+    """A run of so many replications for each cell, in chunks of at most ``chunk``."""
+
+    replications: int
+    chunk: int
 
 
 def summarize(
@@ -59,45 +68,121 @@ def summarize(
     >>> [round(float(cell["below"].mean), 1) for cell in summarize(trial, [0.2, 0.7], 5000, rng=1)]
     [0.2, 0.7]
     """
-    return _run(_Study(trial, list(cells), replications, _entropy(rng), chunk, keep=False))
+    return in_stages(partial(_tallied, trial), cells, [Stage(replications, chunk)], rng)
 
 
 def collect(
     trial: Trial, cells: Sequence[Any], replications: int, rng: Rng = None, *, chunk: int = 1000
 ) -> list[dict[str, NDArray[Any]]]:
     """Run a study as :func:`summarize` does, with the same draws, and keep every replication."""
-    results = _run(_Study(trial, list(cells), replications, _entropy(rng), chunk, keep=True))
+    results = in_stages(partial(_listed, trial), cells, [Stage(replications, chunk)], rng)
     return [{name: np.concatenate(pieces) for name, pieces in cell.items()} for cell in results]
 
 
-@dataclass(frozen=True)
-class _Study:
-    trial: Trial
-    cells: list[Any]
-    replications: int
-    entropy: int
-    chunk: int
-    keep: bool
+def in_stages(
+    trial: Trial,
+    cells: Sequence[Any],
+    stages: Sequence[Stage],
+    rng: Rng = None,
+    *,
+    review: Callable[[Any, dict[str, Any]], Any] | None = None,
+) -> list[dict[str, Any]]:
+    """Run a study whose cells may stop early. This is what :func:`summarize` and the audits run on.
 
-    def __post_init__(self) -> None:
-        for name, value in (("replications", self.replications), ("chunk", self.chunk)):
+    The values that ``trial`` returns are added up with ``+``, in a fixed order. Between two stages,
+    ``review(cell, totals)`` gives the cell with which to go on, or None to stop it.
+    """
+    for stage in stages:
+        for name, value in stage._asdict().items():
             if not isinstance(value, Integral) or not 1 <= value <= MAX_REPLICATIONS:
                 raise InputError(
                     f"{name} must be a whole number from 1 to {MAX_REPLICATIONS:,}, not {value!r}."
                 )
+    entropy = int.from_bytes(generator_of(rng).bytes(16))
+    state = _State(dict(enumerate(cells)), [{} for _ in cells])
+    checkpoint = None
+    if folder := settings.current().checkpoints:
+        from calibayes.simulate.checkpoints import Checkpoint
 
-    @property
-    def chunks_in_a_cell(self) -> int:
-        return -(-self.replications // self.chunk)
+        checkpoint = Checkpoint(folder, (trial, list(cells), stages, entropy, review))
+        state = checkpoint.load() or state
+    if not state.running:
+        return state.totals
+    if state.replications:
+        _log.info("resuming a study after %d replications", state.replications)
 
-    def arguments(self, number: int) -> tuple[Any, ...]:
-        cell, piece = divmod(number, self.chunks_in_a_cell)
-        count = min(self.chunk, self.replications - piece * self.chunk)
-        return self.trial, self.cells[cell], count, self.entropy, (cell, piece), self.keep
+    most = len(cells) * sum(stage.replications for stage in stages) - state.spared
+    with _workers() as run, Progress("simulating", most, state.replications) as progress:
+        while state.running:
+            chunks = state.chunks_left(stages)
+            tasks = (partial(_run_chunk, trial, *chunk, entropy) for chunk in state.chunks_left(stages))
+            for outcome, chunk in zip(run(tasks), chunks, strict=True):
+                state.add(chunk, outcome)
+                progress.advance(chunk.size)
+                if checkpoint:
+                    checkpoint.save(state, only_if_due=True)
+            progress.skip(state.end_stage(stages, review))
+    if checkpoint:
+        checkpoint.save(state)
+    return state.totals
 
 
-def _entropy(rng: Rng) -> int:
-    return int.from_bytes(generator_of(rng).bytes(16))
+class _Chunk(NamedTuple):
+    cell: Any
+    size: int
+    #: The cell's number, and the chunk's number in that cell. They choose its random stream.
+    place: tuple[int, int]
+
+
+@dataclass
+class _State:
+    """How far a study has come. A checkpoint holds this."""
+
+    running: dict[int, Any]
+    totals: list[dict[str, Any]]
+    stage: int = 0
+    chunks_done_in_stage: int = 0
+    replications: int = 0
+    spared: int = 0
+
+    def chunks_left(self, stages: Sequence[Stage]) -> Iterator[_Chunk]:
+        starts = [range(0, stage.replications, stage.chunk) for stage in stages]
+        earlier, stage = sum(map(len, starts[: self.stage])), stages[self.stage]
+        chunks = (
+            _Chunk(cell, min(stage.chunk, stage.replications - start), (number, piece))
+            for number, cell in self.running.items()
+            for piece, start in enumerate(starts[self.stage], earlier)
+        )
+        return islice(chunks, self.chunks_done_in_stage, None)
+
+    def add(self, chunk: _Chunk, outcome: Mapping[str, Any]) -> None:
+        totals = self.totals[chunk.place[0]]
+        for name, value in outcome.items():
+            totals[name] = operator.iadd(totals[name], value) if name in totals else value
+        self.chunks_done_in_stage += 1
+        self.replications += chunk.size
+
+    def end_stage(self, stages: Sequence[Stage], review: Callable[[Any, dict[str, Any]], Any] | None) -> int:
+        """Move on, and return the replications that are spared by the cells that stop here."""
+        self.stage, self.chunks_done_in_stage = self.stage + 1, 0
+        before = len(self.running)
+        if self.stage == len(stages):
+            self.running = {}
+        elif review:
+            reviewed = {number: review(cell, self.totals[number]) for number, cell in self.running.items()}
+            self.running = {number: cell for number, cell in reviewed.items() if cell is not None}
+        spared = (before - len(self.running)) * sum(stage.replications for stage in stages[self.stage :])
+        self.spared += spared
+        return spared
+
+
+def _tallied(trial: Trial, *arguments: Any) -> dict[str, Tally]:
+    outcomes = trial(*arguments).items()
+    return {name: values if isinstance(values, Tally) else Tally.of(values) for name, values in outcomes}
+
+
+def _listed(trial: Trial, *arguments: Any) -> dict[str, list[NDArray[Any]]]:
+    return {name: [np.asarray(values)] for name, values in trial(*arguments).items()}
 
 
 @lru_cache(maxsize=1)
@@ -108,58 +193,20 @@ def _thread_pools(imported_modules: int) -> Any:
     return ThreadpoolController()
 
 
-def _run_chunk(
-    trial: Trial, cell: Any, count: int, entropy: int, stream: tuple[int, int], keep: bool
-) -> dict[str, Any]:
-    generator = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=stream))
+def _run_chunk(trial: Trial, cell: Any, size: int, place: tuple[int, int], entropy: int) -> Mapping[str, Any]:
+    generator = np.random.default_rng(np.random.SeedSequence(entropy, spawn_key=place))
     # Threaded linear algebra rounds differently for different numbers of threads.
     with _thread_pools(len(sys.modules)).limit(limits=1):
-        outcomes = trial(cell, count, generator)
-    if keep:
-        return {name: [np.asarray(values)] for name, values in outcomes.items()}
-    return {
-        name: values if isinstance(values, Tally) else Tally.of(values) for name, values in outcomes.items()
-    }
+        return trial(cell, size, generator)
 
 
-def _outcomes(study: _Study, numbers: range, stack: ExitStack) -> Iterator[dict[str, Any]]:
-    import joblib
-
+def _workers() -> AbstractContextManager[Workers]:
     where = settings.current()
     if where.scheduler:
         from calibayes.simulate.cluster import connected
 
-        stack.enter_context(connected(where.scheduler))
-    parallel = joblib.Parallel(n_jobs=None if where.scheduler else where.jobs, return_as="generator")
-    return parallel(joblib.delayed(_run_chunk)(*study.arguments(number)) for number in numbers)
+        return connected(where.scheduler)
+    import joblib
 
-
-def _run(study: _Study) -> list[dict[str, Any]]:
-    checkpoint = None
-    if folder := settings.current().checkpoints:
-        from calibayes.simulate.checkpoints import Checkpoint
-
-        checkpoint = Checkpoint(folder, study)
-    total = len(study.cells) * study.chunks_in_a_cell
-    done = 0
-    results: list[dict[str, Any]] = [{} for _ in study.cells]
-    if checkpoint and (saved := checkpoint.load()):
-        done, results = saved
-    if done == total:
-        return results
-    if done:
-        _log.info("resuming a study at chunk %d of %d", done + 1, total)
-
-    reported = time.monotonic()
-    with ExitStack() as stack:
-        for outcome in _outcomes(study, range(done, total), stack):
-            cell = results[done // study.chunks_in_a_cell]
-            for name, value in outcome.items():
-                cell[name] = operator.iadd(cell[name], value) if name in cell else value
-            done += 1
-            if checkpoint:
-                checkpoint.save((done, results), only_if_due=done < total)
-            if time.monotonic() - reported > _REPORT_EVERY_SECONDS:
-                reported = time.monotonic()
-                _log.info("simulating: %.0f%% of %d chunks", 100 * done / total, total)
-    return results
+    parallel = joblib.Parallel(n_jobs=where.jobs, return_as="generator")
+    return nullcontext(lambda tasks: parallel(joblib.delayed(task)() for task in tasks))
