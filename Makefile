@@ -6,9 +6,11 @@ else
 PYTHON ?= python3
 BIN := .venv/bin
 endif
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+# The pinned versions have no wheels for Python 3.15 and later, which get the newest versions instead.
+PINS = $$($(BIN)/python -c "import sys; print('--constraint constraints.txt' * (sys.version_info < (3, 15)))")
+INSTALL = $(BIN)/python -m pip install --quiet $(PINS) --editable
 
-.PHONY: book test test-site lint lab bench seeds
+.PHONY: book test test-site lint lab bench seeds mutants
 
 book: .venv/.dev
 	$(BIN)/calibayes build $(ARGS)
@@ -17,7 +19,7 @@ test: .venv/.dev
 	$(BIN)/python -m pytest --numprocesses auto --dist loadfile $(ARGS)
 
 test-site: book
-	$(BIN)/python -m pytest --numprocesses auto -m site tests/site
+	$(BIN)/python -m pytest --numprocesses auto -m site tests
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -26,13 +28,16 @@ lint: .venv/.dev
 
 # Jupytext's viewer opens a percent script as a notebook, and saves it as a script again.
 lab: .venv/.lab
-	$(BIN)/jupyter lab --notebook-dir notebooks $(ARGS)
+	$(BIN)/jupyter lab --notebook-dir . --FileContentsManager.preferred_dir=notebooks $(ARGS)
 
 bench: .venv/.dev
 	$(BIN)/python tests/benchmarks/run.py $(ARGS)
 
 seeds: .venv/.dev
 	$(BIN)/python tests/seeds.py $(ARGS)
+
+mutants: .venv/.dev
+	$(BIN)/python tests/mutants.py $(ARGS)
 
 .venv/.dev: pyproject.toml constraints.txt
 	test -d $(BIN) || $(PYTHON) -m venv .venv

@@ -1,6 +1,6 @@
 # Read by `calibayes build`, which stages the executed notebooks and then renders them with these settings.
+# They are also the defaults of a reader's own book.
 title: calibayes
-project: calibayes
 author: the calibayes authors
 copyright: "2027"
 only_build_toc_files: true
@@ -40,11 +40,10 @@ sphinx:
     html_css_files: [outputs.css, site.css]
     html_extra_path: [_files]
     html_favicon: book/_static/icon.svg
-    html_js_files: [scoreboard.js]
+    html_js_files: [scoreboard.js, site.js]
     html_show_search_summary: false # summaries are fetched, which a page opened from a file may not do
     html_static_path: [book/_static]
     html_theme_options:
-      logo: {text: calibayes}
       navbar_persistent: []
       search_bar_text: Search this book
       use_download_button: false

@@ -41,6 +41,13 @@ def test_imports_run_downwards():
     assert upward == []
 
 
+def test_no_method_imports_the_papers():
+    methods = {name for name, layer in LAYERS.items() if layer == LAYERS["lomax"]}
+    files = [file for method in methods for file in files_under(PACKAGE / method)]
+    assert len(methods) == 5 and files
+    assert [file.name for file in files if "papers" in imported_packages(file)] == []
+
+
 def test_help_does_not_import_the_numerical_stack():
     code = "import sys, calibayes.cli; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

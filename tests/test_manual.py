@@ -2,7 +2,6 @@
 
 import re
 import shlex
-import shutil
 
 import pytest
 
@@ -50,13 +49,8 @@ def check_build_options(arguments, monkeypatch):
     assert parameters.resolve(notebooks, plans[0].profile, plans[0].layers)
 
 
-def test_the_example_chapter(calibayes, tmp_path, monkeypatch):
+def test_the_example_chapter_is_the_one_that_a_new_book_starts_with():
     page = sources.root() / "book" / "manual" / "extending.md"
-    for block in blocks(page, "yaml") + blocks(page, "py"):
-        name, _, text = block.removeprefix("# ").partition("\n")
-        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(text, encoding="utf-8")
-    (tmp_path / "_toc.yml").write_text("chapters: [{file: notebooks/coins/fairness}]")
-    shutil.copytree(sources.root() / "book", tmp_path / "book")
-    monkeypatch.setenv("CALIBAYES_SOURCES", str(tmp_path))
-    assert "1 confirmed" in calibayes("run", "coins/fairness", "--profile", "quick").stderr
+    folder = sources.root() / "template" / "notebooks" / "coins"
+    assert blocks(page, "yaml") == [(folder / "claims.yml").read_text(encoding="utf-8")]
+    assert blocks(page, "py") == [(folder / "fairness.py").read_text(encoding="utf-8")]

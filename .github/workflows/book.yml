@@ -18,15 +18,16 @@ on:
         description: Seed for every study (blank keeps each notebook's)
         type: string
       parameters:
-        description: "More settings, separated by spaces: pareto/coverage.sizes=[[5,5],[50,50]] errorfn.seed=3"
+        description: "More settings, separated by spaces: pareto/coverage.sizes=[[5, 5], [50, 50]] errorfn.seed=3"
         type: string
-      publish:
-        description: Publish this build to Pages (it can always be downloaded from the run)
-        type: boolean
-        default: true
 
 permissions:
   contents: read
+
+# A newer push to a branch cancels the run of an older one.
+concurrency:
+  group: ${{ github.event_name == 'workflow_dispatch' && github.run_id || github.ref }}
+  cancel-in-progress: true
 
 jobs:
   test:
@@ -45,30 +46,29 @@ jobs:
       - uses: actions/setup-python@v6
         with: {python-version: "3.11", cache: pip, cache-dependency-path: constraints.txt}
       - run: make .venv/.dev
-      - name: Build the book
+      - name: Build the book with its default parameters, and visit every page
+        run: make test-site
+      - uses: actions/upload-pages-artifact@v4
+        with: {path: _build/html}
+      - name: Build it with the parameters asked for, and compare
+        if: github.event_name == 'workflow_dispatch'
         # Inputs reach the shell as variables, so that they stay text.
         env:
-          PROFILE: ${{ inputs.profile || 'paper' }}
+          PROFILE: ${{ inputs.profile }}
           REPLICATIONS: ${{ inputs.replications }}
           SEED: ${{ inputs.seed }}
           PARAMETERS: ${{ inputs.parameters }}
-        run: |
-          read -ra settings <<< "$PARAMETERS"
-          options=(--profile "$PROFILE")
-          for setting in ${REPLICATIONS:+"replications=$REPLICATIONS"} ${SEED:+"seed=$SEED"} "${settings[@]}"; do
-            options+=(-p "$setting")
-          done
-          .venv/bin/calibayes build "${options[@]}"
-      - name: Visit every page
-        run: .venv/bin/python -m pytest --numprocesses auto -m site tests/site
-      - uses: actions/upload-pages-artifact@v4
-        with: {path: _build/html}
+        run: .github/rerun.sh
+      - uses: actions/upload-artifact@v4
+        if: github.event_name == 'workflow_dispatch'
+        with: {name: book-with-your-parameters, path: _build/rerun}
 
   publish:
-    if: github.ref == 'refs/heads/main' && (github.event_name == 'push' || inputs.publish)
+    if: github.ref == 'refs/heads/main' && github.event_name != 'pull_request'
     needs: [test, build]
     runs-on: ubuntu-latest
     permissions:
+      contents: read
       id-token: write
       pages: write
     concurrency: pages
@@ -76,5 +76,11 @@ jobs:
       name: github-pages
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
+      - id: latest
+        name: Only the newest commit of main is published
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: echo "sha=$(gh api "repos/$GITHUB_REPOSITORY/commits/main" --jq .sha)" >> "$GITHUB_OUTPUT"
       - id: deploy
+        if: steps.latest.outputs.sha == github.sha
         uses: actions/deploy-pages@v4

@@ -11,6 +11,10 @@ class InputError(CalibayesError, ValueError):
     """The data or the options cannot give a sound answer."""
 
 
+class WriteError(CalibayesError, OSError):
+    """A file could not be written."""
+
+
 class CalibrationWarning(UserWarning):
     """The data contradict something that a method assumes."""
 

@@ -9,9 +9,20 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
-from calibayes.errors import InputError
+from calibayes.errors import InputError, WriteError
 
 PACKAGE = Path(__file__).parent
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Name the file in a failure to write it, which the error of a full disk does not."""
+    try:
+        yield
+    except WriteError:
+        raise
+    except OSError as error:
+        raise WriteError(f"Cannot write {path}: {error.strerror or error}.") from error
 
 
 @contextmanager
@@ -22,7 +33,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: the folder {Path(path).parent} does not exist.")
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not an ordinary file.")
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".calibayes-") as folder:
+    with writing(path), tempfile.TemporaryDirectory(dir=target.parent, prefix=".calibayes-") as folder:
         scratch = Path(folder) / Path(path).name
         yield scratch
         if target.exists():

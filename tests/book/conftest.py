@@ -74,7 +74,7 @@ Chapter("demo/algebra").refute("demo-square", 2 > 1, "Two exceeds one.")
 
 
 class TinyBook:
-    """A two-chapter book with the real book's settings."""
+    """A two-chapter book with the real book's settings, written as the first release's manual said."""
 
     def __init__(self, root):
         self.root = root

@@ -1,9 +1,15 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import nbformat
 import pandas as pd
 import pytest
 from filelock import FileLock
+
+from calibayes.book import exports
+from calibayes.errors import CalibayesError
 
 
 def contents(folder):
@@ -20,7 +26,8 @@ def test_the_life_of_a_book(book, calibayes, tmp_path):
 
     assert "executing 2 of 2" in calibayes("build", "--profile", "quick").stderr
     claims = pd.read_csv(out / "claims.csv")
-    assert list(claims) == ["id", "paper", "claim", "verdict", "evidence", "page"]
+    assert list(claims) == ["id", "paper", "claim", "verdict", "evidence", "page", "where", "basis"]
+    assert claims.basis.tolist() == ["printed", "printed"]
     assert claims.verdict.tolist() == ["confirmed", "refuted"]
     for claim in claims.itertuples():
         assert f'id="{claim.id}"' in page(claim.page.partition("#")[0])
@@ -36,8 +43,14 @@ def test_the_life_of_a_book(book, calibayes, tmp_path):
 
     assert "up to date" in calibayes("build", "--profile", "quick").stderr
 
+    mine = [out / "html" / "CNAME", out / "tables" / "mine.csv"]
+    for file in mine:
+        file.write_text("kept")
     book.edit("notebooks/demo/algebra.py", "first paragraph", "second paragraph")
-    assert "executing 0 of 2" in calibayes("build", "--profile", "quick").stderr
+    book.edit("notebooks/demo/coin.py", 'name="demo-coin"', 'name="demo-renamed"')
+    assert "executing 1 of 2" in calibayes("build", "--profile", "quick").stderr
+    assert [file.read_text() for file in mine] == ["kept", "kept"]
+    assert sorted(file.stem for file in out.glob("tables/*")) == ["demo-renamed", "mine"]
     assert "second paragraph" in page("notebooks/demo/algebra.html")
 
     good = contents(out)
@@ -110,3 +123,46 @@ def test_two_builds_do_not_share_a_folder(book, calibayes, tmp_path):
     (tmp_path / "_build" / ".work").mkdir(parents=True)
     with FileLock(tmp_path / "_build" / ".work" / "lock"):
         assert "Another build" in calibayes("build", fails=True).stderr
+
+
+def test_runs_share_a_folder_and_a_damaged_cache_is_a_miss(book, calibayes, tmp_path):
+    out = tmp_path / "_build" / "run"
+    calibayes("run", "coin")
+    calibayes("run", "algebra")
+    for damaged, file in zip(("", '{"cells": ['), out.glob(".work/executed/*/*/*.json"), strict=True):
+        file.write_text(damaged)
+    for chapter in ("algebra", "coin"):
+        assert "executing 1 of 1" in calibayes("run", chapter).stderr
+    assert sorted(pd.read_csv(out / "claims.csv").id) == ["demo-fair", "demo-square"]
+    assert set(json.loads((out / "run.json").read_bytes())) == {"demo/coin", "demo/algebra"}
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_names_the_file():
+    with pytest.raises(CalibayesError, match="Cannot write /dev/full: No space left"):
+        exports.write(Path("/dev/full"), "text")
+
+
+def test_a_new_book_builds_at_once_with_its_answer_on_top(calibayes, tmp_path):
+    calibayes("new", ".")
+    calibayes("build", "--profile", "quick")
+    page = (tmp_path / "_build/html/notebooks/coins/fairness.html").read_text(encoding="utf-8")
+    assert page.index("Question.") < page.index("as a fair coin would") < page.index("in 2,000 tosses.</p>")
+    assert "as a fair coin would" in (tmp_path / "_build/html/index.html").read_text(encoding="utf-8")
+    assert "already in use" in calibayes("new", ".", fails=True).stderr
+
+    notebook = tmp_path / "notebooks" / "coins" / "fairness.py"
+    notebook.write_text(notebook.read_text().replace("chapter.answer(", "print("))
+    assert "no cell gives it" in calibayes("run", "fairness", fails=True).stderr
+
+
+def test_plain_jupytext_and_papermill_rerun_a_chapter(calibayes, tmp_path):
+    calibayes("new", ".")
+    for command in (
+        "jupytext --to ipynb notebooks/coins/fairness.py --output in.ipynb",
+        "papermill in.ipynb out.ipynb -p replications 300",
+    ):
+        done = subprocess.run([sys.executable, "-m", *command.split()], cwd=tmp_path, capture_output=True)
+        assert done.returncode == 0 and b"unknown" not in done.stderr, done.stderr
+    (answer,) = nbformat.read(tmp_path / "out.ipynb", 4).cells[1].outputs
+    assert "too few tosses" in answer.data["text/markdown"]

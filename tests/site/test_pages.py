@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 from calibayes.book import sources
 from calibayes.book.record import recorded
+from calibayes.plots import style
 
 pytestmark = pytest.mark.site
 
@@ -74,13 +75,15 @@ def test_a_chapter_asks_answers_and_can_be_rerun(site, chapter):
         assert words in article.text
     assert article.select("a[download][href$='.ipynb']")
     assert all(figure.figcaption.text for figure in article.select("figure"))
+    assert [th.text for th in article.select(".data-table th") if re.search(r"_|log10", th.text)] == []
+    assert len(article.select(".data-table a[download]")) >= bool(article.select(".explorer"))
     assert all(image.find_parent("figure") for image in article.select("img"))
 
 
 @pytest.mark.parametrize("part", PARTS)
 def test_each_part_has_exercises_and_a_figure_that_responds(site, visit, part):
     pages = sorted((site / "notebooks" / part).glob("*.html"))
-    assert sum(len(soup(path).select(".admonition.dropdown")) for path in pages) >= 3
+    assert sum(len(soup(path).find_all("summary", string="Solution")) for path in pages) >= 3
     interactive = [path for path in pages if soup(path).select(".explorer")]
     assert interactive
     for path in interactive:
@@ -101,14 +104,77 @@ def test_the_scoreboard_filters_and_leads_to_the_evidence(site, visit):
     rows = page.locator("#claims tbody tr:visible")
     expect(rows).to_have_count(len(claims))
     claim = claims.set_index("id").loc["pareto-theorem-3-1"]
-    page.select_option("[name=verdict]", claim.verdict)
+    page.check(f"[value={claim.verdict}]")
     expect(rows).to_have_count(int((claims.verdict == claim.verdict).sum()))
     page.select_option("[name=paper]", claim.paper)
     expect(rows).to_have_count(int(((claims.verdict == claim.verdict) & (claims.paper == claim.paper)).sum()))
+    page.check("[value=confirmed]")
+    page.select_option("[name=basis]", "printed")
+    chosen = claims.verdict.isin([claim.verdict, "confirmed"]) & (claims.basis == "printed")
+    expect(rows).to_have_count(int((chosen & (claims.paper == claim.paper)).sum()))
     page.fill("[name=words]", claim.claim)
     rows.locator("a").click()
     expect(page.locator(".claim:target")).to_contain_text(claim.evidence)
     page.wait_for_load_state("networkidle")
+    page.go_back()
+    page.reload()
+    expect(rows).to_have_count(1)
+    expect(page.locator("[value=confirmed]")).to_be_checked()
+
+
+def test_each_count_on_the_front_page_opens_that_many_claims(site, visit):
+    links = soup(site / "index.html").select("a[href*='scoreboard.html?']")
+    assert len(links) > 10
+    for link in links[::3]:
+        page = visit(f"{site.as_uri()}/{link['href']}")
+        expect(page.locator("#claims tbody tr:visible")).to_have_count(int(link.text.split()[0]))
+
+
+def test_the_front_page_reaches_the_evidence_in_one_click(site, visit):
+    page = visit((site / "index.html").as_uri())
+    for part in PARTS:
+        assert page.locator(f"article a[href*='notebooks/{part}/'][href*='#']").count()
+    page.get_by_role("link", name="Theorem 3.1").first.click()
+    expect(page.locator(".claim:target")).to_contain_text("Theorem 3.1")
+    page.wait_for_load_state("networkidle")
+    expect(page.locator(".claim:target")).to_be_in_viewport()
+    assert pd.read_csv(site / "claims.csv")["where"].str.contains("Theorem 3.1").any()
+
+
+def test_a_notebook_is_saved_from_a_site_opened_as_a_file(site, visit):
+    page = visit((site / "notebooks" / "pareto" / "model.html").as_uri())
+    with page.expect_download() as saving:
+        page.get_by_text("Download the notebook").click()
+    assert saving.value.suggested_filename == "pareto-model.ipynb"
+    assert nbformat.read(saving.value.path(), 4) == nbformat.read(site / "downloads/pareto-model.ipynb", 4)
+    assert page.url.endswith("model.html")
+
+
+def test_the_contents_drawer_closes_on_the_section_chosen(site, visit):
+    page = visit((site / "notebooks" / "pareto" / "model.html").as_uri())
+    page.locator(".secondary-toggle:visible").click()
+    entry = page.locator(".bd-toc-nav a:visible").last
+    address = entry.get_attribute("href")
+    entry.click()
+    expect(page.locator(".bd-toc-nav a:visible")).to_have_count(0)
+    expect(page.locator(f"{address} > h2")).to_be_in_viewport()
+
+
+def test_figures_keep_their_hues_in_the_dark_and_their_size_on_a_phone(site, visit):
+    page = visit((site / "notebooks" / "pareto" / "coverage.html").as_uri())
+    page.evaluate("document.documentElement.dataset.theme = 'dark'")
+    image = page.locator("figure.plot img").first
+    assert "invert" not in image.evaluate("image => getComputedStyle(image).filter")
+    pixels_in_ten_points = image.bounding_box()["width"] / style.WIDTH * 10 / 72
+    assert pixels_in_ten_points >= 10
+
+
+@pytest.mark.parametrize("term", ["q-value", "p-value"])
+def test_search_finds_a_hyphenated_term(site, visit, term):
+    page = visit(f"{site.as_uri()}/search.html?q={term}")
+    expect(page.locator(".search-summary")).to_contain_text("found")
+    for link in page.locator("#search-results li a").all()[:3]:
+        assert term in soup(site / urlsplit(link.get_attribute("href")).path).article.text.lower()
 
 
 @pytest.fixture

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import os
 import shutil
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,14 +13,11 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from calibayes.book import execution, exports, ledger, links, parameters, provenance, sources
+from calibayes.book import delivery, execution, exports, ledger, links, parameters, provenance, sources
 from calibayes.book.record import Record
 from calibayes.book.sources import BuildError
-from calibayes.errors import InputError
-from calibayes.files import files_under
+from calibayes.files import writing
 
-_WORK = ".work"
-_RESULTS = ("html", "tables", "figures", "claims.csv")
 _log = logging.getLogger(__name__)
 
 
@@ -61,14 +57,12 @@ def run_chapter(name: str, plan: Plan) -> Path:
     with _executed([chapter], plan) as ((record,), work):
         staged = work / "chapter"
         shutil.rmtree(staged, ignore_errors=True)
-        exports.write_results([record], staged)
+        exports.write_results([record], staged, beside=out)
         exports.write_notebook(staged / f"{record.stem}.ipynb", links.relinked(record.notebook, links.alone))
         page = standalone.page(record, provenance.facts(record.parameters), show_code=True)
         exports.write(staged / f"{record.stem}.html", page)
-        for file in files_under(staged):
-            target = out / file.relative_to(staged)
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(target)
+        (out / delivery.WORK).mkdir(parents=True, exist_ok=True)
+        delivery.deliver(staged, out, chapter)
     return out / f"{record.stem}.html"
 
 
@@ -83,17 +77,15 @@ def _executed(chapters: Sequence[str], plan: Plan) -> Iterator[tuple[list[Record
     """Check everything, execute the chapters, and hold the output folder while the caller writes to it."""
     notebooks = {chapter: sources.read(chapter) for chapter in chapters}
     values = parameters.resolve(notebooks, plan.profile, plan.layers)
-    work = plan.out.resolve() / _WORK
-    if not work.exists() and (foreign := [name for name in _RESULTS if os.path.lexists(plan.out / name)]):
-        raise InputError(
-            f"{plan.out} holds {', '.join(foreign)}, which calibayes did not write. Choose another --out."
-        )
+    work = plan.out.resolve() / delivery.WORK
+    delivery.require_ours(plan.out)
     if plan.scheduler:
         from calibayes.simulate.cluster import connected
 
         with connected(plan.scheduler):
             _log.info("simulations will run at %s", plan.scheduler)
-    work.mkdir(parents=True, exist_ok=True)
+    with writing(plan.out):
+        work.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(work / "lock").acquire(timeout=0)
     except Timeout as error:

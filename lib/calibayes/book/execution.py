@@ -44,13 +44,14 @@ def execute_all(
         name: work / "executed" / name / f"{_key(name, notebooks[name], parameters[name])}.json"
         for name in notebooks
     }
-    pending = [name for name in notebooks if not cached[name].exists()]
+    executed = {name: found for name, file in cached.items() if (found := _from_cache(file))}
+    pending = [name for name in notebooks if name not in executed]
     # Simulations go first, so that no core is left idle behind a long one at the end.
     pending.sort(key=lambda name: "seed" not in parameters[name])
     _log.info("executing %d of %d notebooks; the rest are cached", len(pending), len(notebooks))
 
-    def record(name: str, executed: NotebookNode) -> Record:
-        return Record.of(name, notebooks[name], executed, parameters[name])
+    def record(name: str) -> Record:
+        return Record.of(name, notebooks[name], executed[name], parameters[name])
 
     def run(name: str) -> float:
         from calibayes.book import kernel
@@ -58,11 +59,11 @@ def execute_all(
         started = time.monotonic()
         checkpoints = work / "checkpoints" / name
         settings = Settings(max(1, jobs // len(pending)), scheduler, str(checkpoints))
-        executed = kernel.execute(name, code_of(notebooks[name]), parameters[name], settings)
-        record(name, executed).require_all_claims()
+        executed[name] = kernel.execute(name, code_of(notebooks[name]), parameters[name], settings)
+        record(name).require_all_claims()
         cached[name].parent.mkdir(parents=True, exist_ok=True)
         with replacing(cached[name]) as scratch:
-            scratch.write_text(json.dumps(executed), encoding="utf-8")
+            scratch.write_text(json.dumps(executed[name]), encoding="utf-8")
         _forget_old_runs(cached[name].parent)
         shutil.rmtree(checkpoints, ignore_errors=True)
         return time.monotonic() - started
@@ -79,7 +80,14 @@ def execute_all(
                 pool.shutdown(wait=False, cancel_futures=True)
                 kernel.stop_all()
                 raise
-    return [record(name, nbformat.from_dict(json.loads(cached[name].read_bytes()))) for name in notebooks]
+    return [record(name) for name in notebooks]
+
+
+def _from_cache(file: Path) -> NotebookNode | None:
+    try:
+        return nbformat.from_dict(json.loads(file.read_bytes()))
+    except (FileNotFoundError, ValueError):
+        return None
 
 
 def code_of(notebook: NotebookNode) -> NotebookNode:

@@ -93,8 +93,10 @@ def execute(
 
 
 def _cause(error: Any) -> str:
-    if error.ename in ("ClaimFailure", "InputError", "CalibayesError", "BuildError"):
+    if error.ename in ("ClaimFailure", "InputError", "WriteError", "CalibayesError", "BuildError"):
         return error.evalue
+    if error.ename.endswith("MemoryError"):
+        return "there is not enough memory for these parameters."
     traceback = re.sub(r"\x1b\[[\d;]*m", "", "\n".join(error.traceback))
     return f"a cell raised {error.ename}: {error.evalue}\n{traceback}"
 

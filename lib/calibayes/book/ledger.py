@@ -23,8 +23,6 @@ VERDICTS = {
     "unverifiable": "something needed to check it is missing, and we name it",
     "inconclusive": "the parameters of this run cannot decide it",
 }
-#: The verdicts that find fault with a source.
-ADVERSE = ("erratum", "corrected", "refuted")
 #: What a verdict can rest on.
 BASES = {"printed": "printed text", "reconstructed": "our reconstruction", "ours": "our own work"}
 

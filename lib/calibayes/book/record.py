@@ -41,7 +41,7 @@ class Record:
     notebook: NotebookNode
     parameters: Mapping[str, Any]
     claims: list[Claim]
-    tables: dict[str, str]
+    tables: dict[str, dict[str, Any]]
     quotes: dict[str, str]
 
     @classmethod
@@ -75,7 +75,7 @@ class Record:
             NotebookNode(source, cells=cells),
             parameters,
             [Claim(**claim) for claim in _harvest(executed, "claim")],
-            {table["name"]: table["csv"] for table in _harvest(executed, "table")},
+            {table["name"]: table for table in _harvest(executed, "table")},
             quotes,
         )
 

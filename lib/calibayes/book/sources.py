@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -11,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import yaml
 
 from calibayes.errors import CalibayesError, InputError
-from calibayes.files import PACKAGE
+from calibayes.files import PACKAGE, writing
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -23,12 +24,41 @@ class BuildError(CalibayesError):
     """A chapter or a page could not be made."""
 
 
-def root() -> Path:
-    """The folder of ``_toc.yml``: ``CALIBAYES_SOURCES`` if set, else the wheel's copy or the checkout."""
-    if chosen := os.environ.get("CALIBAYES_SOURCES"):
-        return Path(chosen).resolve()
+def shipped() -> Path:
+    """The sources of our own book: the wheel's copy, or the checkout."""
     packaged = PACKAGE / "_sources"
     return packaged if packaged.is_dir() else PACKAGE.parents[1]
+
+
+def root() -> Path:
+    """The folder of ``_toc.yml``: ``CALIBAYES_SOURCES``, else the book that we are in, else our own."""
+    if chosen := os.environ.get("CALIBAYES_SOURCES"):
+        return Path(chosen).resolve()
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / "_toc.yml").is_file() and any(folder.glob("notebooks/*/claims*.yml")):
+            return folder
+    return shipped()
+
+
+def start_book(folder: Path) -> None:
+    """Copy the one-chapter template into a new or empty folder."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} is already in use. Name a new or empty folder.")
+    with writing(folder):
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(shipped() / "template", folder, ignore=ignored, dirs_exist_ok=True)
+
+
+def config() -> dict[str, Any]:
+    """Jupyter Book's settings: those of this book, over ours."""
+
+    def merged(ours: Any, theirs: Any) -> Any:
+        if not (isinstance(ours, dict) and isinstance(theirs, dict)):
+            return theirs
+        return ours | {key: merged(ours.get(key), value) for key, value in theirs.items()}
+
+    own = root() / "_config.yml"
+    return merged(read_yaml(shipped() / "_config.yml"), (own.exists() and read_yaml(own)) or {})
 
 
 def mathjax() -> Path:

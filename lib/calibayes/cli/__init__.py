@@ -21,6 +21,8 @@ app = typer.Typer(
 )
 app.command("build")(book.build)
 app.command("run")(book.run)
+app.command("compare")(book.compare)
+app.command("new")(book.new)
 app.command("lomax")(lomax.command)
 app.command("errorfn")(errorfn.command)
 app.command("regress")(regress.command)
@@ -57,4 +59,7 @@ def main() -> None:
         app()
     except (CalibayesError, OSError) as error:
         typer.echo(f"error: {error}", err=True)
+        sys.exit(1)
+    except MemoryError:
+        typer.echo("error: There is not enough memory for this job.", err=True)
         sys.exit(1)

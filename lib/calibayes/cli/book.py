@@ -1,4 +1,4 @@
-"""``calibayes build`` and ``calibayes run``."""
+"""The commands that make a book: ``build``, ``run``, ``compare`` and ``new``."""
 
 from __future__ import annotations
 
@@ -82,3 +82,34 @@ def run(
     from calibayes.book.build import run_chapter
 
     typer.echo(run_chapter(notebook, _plan(out, profile, params, assignments, jobs, scheduler)))
+
+
+def compare(
+    old: Annotated[Path, typer.Argument(metavar="OLD", help="The --out folder of a build or a run.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW", help="That of another.")],
+) -> None:
+    """Say whether one run reproduces another. The exit status is 1 if a table or a verdict differs.
+
+    \b
+    Example:
+      calibayes compare _build other-seed
+    """
+    from calibayes.book.compare import Run, compare
+
+    comparison = compare(Run.read(old), Run.read(new))
+    typer.echo(comparison)
+    raise typer.Exit(1 if comparison.differences else 0)
+
+
+def new(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="A new or empty folder.")]) -> None:
+    """Start a book of your own, with one chapter that builds at once.
+
+    \b
+    Example:
+      calibayes new my-book && cd my-book && calibayes build
+    """
+    from calibayes.book import sources
+
+    sources.start_book(folder)
+    typer.echo(folder)
+    typer.echo("Go into that folder, and run: calibayes build", err=True)
