@@ -4,6 +4,8 @@ With :math:`V = 1/(1 + \lambda x)` and :math:`m_k = E[V^k; \text{uncensored}]`, 
 information :math:`m_2 - m_1^2/m_0` on the log rate.
 First-order matching constrains only the prior's slope along the ridge
 :math:`\alpha_g = r_g/S_g` of the likelihood, so a factor that depends on the rate alone restores it.
+Matching is a property of large samples. Heavy censoring hides the tail, and the matching prior then leans
+towards very heavy tails, so it gives way to Jeffreys' prior.
 """
 
 from __future__ import annotations
@@ -23,6 +25,8 @@ from calibayes.results import Floats
 _MAX_LIMITS = 24
 _MAX_LOG_SHAPE = 28.0  # beyond it the law is exponential to twelve digits
 _LARGE_SHAPE = 30.0
+#: The censored shares between which the matching prior gives way to Jeffreys'.
+HANDOVER = (0.25, 0.45)
 
 
 @dataclass(frozen=True)
@@ -79,12 +83,16 @@ def matching_factor(
     limits: Sequence[Limits],
 ) -> tuple[Floats, Floats]:
     """The logarithm of the factor for the matching prior, in two parts: one directly, one by its slope."""
-    slope, censored, plain = np.zeros(np.shape(log_sums[0])), [], []
+    slope, to_jeffreys = np.zeros((2, *np.shape(log_sums[0])))
+    censored, plain = [], []
     for log_sum, size, count, law in zip(log_sums, sizes, events, limits, strict=True):
         log_shape = np.log(count) - log_sum
         share, own_slope = law.effect(log_rate, log_shape)
         slope += own_slope
+        to_jeffreys -= softplus(-log_shape)
         log_w = log_information(log_shape)
         censored.append(log_w + np.log(size * np.maximum(share, np.finfo(float).tiny)))
         plain.append(log_w + np.log(count))
-    return (np.logaddexp.reduce(censored) - np.logaddexp.reduce(plain)) / 2, slope
+    to_matching = (np.logaddexp.reduce(censored) - np.logaddexp.reduce(plain)) / 2
+    weight = np.interp(1 - np.sum(np.asarray(events), axis=0) / sum(sizes), HANDOVER, [1, 0])
+    return weight * to_matching + (1 - weight) * to_jeffreys, weight * slope
