@@ -147,7 +147,7 @@ def test_a_new_book_builds_at_once_with_its_answer_on_top(calibayes, tmp_path):
     calibayes("new", ".")
     calibayes("build", "--profile", "quick")
     page = (tmp_path / "_build/html/notebooks/coins/fairness.html").read_text(encoding="utf-8")
-    assert page.index("Question.") < page.index("as a fair coin would") < page.index("in 2,000 tosses.</p>")
+    assert page.index("Question.") < page.index("as a fair coin would") < page.index("of 2,000 tosses.")
     assert "as a fair coin would" in (tmp_path / "_build/html/index.html").read_text(encoding="utf-8")
     assert "already in use" in calibayes("new", ".", fails=True).stderr
 

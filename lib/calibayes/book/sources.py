@@ -119,13 +119,12 @@ def suggestion(text: str, known: Sequence[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"There are: {', '.join(known) or 'none'}."
 
 
-def read(chapter: str, *, as_report: bool = False) -> NotebookNode:
-    """A notebook's cells for the book, or for a report on a user's data."""
+def read(chapter: str) -> NotebookNode:
+    """A chapter's notebook, without the cells tagged ``report``."""
     import jupytext
 
     notebook = jupytext.read(root() / "notebooks" / f"{chapter}.py", fmt="py:percent")
-    unwanted = "example" if as_report else "report"
-    notebook.cells = [cell for cell in notebook.cells if unwanted not in tags(cell)]
+    notebook.cells = [cell for cell in notebook.cells if "report" not in tags(cell)]
     notebook.metadata.pop("jupytext", None)
     notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3", "language": "python"}
     notebook.metadata["language_info"] = {"name": "python", "pygments_lexer": "python"}
