@@ -164,5 +164,5 @@ def test_plain_jupytext_and_papermill_rerun_a_chapter(calibayes, tmp_path):
     ):
         done = subprocess.run([sys.executable, "-m", *command.split()], cwd=tmp_path, capture_output=True)
         assert done.returncode == 0 and b"unknown" not in done.stderr, done.stderr
-    (answer,) = nbformat.read(tmp_path / "out.ipynb", 4).cells[1].outputs
+    _, answer = nbformat.read(tmp_path / "out.ipynb", 4).cells[1].outputs
     assert "too few tosses" in answer.data["text/markdown"]

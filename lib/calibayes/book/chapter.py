@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count, product
@@ -42,9 +41,8 @@ class Chapter:
         self.name = name
         self._claims = ledger.of_chapter(name)
         self._figure_numbers = count(1)
-        progress = logging.getLogger("calibayes.simulate")
-        progress.setLevel(logging.INFO)
-        progress.handlers = [logging.StreamHandler()]
+        # Jupyter has none of the site's styles.
+        _display({"text/html": f"<style>{html.STYLESHEET.read_text(encoding='utf-8')}</style>"}, style=True)
 
     def reserve_answer(self) -> None:
         """Keep this cell's output for the chapter's answer, which a later cell gives."""

@@ -20,8 +20,11 @@ from nbformat import NotebookNode
 from calibayes.book import ledger, sources
 from calibayes.book.record import Record
 from calibayes.files import digest, library_digest, replacing
+from calibayes.progress import Progress
 from calibayes.simulate import Settings
 
+# How many plain chapters one with a simulation is worth, for the estimate of the time left.
+_SIMULATION_COST = 3
 _log = logging.getLogger(__name__)
 
 
@@ -71,11 +74,13 @@ def execute_all(
     if pending:
         from calibayes.book import kernel
 
-        with ThreadPoolExecutor(jobs) as pool:
+        costs = {name: _SIMULATION_COST if "seed" in parameters[name] else 1 for name in pending}
+        with ThreadPoolExecutor(jobs) as pool, Progress("executing", sum(costs.values())) as progress:
             futures = {pool.submit(run, name): name for name in pending}
             try:
                 for done, future in enumerate(as_completed(futures), 1):
-                    _log.info("[%d/%d] %s (%.1f s)", done, len(pending), futures[future], future.result())
+                    progress.write(f"[{done}/{len(pending)}] {futures[future]} ({future.result():.1f} s)")
+                    progress.advance(costs[futures[future]])
             except BaseException:
                 pool.shutdown(wait=False, cancel_futures=True)
                 kernel.stop_all()

@@ -23,7 +23,7 @@ def badge(verdict: str) -> str:
 
 
 def basis(checked: Claim) -> str:
-    return f'<span class="basis {checked.basis}">rests on {BASES[checked.basis]}</span>'
+    return f'<span class="basis {checked.basis}">(rests on {BASES[checked.basis]})</span>'
 
 
 def claim(checked: Claim, link: str | None = None) -> str:

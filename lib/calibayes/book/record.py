@@ -99,7 +99,7 @@ class Record:
 
 
 def _is_shown(output: NotebookNode) -> bool:
-    return output.get("name") != "stderr" and not recorded(output, "quotes")
+    return output.get("name") != "stderr" and not (recorded(output, "quotes") or recorded(output, "style"))
 
 
 def _with_values(code: str, parameters: Mapping[str, Any]) -> str:
