@@ -6,17 +6,17 @@ import numpy as np
 from harness import Row, seconds, within
 
 from calibayes import data, lomax
-from calibayes.lomax import sampling
-from calibayes.lomax.fast import tables
+from calibayes.lomax.fast import cdf, censored, grid, tables
 
 REPLICATIONS = 10_000
+PRIORS = ("jeffreys", "matching")
 YARDSTICK = "NumPy drawing as many exponential variates"
 
 
-def from_cold(cells):
-    tables._pair_table.cache_clear()
-    tables._group_table.cache_clear()
-    lomax.coverage_study(cells, REPLICATIONS, rng=1)
+def from_cold(cells, censoring=0.0):
+    for cached in (tables._pair_table, tables._group_table, tables._stacked, grid._spline, cdf.Plan.of):
+        cached.cache_clear()
+    lomax.coverage_study(cells, REPLICATIONS, rng=1, censoring=censoring)
 
 
 def draw_only(cells):
@@ -26,21 +26,24 @@ def draw_only(cells):
         generator.standard_exponential(out=buffer)
 
 
-def largest_error(cells):
+def largest_error(cells, censoring):
     """Against fit, for ten samples from a batch in each cell, spread over the range of their CDFs."""
-    generator, errors = np.random.default_rng(2), []
+    errors = []
     for cell in sorted(set(cells)):
-        samples = [np.expm1(terms) for terms in sampling.draw_log_terms(*cell, 1000, generator)]
-        cdf = lomax.rate_cdf(samples, 1.0)
-        for row in np.argsort(cdf[:, 1])[::111]:
-            fits = [lomax.fit([group[row] for group in samples], prior) for prior in ("jeffreys", "matching")]
-            errors.append(cdf[row] - [fit.rate.cdf(1.0) for fit in fits])
+        logs, flags, _ = censored.draw_censored(*cell, censoring, 1000, np.random.default_rng(2))
+        if censoring:
+            found = censored.censored_cdf(*cell, censoring, PRIORS, 1000, np.random.default_rng(2))
+        else:
+            found = lomax.rate_cdf([np.exp(group) for group in logs], 1.0)
+        for row in np.argsort(found[:, 1])[::111]:
+            sample, marks = [np.exp(group[row]) for group in logs], [group[row] for group in flags]
+            errors.append(found[row] - [lomax.fit(sample, prior, marks).rate.cdf(1.0) for prior in PRIORS])
     return np.abs(errors).max()
 
 
-def beside_the_draws(work, cells, at_most=None):
-    error = largest_error(cells)
-    ours, floor = seconds(lambda: from_cold(cells), 3), seconds(lambda: draw_only(cells), 3)
+def beside_the_draws(work, cells, at_most=None, censoring=0.0):
+    error = largest_error(cells, censoring)
+    ours, floor = seconds(lambda: from_cold(cells, censoring), 3), seconds(lambda: draw_only(cells), 3)
     return within(
         work, YARDSTICK, ours, floor, at_most, f"CDF within {error:.0e} of fit", bool(error <= 1e-4)
     )
@@ -62,9 +65,17 @@ def measurements():
     table = [
         ((row.alpha, row.beta), (row.n, row.m)) for row in data.load("pareto_table_printed").itertuples()
     ]
-    yield beside_the_draws("Table 4.1, both priors, with its set-up", table, at_most=12)
+    yield beside_the_draws("Table 4.1, both priors, with its set-up", table, at_most=5)
     yield beside_the_draws("Lomax coverage, two groups of 1,000", [((0.5, 1), (1000, 1000))])
-    yield beside_the_draws("Lomax coverage, three groups of 20", [((0.5, 1, 2), (20, 20, 20))])
+    groups = {
+        "two groups of 30": ((0.5, 1), (30, 30)),
+        "three groups of 20": ((0.5, 1, 2), (20, 20, 20)),
+        "four groups of 10 to 30": ((0.5, 1, 2, 1), (10, 20, 30, 15)),
+    }
+    for name, cell in groups.items():
+        if len(cell[0]) > 2:
+            yield beside_the_draws(f"Lomax coverage, {name}", [cell], at_most=20)
+        yield beside_the_draws(f"Lomax coverage, {name}, 20% censored", [cell], at_most=40, censoring=0.2)
 
     usual, longer = one_cell(20, 100_000), one_cell(20, 1_000_000)
     base = seconds(usual, 3)

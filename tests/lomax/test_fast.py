@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from calibayes import lomax
 from calibayes.errors import InputError
 from calibayes.lomax import sampling
-from calibayes.lomax.fast import polynomials
+from calibayes.lomax.fast import censored, polynomials
 from calibayes.papers.kang2012 import direct
 
 
@@ -84,7 +84,9 @@ def test_products_give_the_sums_of_logarithms(size, shape, reach):
     nodes = np.linspace(-reach, reach, 7)
     log_ratios = terms + np.log(-np.expm1(-terms))
     expected = np.logaddexp(0, log_ratios + nodes[:, None, None]).sum(axis=1)
-    np.testing.assert_allclose(polynomials.sums(terms, nodes), expected, rtol=1e-11)
+    np.testing.assert_allclose(
+        polynomials.Sums(nodes, size, 1 / shape, np.float64).of(terms), expected, rtol=1e-11
+    )
 
 
 def test_one_sample_that_overflows_single_precision_spoils_nothing():
@@ -109,3 +111,19 @@ def test_one_sample_that_overflows_single_precision_spoils_nothing():
 def test_bad_input_is_refused(samples, rate, cause):
     with pytest.raises(InputError, match=cause):
         lomax.rate_cdf(samples, rate)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_random_censored_cells_agree_with_fit(seed):
+    generator = np.random.default_rng(seed)
+    groups = 1 + seed % 4
+    shapes, sizes = np.exp(generator.uniform(-2.5, 3, groups)), np.exp(generator.uniform(1.5, 5.5, groups))
+    cell = shapes.tolist(), sizes.astype(int).tolist(), generator.uniform(0, 0.6, groups)
+    priors = ["jeffreys", "matching", *[lomax.Prior(1.5, 0, 1)] * (seed == 5)]
+    cdf = censored.censored_cdf(*cell, priors, 60, np.random.default_rng(1))
+    logs, flags, _ = censored.draw_censored(*cell, 60, np.random.default_rng(1))
+    proper = np.flatnonzero(np.isfinite(cdf).all(axis=1))
+    for row in proper[np.argsort(cdf[proper, 1])[[0, len(proper) // 2, -1]]]:
+        sample, marks = [np.exp(group[row]) for group in logs], [group[row] for group in flags]
+        expected = [lomax.fit(sample, prior, marks).rate.cdf(1.0) for prior in priors]
+        np.testing.assert_allclose(cdf[row], expected, rtol=0, atol=1e-4)

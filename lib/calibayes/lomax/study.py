@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 Cell = tuple[Sequence[float], Sequence[int]]
 
 MAX_SAMPLE_SIZE = 10_000_000
-_LARGEST_CHUNK, _LARGEST_CENSORED_CHUNK = 10_000, 1_000
+_LARGEST_CHUNK = 10_000
 _VALUES_IN_A_CHUNK = 2_000_000
 
 
@@ -57,7 +57,6 @@ def coverage(
     censoring
         The average share of values censored at a fixed limit: one for all groups, or one for each.
         Samples left with too few uncensored values for a proper posterior are set aside.
-        With censoring, :math:`F` is good to about 1e-3 and takes far longer.
 
     Returns
     -------
@@ -123,8 +122,7 @@ def coverage_study(
             raise InputError(f"Censoring needs one share, or one for each of the {len(sizes)} groups.")
         usable = fast.usable_priors(priors, sizes)
 
-    largest = _LARGEST_CENSORED_CHUNK if shares.any() else _LARGEST_CHUNK
-    chunk = int(np.clip(_VALUES_IN_A_CHUNK // max(sum(sizes) for _, sizes in checked), 1, largest))
+    chunk = int(np.clip(_VALUES_IN_A_CHUNK // max(sum(sizes) for _, sizes in checked), 1, _LARGEST_CHUNK))
     results = simulate.summarize(
         _Trial(usable, levels, shares, stretch), checked, replications, rng, chunk=chunk
     )

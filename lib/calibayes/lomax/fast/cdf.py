@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calibayes.errors import InputError
 from calibayes.lomax.fast import polynomials, tables
-from calibayes.lomax.fast.grid import Grid, design
+from calibayes.lomax.fast.grid import Grid, checked_cdf, design
 from calibayes.lomax.fast.polynomials import Reals
-from calibayes.lomax.fast.tables import Priors, Singles
+from calibayes.lomax.fast.tables import Integers, Priors, Singles
 from calibayes.lomax.priors import Prior, as_prior, require_proper
 from calibayes.results import Floats
 
@@ -20,10 +22,14 @@ DEFAULT_PRIORS = ("jeffreys", "matching")
 MAX_GROUP_SIZE = 1_000_000
 SHAPE_RANGE = (0.01, 10_000.0)
 
+#: Some of a batch's samples.
+Samples = slice | Integers
+
 _MOST_REFINEMENTS = 7
+_PILOT = 500  # samples, whose mean suggests the shapes
 # Blocks of samples are sized so that their working arrays stay in the processor's cache.
-_POINTS_IN_A_BLOCK = 36_000
-_VALUES_IN_A_BLOCK = 100_000
+_POINTS_IN_A_BLOCK = 70_000
+_VALUES_IN_A_BLOCK = 150_000
 
 
 def rate_cdf(
@@ -84,60 +90,90 @@ def cdf_of_log_terms(log_terms: Sequence[Floats], priors: Sequence[Prior], stret
     Each prior is evaluated at ``stretch`` times the shapes.
     """
     groups = [group.T for group in log_terms]
-    sizes = np.array([len(group) for group in groups], dtype=float)
-    shapes = 1 / np.clip([group.mean() for group in groups], 1 / SHAPE_RANGE[1], 1 / SHAPE_RANGE[0])
-    tail_power = min(prior.tail_powers([len(group) for group in groups])[1] for prior in priors) - 1
+    sizes = tuple(len(group) for group in groups)
+    means = np.clip([group[:, :_PILOT].mean() for group in groups], 1 / SHAPE_RANGE[1], 1 / SHAPE_RANGE[0])
+    # Rounded, so that batches from one law share their grids.
+    shapes = tuple(np.exp2(-np.round(3 * np.log2(means)) / 3).tolist())
+    factors = tables.PriorFactors(np.array(sizes)[:, None], tuple(priors))
+    tails = tuple(prior.tail_powers(sizes) for prior in priors)
 
-    cdf = np.empty((len(priors), len(log_terms[0])))
-    pending = np.arange(cdf.shape[1])
-    for refinements in range(_MOST_REFINEMENTS + 1):
-        grid = design(shapes, sizes, tail_power, refinements)
-        precision = np.float64 if refinements else _first_precision(shapes, sizes, grid)
-        found = _on_grid(groups, grid, tuple(priors), stretch, precision)
-        cdf[:, pending] = found
-        doubtful = np.flatnonzero(np.isnan(found).any(axis=0))
-        if not len(doubtful):
-            return cdf.T
-        pending, groups = pending[doubtful], [group[:, doubtful] for group in groups]
-    raise InputError(
-        f"The posterior of {len(pending)} of the samples is too spread out to integrate on a grid."
-    )
+    def on_grid(samples: Samples, refinements: int) -> Floats:
+        plan = Plan.of(shapes, sizes, tails, refinements)
+        integrals = []
+        for block, sums in plan.blocks_of_sums([group[:, samples] for group in groups]):
+            log_likelihood, levels = profile(sums, sums, sizes, plan.grid, stretch)
+            log_density = plan.grid.spline @ factors.at(levels, block)
+            log_density += log_likelihood
+            integrals.append(plan.grid.integrals(log_density))
+        return checked_cdf(np.concatenate(integrals, axis=-1))
 
-
-def _first_precision(shapes: Floats, sizes: Floats, grid: Grid) -> type:
-    """Single precision, which is twice as fast, while the log likelihood's terms are small enough for it."""
-    small = sizes @ (5 + 1 / shapes) < 600 and shapes.min() > 0.15 and grid.nodes[-1] < 30
-    return np.float32 if small else np.float64
+    return refined(on_grid)
 
 
-def _on_grid(groups: list[Floats], grid: Grid, priors: Priors, stretch: float, precision: type) -> Floats:
-    sizes, count = tuple(len(group) for group in groups), groups[0].shape[1]
-    block = max(1, min(_POINTS_IN_A_BLOCK // len(grid.nodes), _VALUES_IN_A_BLOCK // sum(sizes)))
-    cdf = np.empty((len(priors), count))
-    for start in range(0, count, block):
-        part = slice(start, start + block)
-        profile, levels = _profile(
-            [group[:, part].astype(precision) for group in groups], grid.nodes, stretch
-        )
-        log_density = tables.log_prior_factors(levels, sizes, priors)
-        log_density += profile
-        cdf[:, part] = grid.cdf(log_density)
-    return cdf
+def refined(on_grid: Callable[[Samples, int], Floats]) -> Floats:
+    """The CDF by sample and prior. A sample that one grid leaves as NaN goes to the next finer one."""
+    cdf = on_grid(slice(None), 0)
+    refinements = 0
+    while len(doubtful := np.flatnonzero(np.isnan(cdf).any(axis=0))):
+        refinements += 1
+        if refinements > _MOST_REFINEMENTS:
+            raise InputError(
+                f"The posterior of {len(doubtful)} of the samples is too spread out to integrate on a grid."
+            )
+        cdf[:, doubtful] = on_grid(doubtful, refinements)
+    return cdf.T
 
 
-def _profile(groups: list[Reals], nodes: Floats, stretch: float) -> tuple[Singles, list[Singles]]:
-    """The profile log likelihood N v - Σ (S + n ln S), less its peak, and each group's level ln(n / S).
+@dataclass(frozen=True)
+class Plan:
+    """A grid, and how each group's sums S are found on it."""
 
-    Only this part grows with the sample, so the rest of the work can always be done in single precision.
+    grid: Grid
+    sums: list[polynomials.Sums]
+    block_length: int
+
+    @staticmethod
+    @lru_cache
+    def of(
+        shapes: tuple[float, ...],
+        sizes: tuple[int, ...],
+        tails: tuple[tuple[float, float], ...],
+        refinements: int,
+        kept: tuple[float, ...] | float = 1.0,
+    ) -> Plan:
+        """The arguments are those of :func:`design`."""
+        grid = design(np.array(shapes), np.array(sizes), np.array(tails), refinements, np.array(kept))
+        groups = list(zip(shapes, sizes, strict=True))
+        # Single precision is twice as fast, and serves while the log likelihood's terms are small.
+        small = sum(n * (5 + 1 / shape) for shape, n in groups) < 600 and min(shapes) > 0.15
+        precision = np.float32 if small and grid.nodes[-1] < 30 else np.float64
+        sums = [polynomials.Sums(grid.nodes, n, 1 / shape, precision) for shape, n in groups]
+        length = min(_POINTS_IN_A_BLOCK // len(grid.nodes), _VALUES_IN_A_BLOCK // sum(sizes))
+        return Plan(grid, sums, length // 16 * 16 or max(length, 1))  # 16 singles fill a cache line
+
+    def blocks_of_sums(self, groups: list[Floats]) -> Iterator[tuple[slice, list[Reals]]]:
+        """Each group's S by node and sample, for one block of the samples at a time."""
+        for start in range(0, groups[0].shape[1], self.block_length):
+            block = slice(start, start + self.block_length)
+            yield block, [sums.of(group[:, block]) for sums, group in zip(self.sums, groups, strict=True)]
+
+
+def profile(
+    uncensored: list[Reals], totals: list[Reals], events: Sequence[Any], grid: Grid, stretch: float = 1.0
+) -> tuple[Singles, Singles]:
+    """The profile log likelihood less its peak, and each group's level ln(n / S) at the knots.
+
+    The sums S of the uncensored values and of all values may be the same arrays, and the latter are
+    overwritten. Only this part grows with the sample, so the rest can always be done in single precision.
     """
-    profile = (sum(map(len, groups)) * nodes[:, None]).astype(groups[0].dtype)
-    levels = []
-    for group in groups:
-        sums = polynomials.sums(group, nodes)
-        profile = profile - sums
+    height = sum(events) * grid.nodes[:, None].astype(totals[0].dtype) - uncensored[0]
+    for sums in uncensored[1:]:
+        height -= sums
+    levels = np.empty((len(totals), len(grid.knots), height.shape[1]), np.float32)
+    for sums, count, level in zip(totals, events, levels, strict=True):
         log_sum = np.log(sums, out=sums)
-        levels.append(np.subtract(math.log(stretch * len(group)), log_sum, dtype=np.float32))
-        log_sum *= len(group)
-        profile -= log_sum
-    profile -= profile.max(axis=0)
-    return profile.astype(np.float32, copy=False), levels
+        np.subtract(np.log(stretch * count, dtype=sums.dtype), log_sum[grid.knots], out=level)
+        log_sum *= count
+        height -= log_sum
+    height -= height.max(axis=0)
+    return height.astype(np.float32, copy=False), levels

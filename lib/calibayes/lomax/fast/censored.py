@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from calibayes.errors import InputError
-from calibayes.lomax import density, sampling
-from calibayes.lomax.groups import likelihood_sums
-from calibayes.lomax.limits import Limits, matching_factor
-from calibayes.lomax.priors import MATCHING, Prior, as_prior, information
-from calibayes.lomax.shapes import log_inner
+from calibayes.lomax import sampling
+from calibayes.lomax.fast import tables
+from calibayes.lomax.fast.cdf import Plan, Samples, profile, refined
+from calibayes.lomax.fast.grid import Grid, checked_cdf
+from calibayes.lomax.fast.polynomials import Reals
+from calibayes.lomax.fast.tables import Integers, Singles
+from calibayes.lomax.limits import Limits
+from calibayes.lomax.priors import MATCHING, Prior, as_prior
+from calibayes.lomax.shapes import log_softplus, softplus
 from calibayes.results import Floats
-
-# Panels in s, where the log rate is spread * sinh(s). They meet at the true rate, which is one.
-_EDGES = np.array([[-4.2, -1.8], [-1.8, 0], [0, 2.2], [2.2, 8.0]])
-_MAX_SPREAD = 1.5
-_DEPTH = 10.0
-_BLOCK = 1 << 17  # array elements that fit in cache
 
 
 def censored_cdf(
@@ -46,42 +45,126 @@ def censored_cdf(
     ndarray
         With NaN where a sample has too few uncensored values for a proper posterior.
     """
-    log_values, flags, log_limits = draw_censored(shapes, sizes, censoring, count, generator)
-    known = [
-        n * information(shape) * Limits(np.array([limit]), np.ones(1)).effect(np.zeros(1), np.log([shape]))[0]
-        for shape, n, limit in zip(shapes, sizes, log_limits, strict=True)
-    ]
-    spread = min(float(np.sum(known)) ** -0.5, _MAX_SPREAD)
-    s = density.panel_nodes(_EDGES)
-    log_rate, jacobian, half = spread * np.sinh(s).ravel(), spread * np.cosh(s), np.diff(_EDGES)[:, 0] / 2
-    log_sums, odds = np.stack(
-        [_sums(log_rate, *group) for group in zip(log_values, flags, strict=True)], axis=1
-    )
-    events = np.array([(~censored).sum(axis=1) for censored in flags])
+    terms, reaches = _draw(shapes, sizes, censoring, count, generator)
+    groups, events = [group.T for group in terms], np.empty((len(sizes), count), np.intp)
+    for group, reach, total in zip(groups, reaches, events, strict=True):
+        observed = group <= reach
+        group *= observed
+        observed.sum(axis=0, out=total)
 
-    cdf = np.empty((count, len(priors)))
     chosen = [as_prior(prior) for prior in priors]
-    plain = {prior: odds.sum(axis=0) + _log_inner_by_events(log_sums, events, prior) for prior in set(chosen)}
-    for column, prior in enumerate(chosen):
-        logs = plain[prior].copy()
-        if prior == MATCHING and np.broadcast_to(adjust, len(chosen))[column]:
-            # What the Kaplan–Meier estimate gives: the limit if any value reached it, and otherwise none.
-            limits = [
-                Limits(np.where(censored.any(axis=1), limit, np.inf)[:, None, None], np.ones(1))
-                for censored, limit in zip(flags, log_limits, strict=True)
-            ]
-            factor, slope = matching_factor(
-                log_rate, log_sums, sizes, np.maximum(events, 1)[..., None], limits
+    adjusted = np.broadcast_to(adjust, len(chosen)) & [prior == MATCHING for prior in chosen]
+    proper = np.array([_is_proper(prior, events) for prior in chosen])
+    cdf = np.full((count, len(chosen)), np.nan)
+    # Nearly every sample is proper under all the priors. The others are taken one prior at a time.
+    usual = proper.all(axis=0)
+    batches = [(usual, list(range(len(chosen)))), *((own & ~usual, [i]) for i, own in enumerate(proper))]
+    for rows, columns in batches:
+        if rows.any():
+            cdf[np.ix_(rows, np.array(columns))] = _cdf(
+                groups if rows.all() else [group[:, rows] for group in groups],
+                events[:, rows],
+                tuple(shapes),
+                _log_expm1(reaches),
+                [chosen[i] for i in columns],
+                adjusted[columns],
             )
-            logs += factor + density.cumulative(slope.reshape(count, *s.shape) * jacobian, half).reshape(
-                count, -1
-            )
-        mass = (
-            np.exp(logs - logs.max(axis=1, keepdims=True))
-            * (jacobian * half[:, None] * density.WEIGHTS).ravel()
-        )
-        cdf[:, column] = mass @ (log_rate < 0) / mass.sum(axis=1)
     return cdf
+
+
+def _is_proper(prior: Prior, events: Integers) -> NDArray[np.bool_]:
+    enough = events.min(axis=0) >= prior.least_size
+    # More values never make a proper posterior improper.
+    if prior.is_proper([prior.least_size] * len(events)):
+        return enough
+    return enough & [prior.is_proper(counts) for counts in events.T.tolist()]
+
+
+def _cdf(
+    groups: list[Floats],
+    events: Integers,
+    shapes: tuple[float, ...],
+    log_limits: Floats,
+    priors: list[Prior],
+    adjusted: NDArray[np.bool_],
+) -> Floats:
+    """The groups hold ln(1 + x) by value and sample, and 0 where the value is censored."""
+    sizes = tuple(len(group) for group in groups)
+    kept = tuple(
+        _fixed(limit).effect(np.zeros(1), np.log([shape]))[0].item()
+        for shape, limit in zip(shapes, log_limits, strict=True)
+    )
+    # Any finite limit serves for a group that is never censored.
+    log_limits = np.where(np.isinf(log_limits), 0, log_limits)
+    distinct = tuple(dict.fromkeys(priors))
+    factors, copies = tables.PriorFactors(events, distinct), [distinct.index(prior) for prior in priors]
+
+    def on_grid(samples: Samples, refinements: int) -> Floats:
+        numbers = np.arange(events.shape[1])[samples]
+        few = np.quantile(events[:, samples], 0.05, axis=1, method="lower").tolist()
+        plan = Plan.of(shapes, sizes, tuple(prior.tail_powers(few) for prior in priors), refinements, kept)
+        grid, integrals = plan.grid, []
+        at_limits = softplus(grid.nodes + log_limits[:, None])
+        matching = _MatchingFactor(grid, log_limits, np.array(sizes), events[:, samples])
+        for block, sums in plan.blocks_of_sums([group[:, samples] for group in groups]):
+            counts = events[:, numbers[block]].astype(sums[0].dtype)
+            totals = [
+                uncensored + np.outer(term.astype(counts.dtype), size - count)
+                for uncensored, term, size, count in zip(sums, at_limits, sizes, counts, strict=True)
+            ]
+            log_likelihood, levels = profile(sums, totals, list(counts), grid)
+            log_density = (grid.spline @ factors.at(levels, numbers[block]))[copies]
+            log_density += log_likelihood
+            if adjusted.any():
+                log_density[adjusted] += matching.at(levels, counts)
+            integrals.append(grid.integrals(log_density))
+        return checked_cdf(np.concatenate(integrals, axis=-1))
+
+    return refined(on_grid)
+
+
+class _MatchingFactor:
+    """The logarithm of :func:`limits.matching_factor`, with the limits' effect tabulated at each knot.
+
+    The tables run over the log of the cumulative hazard at the limit, which for r of n values uncensored
+    lies between ln(r / n) and ln(r / (n - r)) at every rate.
+    """
+
+    def __init__(self, grid: Grid, log_limits: Floats, sizes: Integers, events: Integers) -> None:
+        self._grid, self._sizes = grid, sizes
+        most = np.minimum(events.max(axis=1), sizes - 0.5)
+        lowest, highest = np.log(events.min(axis=1) / sizes).min(), np.log(most / (sizes - most)).max()
+        self._range = math.floor(lowest), math.ceil(highest)
+        log_rates, hazards = grid.nodes[grid.knots, None], tables.row_levels(self._range)
+        log_reaches = log_softplus(log_rates + log_limits[:, None, None])
+        effects = [
+            _fixed(limit).effect(np.tile(log_rates, len(hazards)), hazards - log_reach)
+            for limit, log_reach in zip(log_limits, log_reaches, strict=True)
+        ]
+        shares, slopes = np.array(effects).swapaxes(0, 1).reshape(2, -1)
+        self._tables = np.log(shares.clip(1e-30)).astype(np.float32), slopes.astype(np.float32)
+        self._log_reaches = log_reaches.astype(np.float32)
+        self._first_rows = len(hazards) * np.arange(log_reaches.size).reshape(log_reaches.shape)
+
+    def at(self, levels: Singles, events: Reals) -> Singles:
+        """The factor by node and sample, from the levels by group, knot and sample."""
+        rows, fractions = tables.locate((levels + self._log_reaches).clip(*self._range), self._range[0])
+        index = rows.astype(np.intp) + self._first_rows
+        # What the Kaplan–Meier estimate gives: the limit if any value reached it, and otherwise none.
+        reached = (events < self._sizes[:, None])[:, None].astype(np.float32)
+        log_shares, slopes = (
+            reached * tables.between(table.take(index), table[1:].take(index), fractions)
+            for table in self._tables
+        )
+        shapes = np.exp(levels, dtype=float)
+        weights = 1 / ((1 + shapes) ** 2 * (1 + 2 / shapes))
+        censored = np.tensordot(self._sizes, weights * np.exp(log_shares), 1)
+        log_ratio = np.log(censored / (weights * events[:, None]).sum(axis=0), dtype=np.float32)
+        return self._grid.spline @ (log_ratio / 2) + self._grid.antiderivative @ slopes.sum(axis=0)
+
+
+def _fixed(log_limit: float) -> Limits:
+    return Limits(np.array([log_limit]), np.ones(1))
 
 
 def draw_censored(
@@ -92,35 +175,27 @@ def draw_censored(
     generator: np.random.Generator,
 ) -> tuple[list[Floats], list[NDArray[np.bool_]], Floats]:
     """For each group at rate one: the logarithms of samples (rows), their flags, and the log limit."""
+    terms, reaches = _draw(shapes, sizes, censoring, count, generator)
+    pairs = list(zip(terms, reaches, strict=True))
+    log_values = [_log_expm1(np.minimum(group, reach)) for group, reach in pairs]
+    return log_values, [group > reach for group, reach in pairs], _log_expm1(reaches)
+
+
+def _draw(
+    shapes: Sequence[float],
+    sizes: Sequence[int],
+    censoring: ArrayLike,
+    count: int,
+    generator: np.random.Generator,
+) -> tuple[list[Floats], Floats]:
+    """For each group: ln(1 + x) by sample and value before censoring, and the same of its limit."""
     shares = np.asarray(censoring, dtype=float)
     if shares.shape not in ((), (len(shapes),)) or not np.all((shares >= 0) & (shares < 1)):
         raise InputError(f"Censoring is a share from 0 to below 1, or one for each group, not {censoring!r}.")
     with np.errstate(divide="ignore"):
         reaches = -np.log(shares) / np.asarray(shapes)
-    pairs = list(zip(sampling.draw_log_terms(shapes, sizes, count, generator), reaches, strict=True))
-    log_values = [_log_expm1(np.minimum(terms, reach)) for terms, reach in pairs]
-    return log_values, [terms > reach for terms, reach in pairs], _log_expm1(reaches)
+    return sampling.draw_log_terms(shapes, sizes, count, generator), reaches
 
 
 def _log_expm1(x: Floats) -> Floats:
     return x + np.log(-np.expm1(-x))
-
-
-def _sums(log_rate: Floats, log_values: Floats, censored: NDArray[np.bool_]) -> Floats:
-    rows = max(1, _BLOCK // (len(log_rate) * log_values.shape[1]))
-    blocks = []
-    for start in range(0, len(log_values), rows):
-        logs, observed = log_values[start : start + rows], (~censored[start : start + rows]).astype(float)
-        blocks.append(
-            likelihood_sums(log_rate, logs, np.ones_like(logs), observed, logs.max(axis=1)[:, None])
-        )
-    return np.concatenate(blocks, axis=1)
-
-
-def _log_inner_by_events(log_sums: Floats, events: NDArray[np.int64], prior: Prior) -> Floats:
-    result = np.full(log_sums.shape[1:], np.nan)
-    kinds, kind_of = np.unique(events.T, axis=0, return_inverse=True)
-    for kind, counts in enumerate(kinds.tolist()):
-        if min(counts) >= prior.least_size and prior.is_proper(counts):
-            result[kind_of == kind] = log_inner(log_sums[:, kind_of == kind], counts, prior, _DEPTH)
-    return result

@@ -3,11 +3,15 @@
 The nodes are evenly spaced in s, where v = centre + bend · sinh(s), so that a few reach both long tails.
 The CDF is the integral of the density's sinc interpolant in s. That is exact when the density has no
 frequencies above the grid's own, so its spectrum near that frequency measures the error.
+The prior's part of the density is far smoother than the likelihood. It is found at a few of the nodes, the
+knots, and a spline gives the rest.
 """
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,60 +28,95 @@ _LOG_TAIL = 12.5  # the grid aims to leave out a share of exp(-_LOG_TAIL)
 
 # The error is about a tenth of the spectrum's share of the mass, or all of it if an edge falls between nodes.
 _SPECTRUM_IF_SMOOTH, _SPECTRUM_IF_EDGED = 6e-4, 4e-5
-_TAIL_ALLOWED = 2e-5
+_TAIL_ALLOWED, _EXTRAPOLATION_ALLOWED = 2e-5, 5e-3
+_EXTRAPOLATED = 2.0  # the length in s of the left tail that is extrapolated
 _NEGLIGIBLE = 1e-7
+
+# Every second node is a knot if the central nodes are this close. The spline then adds an error near 1e-5.
+_CLOSE_ENOUGH = 0.38
+_SPLINE_DEGREE = 7
 
 
 @dataclass(frozen=True)
 class Grid:
-    """Nodes, with rows of weights for: the mass, its part below 0, each side's plain sum, and the checks."""
+    """Where the posterior density is evaluated, and how it is integrated."""
 
     nodes: Floats
+    #: For each prior, rows for the mass, its part below 0, each side's plain sum, and the checks.
     weights: NDArray[np.float32]
+    #: Which of the nodes are knots.
+    knots: NDArray[np.intp]
+    #: These take a function at the knots to its values, and to its integral over v, at every node.
+    spline: NDArray[np.float32]
+    antiderivative: NDArray[np.float32]
 
-    def cdf(self, log_density: NDArray[np.float32]) -> Floats:
-        """The CDF at 0, or NaN where this grid cannot vouch for it.
-
-        The argument runs by prior, node and sample, and is overwritten.
-        """
+    def integrals(self, log_density: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The weighted sums, from a log density by prior, node and sample, which is overwritten."""
         log_density -= log_density.max(axis=1, keepdims=True)
         # The floor avoids subnormal numbers, which are slow.
-        density = np.exp(log_density.clip(-60, 0, out=log_density), out=log_density)
-        sums = (self.weights @ density).swapaxes(0, 1)
-        shares = sums[1:] / sums[0]
-        (below, left, right), checks = shares[:3], shares[3:]
-        cdf = np.where(np.abs(checks).max(axis=0) < 1, below.clip(0, 1), np.nan)
-        cdf[left < _NEGLIGIBLE] = 0
-        cdf[right < _NEGLIGIBLE] = 1
-        return cdf
+        return self.weights @ np.exp(log_density.clip(-60, 0, out=log_density), out=log_density)
 
 
-def design(shapes: Floats, sizes: Floats, tail_power: float, refinements: int) -> Grid:
+def checked_cdf(integrals: NDArray[np.float32]) -> Floats:
+    """The CDF at 0 by prior and sample, or NaN where the grid cannot vouch for it."""
+    mass, below, left, right = integrals[:, :4].swapaxes(0, 1)
+    cdf = (below / mass).clip(0, 1).astype(float)
+    cdf[~(np.abs(integrals[:, 4:]).max(axis=1) < mass)] = np.nan
+    cdf[left < _NEGLIGIBLE * mass] = 0
+    cdf[right < _NEGLIGIBLE * mass] = 1
+    return cdf
+
+
+def design(shapes: Floats, sizes: NDArray[np.intp], tails: Floats, refinements: int, kept: Floats) -> Grid:
     """A grid for samples of the given shapes and sizes. Each refinement halves the step and widens the range.
 
-    The posterior mass beyond a large v falls like v^-tail_power.
+    ``tails`` has a row of :meth:`Prior.tail_powers` for each prior, and ``kept`` is the share of each group's
+    information that censoring leaves.
     """
-    sd = (sizes @ information(shapes)) ** -0.5
-    width = 1 / np.hypot(1 / sd, 1 / _WIDEST)
+    left_slopes, right_power = tails[:, :1], tails[:, 1].min() - 1
+    sd = float(kept * sizes @ information(shapes)) ** -0.5
+    width = 1 / math.hypot(1 / sd, 1 / _WIDEST)
     # Light-tailed samples say only that λ lies below some bound, and the mode sits near that bound.
-    centre = np.log1p(4 / np.sum(sizes / (2 + shapes) ** 2)) / 2
+    centre = math.log1p(4 / np.sum(kept * sizes / (2 + shapes) ** 2)) / 2
     # Very heavy-tailed samples put the mode near their smallest value, about 1 / Σ nα away.
-    left = centre - np.log(max(1 - 5.5 * sd, np.exp(-_LOG_TAIL))) + 2 * width + 8 / (sizes @ shapes)
-    tail_scale = 2 + np.average(1 / shapes, weights=sizes)
-    right = 6.5 * width + tail_scale * np.expm1(_LOG_TAIL / max(tail_power, 0.5))
+    left = centre - math.log(max(1 - 5.5 * sd, math.exp(-_LOG_TAIL / 2))) + 2 * width + 8 / (sizes @ shapes)
+    tail_scale = 2 + sizes @ (1 / shapes) / sizes.sum()
+    right = 6.5 * width + tail_scale * math.expm1(_LOG_TAIL / max(right_power, 0.5))
 
     bend, step = _BEND * width, _SPACING / _BEND / 2**refinements
-    first = np.floor(-np.arcsinh(left * 1.5**refinements / bend) / step)
-    last = np.ceil(np.arcsinh(right * 2**refinements / bend) / step)
-    index = np.arange(first, last + 1)
+    first = math.floor(-math.asinh(left * 2**refinements / bend) / step)
+    last = math.ceil(math.asinh(right * 2**refinements / bend) / step)
+    # Left of the first node the density is taken to be exponential, so those nodes cost nothing.
+    index = np.arange(first - math.ceil(_EXTRAPOLATED / step), last + 1)
+    start = first - index[0]
     nodes = centre + bend * np.sinh(step * index)
     spacing = bend * step * np.cosh(step * index)
-    from_zero = index + np.arcsinh(centre / bend) / step
+    from_zero = index + math.asinh(centre / bend) / step
 
     sides = [np.ones_like(nodes), 0.5 - sici(np.pi * from_zero)[0] / np.pi, from_zero < 1, from_zero > -1]
     # The grid cannot see a sine at its own frequency, so it also looks just below.
     waves = [np.cos(np.pi * index), np.cos(0.95 * np.pi * index), np.sin(0.95 * np.pi * index)]
     allowed = _SPECTRUM_IF_EDGED if refinements or np.min(sizes * shapes) < 3 else _SPECTRUM_IF_SMOOTH
-    tails = [(index == first) * width, (index == last) * (width + (nodes[-1] + tail_scale) / tail_power)]
-    weights = np.vstack([spacing * sides, spacing * waves / allowed, np.divide(tails, _TAIL_ALLOWED)])
-    return Grid(nodes, weights.astype(np.float32))
+    rows = np.vstack([spacing * sides, spacing * waves / allowed])
+    weights = np.zeros((len(tails), len(rows) + 3, len(nodes) - start), np.float32)
+    weights[:, :-3] = rows[:, start:]
+    weights[:, :-3, 0] += np.exp(left_slopes * (nodes[:start] - nodes[start])) @ rows[:, :start].T
+    nodes, spacing = nodes[start:], spacing[start:]
+    # The left tail must be small, and must fall as it was taken to. The right tail must be negligible.
+    weights[:, -3, :1] = 1 / left_slopes / _EXTRAPOLATION_ALLOWED
+    decay = np.exp(left_slopes * (nodes[0] - nodes[1]))
+    weights[:, -2, :2] = np.hstack([1 / (1 - decay), decay / (decay - 1)]) / left_slopes / _TAIL_ALLOWED
+    weights[:, -1, -1] = (width + (nodes[-1] + tail_scale) / right_power) / _TAIL_ALLOWED
+
+    knots, spline, antiderivative = _spline(len(nodes), 2 if bend * step < _CLOSE_ENOUGH else 1)
+    return Grid(nodes, weights, knots, spline, (antiderivative * spacing[knots]).astype(np.float32))
+
+
+@lru_cache
+def _spline(nodes: int, stride: int) -> tuple[NDArray[np.intp], NDArray[np.float32], Floats]:
+    from scipy.interpolate import make_interp_spline
+
+    index = np.arange(nodes)
+    knots = np.append(index[:-1:stride], index[-1])
+    basis = make_interp_spline(knots, np.eye(len(knots)), min(_SPLINE_DEGREE, len(knots) - 1))
+    return knots, basis(index).round(12).astype(np.float32), basis.antiderivative()(index)

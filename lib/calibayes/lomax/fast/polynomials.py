@@ -22,36 +22,45 @@ _BEST_DEGREE = 15
 _TERMS_AT_ONCE = 100_000
 
 
-def sums(log_terms: Reals, nodes: Floats) -> Reals:
-    """S at each ascending node (rows) for each sample (columns), in the precision of ``log_terms``.
+class Sums:
+    """S at ascending nodes, for groups of ``size`` values whose ln(1 + z) is about ``mean`` on average."""
 
-    These are ln(1 + z), by value (rows) and sample.
-    """
-    room = -np.log(np.finfo(log_terms.dtype).tiny)
-    # No power of t may underflow, and few products should overflow.
-    degree = int(room / max(-nodes[0], nodes[-1] + 3 * log_terms.mean(), room / _BEST_DEGREE))
-    if degree < 2:
-        return _value_by_value(log_terms, nodes)
-    with np.errstate(over="ignore", invalid="ignore"):
-        totals = _by_polynomials(log_terms, nodes, degree)
-    spoilt = ~(np.isfinite(totals[-1]) & (totals[0] > 0))
-    if spoilt.any():
-        totals[:, spoilt] = _value_by_value(log_terms[:, spoilt], nodes)
-    return totals
+    def __init__(self, nodes: Floats, size: int, mean: float, precision: type) -> None:
+        self._nodes, self._precision = nodes, precision
+        tiny = np.finfo(precision).tiny
+        degrees = np.arange(1, _BEST_DEGREE + 1)
+        # Few products should overflow.
+        reach = degrees * (max(nodes[-1], 0) + mean) + 5 * mean * np.sqrt(degrees)
+        # A power of t may underflow only if a coefficient large enough to matter would overflow at the top.
+        if nodes[-1] < -nodes[0] / 5:
+            reach = np.maximum(reach, -nodes[0] * degrees)
+        self._pieces = -(-size // max(int(np.sum(reach < -np.log(tiny))), 1))
+        degree = -(-size // self._pieces)
+        self._powers: Reals | None = None
+        if degree > 1:
+            powers = np.exp(nodes[:, None] * degrees[:degree])
+            self._powers = np.where(powers < tiny, 0, powers).astype(precision)
 
+    def of(self, log_terms: Floats) -> Reals:
+        """S by node and sample, from ln(1 + z) by value and sample."""
+        if self._powers is None:
+            return _value_by_value(log_terms.astype(self._precision), self._nodes)
+        with np.errstate(over="ignore", invalid="ignore"):
+            totals = self._by_polynomials(log_terms, self._powers)
+        if not (totals[-1].max() < np.inf and totals[0].min() > 0):
+            spoilt = ~(np.isfinite(totals[-1]) & (totals[0] > 0))
+            totals[:, spoilt] = _value_by_value(log_terms[:, spoilt].astype(self._precision), self._nodes)
+        return totals
 
-def _by_polynomials(log_terms: Reals, nodes: Floats, highest_degree: int) -> Reals:
-    size, count = log_terms.shape
-    pieces = -(-size // highest_degree)
-    degree = -(-size // pieces)
-    ratios = np.empty((degree * pieces, count), log_terms.dtype)
-    np.expm1(log_terms, out=ratios[:size])
-    ratios[size:] = 0
-    powers = np.exp(nodes[:, None] * np.arange(1, degree + 1)).astype(log_terms.dtype)
-    # Without its constant term the polynomial keeps its digits when t z is tiny.
-    terms = powers @ _coefficients(ratios.reshape(degree, pieces * count))
-    np.log1p(terms, out=terms)
-    return terms.reshape(len(nodes), pieces, count).sum(axis=1)
+    def _by_polynomials(self, log_terms: Floats, powers: Reals) -> Reals:
+        (size, count), (nodes, degree) = log_terms.shape, powers.shape
+        ratios = np.empty((degree * self._pieces, count), self._precision)
+        ratios[:size], ratios[size:] = log_terms, 0
+        coefficients = _coefficients(np.expm1(ratios, out=ratios).reshape(degree, self._pieces * count))
+        # Without its constant term the polynomial keeps its digits when t z is tiny.
+        terms = powers @ coefficients
+        np.log1p(terms, out=terms)
+        return terms if self._pieces == 1 else terms.reshape(nodes, self._pieces, count).sum(axis=1)
 
 
 def _coefficients(ratios: Reals) -> Reals:

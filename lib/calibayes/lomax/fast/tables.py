@@ -1,109 +1,143 @@
 """The integral over the shapes, tabulated once for each prior and group size.
 
-The integral is proportional to Π S^-n times a gentle function J of the groups' "levels" ln(n / S),
-each roughly the log of a shape. The tables hold ln J. Two groups share one table. Any other number have one
-each, because √z ∝ ∫ (1 - exp(-t z)) t^(-3/2) dt turns the prior's root of a sum into products over groups.
-Whatever a table does not reach goes to the next slower method.
+The integral is proportional to Π S^-n times a gentle function J of the groups' "levels" ln(n / S), each
+roughly the log of a shape. Each group has a table of its own, because √z ∝ ∫ (1 - exp(-t z)) t^(-3/2) dt
+turns the prior's root of a sum into products over groups. Two groups of fixed sizes also share a table of
+ln J itself. What the tables do not reach is found by quadrature.
 """
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from calibayes.lomax.priors import Prior
-from calibayes.lomax.shapes import GroupShape, log_inner
+from calibayes.lomax.priors import Prior, information
+from calibayes.lomax.shapes import log_inner
 from calibayes.results import Floats
 
 Singles = NDArray[np.float32]
-Sizes = tuple[int, ...]
+Integers = NDArray[np.intp]
 Priors = tuple[Prior, ...]
-_Method = Callable[[list[Singles], Sizes, Priors], Singles]
 
-_ROWS_PER_UNIT = 32
-_PAIR_RANGE = (-7, 17)
-_GROUP_RANGE = (-30, 30)
+ROWS_PER_UNIT = 32
+_RANGE = (-10, 17)
+_PAIR_LOWEST = -4
+_PAIR_START = (_PAIR_LOWEST - _RANGE[0]) * ROWS_PER_UNIT
+_POWER_LAW = 11  # above this level, w(α) is α^-2 and 1 + α is α
 _DEPTH = 13.0
-_POINTS_AT_ONCE = 512
-_TABLES_KEPT = 128
-
-# Unit steps in ln t are good to 1e-5. The two end weights carry the geometric series beyond them.
-_T = np.exp(np.arange(-20, 67, dtype=np.float32))
-_T_WEIGHTS = (4 * np.pi * _T) ** -0.5
-_T_WEIGHTS[[0, -1]] /= 1 - np.exp(-0.5)
+_T_STEP = 1.25  # in ln t, which is good to 1e-4 in J
+_ENTRIES_AT_ONCE = 200_000
 
 
-def log_prior_factors(levels: list[Singles], sizes: Sizes, priors: Priors) -> Singles:
-    """ln J for each prior (first axis), from an array of levels for each group."""
-    too_many = len(set(sizes)) * len(priors) > _TABLES_KEPT
-    if too_many or any(prior.c != 0.5 or min(sizes) < prior.a for prior in priors):
-        return _by_quadrature(levels, sizes, priors)
-    return (_from_pair if len(sizes) == 2 else _from_groups)(levels, sizes, priors)
+class PriorFactors:
+    """ln J for a batch of samples, from each group's number of uncensored values.
 
+    ``events`` runs by group and sample. One column serves when all samples are alike.
+    """
 
-def _from_pair(levels: list[Singles], sizes: Sizes, priors: Priors) -> Singles:
-    (row, down), (column, across) = (_locate(level, _PAIR_RANGE) for level in levels)
-    width = len(_pair_table(sizes, priors[0]))
-    row *= width
-    row += column
-    index = row.astype(np.intp)
-    values, spare = np.empty((len(priors), *index.shape), np.float32), np.empty((3, *index.shape), np.float32)
-    for prior, value in zip(priors, values, strict=True):
-        flat, corners = _pair_table(sizes, prior).ravel(), (*spare, value)
-        for offset, corner in zip((0, 1, width, width + 1), corners, strict=True):
-            # The indices are in range, and "wrap" is the mode that checks them fastest.
-            flat[offset:].take(index, out=corner, mode="wrap")
-        _between(_between(spare[0], spare[1], across), _between(spare[2], value, across), down)
-    return _mend(values, _PAIR_RANGE, _from_groups, levels, sizes, priors)
+    def __init__(self, events: Integers, priors: Priors) -> None:
+        self._events, self._priors = events, priors
+        sizes, table_of = np.unique(events, return_inverse=True)
+        self._sizes = tuple(sizes.tolist())
+        self._first_rows = (table_of.reshape(events.shape) * len(_LEVELS)).astype(np.int32)
+        # Σ n w(α) is at most a tenth of Σ n, and at least the smallest group's term at the largest shape.
+        self._t_range = (
+            math.floor((-3 - math.log(events.sum(axis=0).max())) / _T_STEP),
+            math.ceil((2 * _POWER_LAW + 3 - math.log(sizes[0])) / _T_STEP),
+        )
 
+    def at(self, levels: Singles, samples: slice | Integers) -> Singles:
+        """ln J by prior, node and sample, from the levels of these samples by group, node and sample."""
+        columns = np.arange(self._events.shape[1])[samples if self._events.shape[1] > 1 else slice(1)]
+        if any(prior.c != 0.5 or self._sizes[0] < prior.a for prior in self._priors):
+            return self._by_quadrature(levels, columns)
+        least = levels.min(axis=0)
+        paired = self._events.shape == (2, 1) and least.min() >= _PAIR_LOWEST
+        lookup = self._from_pair if paired else self._from_groups
+        if least.min() >= _RANGE[0] and least.max() <= _POWER_LAW and levels.max() <= _RANGE[1]:
+            return lookup(levels, columns)
+        # Past the tables J is a power of the shapes, and one far above the least adds nothing to the root.
+        down = (least - _POWER_LAW).clip(0, np.inf)
+        moved = levels - down
+        beyond = (moved - _RANGE[1]).clip(0, np.inf).sum(axis=0) + len(levels) * down
+        values = lookup(moved.clip(*_RANGE), columns)
+        for prior, value in zip(self._priors, values, strict=True):
+            value += (1 - prior.a + prior.b) * beyond - down
+        nodes, low = np.nonzero(least < _RANGE[0])
+        if len(low):
+            own = columns[low] if len(columns) > 1 else columns
+            values[:, nodes, low] = self._by_quadrature(levels[:, None, nodes, low], own)[:, 0]
+        return values
 
-def _from_groups(levels: list[Singles], sizes: Sizes, priors: Priors) -> Singles:
-    values = np.empty((len(priors), levels[0].size), np.float32)
-    places = [_locate(level.ravel(), _GROUP_RANGE) for level in levels]
-    for prior, value in zip(priors, values, strict=True):
-        tables = [_group_table(size, prior) for size in sizes]
-        for start in range(0, len(value), _POINTS_AT_ONCE):
-            part = slice(start, start + _POINTS_AT_ONCE)
-            logs = np.zeros((len(value[part]), 1 + len(_T)), np.float32)
-            for table, (row, fraction) in zip(tables, places, strict=True):
-                index = row[part].astype(np.intp)
-                logs += _between(
-                    table.take(index, axis=0), table.take(index + 1, axis=0), fraction[part, None]
+    def _from_pair(self, levels: Singles, columns: Integers) -> Singles:
+        (row, column), (down, across) = locate(levels, _PAIR_LOWEST)
+        width = len(_LEVELS) - _PAIR_START
+        row *= width
+        row += column
+        index = row.astype(np.intp)
+        values = np.empty((len(self._priors), *index.shape), np.float32)
+        spare = np.empty((3, *index.shape), np.float32)
+        for prior, value in zip(self._priors, values, strict=True):
+            flat = _pair_table(*self._events[:, 0].tolist(), prior, self._t_range).ravel()
+            for offset, corner in zip((0, 1, width, width + 1), (*spare, value), strict=True):
+                # The indices are in range, and "wrap" is the mode that checks them fastest.
+                flat[offset:].take(index, out=corner, mode="wrap")
+            between(between(spare[0], spare[1], across), between(spare[2], value, across), down)
+        return values
+
+    def _from_groups(self, levels: Singles, columns: Integers) -> Singles:
+        """A sparse product interpolates every group's table and adds the results."""
+        below, fractions = locate(levels, _RANGE[0])
+        rows = (below.astype(np.int32) + self._first_rows[:, None, columns]).reshape(len(levels), -1)
+        fractions = fractions.reshape(rows.shape)
+        table, weights = _stacked(self._sizes, self._priors, self._t_range), _t_rule(self._t_range)[1]
+        groups, points = rows.shape
+        indices, shares = np.empty((points, 2 * groups), np.int32), np.empty((points, 2 * groups), np.float32)
+        indices.T[:groups], indices.T[groups:] = rows, rows + 1
+        shares.T[:groups], shares.T[groups:] = 1 - fractions, fractions
+        values = np.empty((points, len(self._priors)), np.float32)
+        block = _ENTRIES_AT_ONCE // table.shape[1] + 1
+        for start in range(0, points, block):
+            part = slice(start, start + block)
+            starts = np.arange(0, shares[part].size + 1, 2 * groups, dtype=np.int32)
+            matrix = shares[part].ravel(), indices[part].ravel(), starts
+            logs = sparse.csr_array(matrix, (len(starts) - 1, len(table))) @ table
+            logs = logs.reshape(-1, 1 + len(weights))
+            own, logs[:, 0] = logs[:, 0].copy(), 0
+            root = np.expm1(logs, out=logs) @ np.append(np.float32(0), -weights)
+            values[part] = (own + np.log(root)).reshape(-1, len(self._priors))
+        return np.ascontiguousarray(values.T).reshape(-1, *levels.shape[1:])
+
+    def _by_quadrature(self, levels: Singles, columns: Integers) -> Singles:
+        values = np.empty((len(self._priors), *levels.shape[1:]), np.float32)
+        kinds, kind_of = np.unique(self._events[:, columns].T, axis=0, return_inverse=True)
+        for kind, sizes in enumerate(kinds):
+            alike = np.broadcast_to(kind_of.ravel() == kind, levels.shape[-1])
+            log_sums = np.log(sizes)[:, None, None] - levels[..., alike]
+            for prior, value in zip(self._priors, values, strict=True):
+                constant = sum(
+                    math.lgamma(max(n - prior.a + 1, 1)) + (prior.a - 1) * math.log(n) for n in sizes
                 )
-            value[part] = logs[:, 0] + np.log(np.expm1(logs[:, 1:]) @ -_T_WEIGHTS)
-    return _mend(values.reshape(-1, *levels[0].shape), _GROUP_RANGE, _by_quadrature, levels, sizes, priors)
+                inner = log_inner(log_sums, sizes.tolist(), prior, _DEPTH)
+                value[:, alike] = inner + np.tensordot(sizes, log_sums, 1) - constant
+        return values
 
 
-def _by_quadrature(levels: list[Singles], sizes: Sizes, priors: Priors) -> Singles:
-    log_sums = [math.log(size) - level.astype(float) for size, level in zip(sizes, levels, strict=True)]
-    values = [
-        log_inner(np.array(log_sums), sizes, prior, _DEPTH)
-        - sum(_log_leading(size, log_sum, prior) for size, log_sum in zip(sizes, log_sums, strict=True))
-        for prior in priors
-    ]
-    return np.array(values, np.float32)
-
-
-def _log_leading(size: int, log_sum: Floats, prior: Prior) -> Floats:
-    """ln S^-n, and a constant that keeps ln J small enough for single precision."""
-    return math.lgamma(max(size - prior.a + 1, 1)) + (prior.a - 1) * math.log(size) - size * log_sum
-
-
-def _locate(levels: Singles, limits: tuple[int, int]) -> tuple[Singles, Singles]:
+def locate(levels: Singles, lowest: int) -> tuple[Singles, Singles]:
     """The table row below each level, and how far the level lies towards the next row."""
-    position = levels.clip(*limits)
-    position -= limits[0]
-    position *= _ROWS_PER_UNIT
+    position = levels - lowest
+    position *= ROWS_PER_UNIT
     row = np.floor(position)
     position -= row
     return row, position
 
 
-def _between(low: Singles, high: Singles, fraction: Singles) -> Singles:
+def between(low: Singles, high: Singles, fraction: Singles) -> Singles:
     """Linear interpolation, which overwrites ``high``."""
     high -= low
     high *= fraction
@@ -111,45 +145,63 @@ def _between(low: Singles, high: Singles, fraction: Singles) -> Singles:
     return high
 
 
-def _mend(
-    values: Singles,
-    limits: tuple[int, int],
-    slower: _Method,
-    levels: list[Singles],
-    sizes: Sizes,
-    priors: Priors,
-) -> Singles:
-    """Recompute the values whose levels lie outside a table."""
-    if any(level.min() < limits[0] or level.max() > limits[1] for level in levels):
-        outside = (np.min(levels, axis=0) < limits[0]) | (np.max(levels, axis=0) > limits[1])
-        values[:, outside] = slower([level[outside] for level in levels], sizes, priors)
-    return values
+def row_levels(limits: tuple[int, int]) -> Floats:
+    """The level of each row of a table that covers these limits."""
+    return limits[0] + np.arange((limits[1] - limits[0]) * ROWS_PER_UNIT + 2) / ROWS_PER_UNIT
 
 
-@lru_cache(maxsize=_TABLES_KEPT)
-def _group_table(size: int, prior: Prior) -> Singles:
-    """By level: the group's own factor of J, then E exp(-t n w(α)) for each t; all as logarithms."""
-    lowest, highest = _GROUP_RANGE
-    log_sum = math.log(size) - lowest - np.arange((highest - lowest) * _ROWS_PER_UNIT + 2) / _ROWS_PER_UNIT
-    shape = GroupShape(size, log_sum, prior, _DEPTH)
-    lost = np.empty((len(log_sum), len(_T)), np.float32)
-    weights, terms = shape.weight.astype(np.float32), np.exp(shape.log_term).astype(np.float32)
-    for start in range(0, len(lost), _ROWS_PER_UNIT):
-        part = slice(start, start + _ROWS_PER_UNIT)
-        exponents = (terms[part, :, None] * -_T).clip(-20, -1e-25)
-        lost[part] = -(weights[part, None] @ np.expm1(exponents, out=exponents))[:, 0]
-    own = shape.log_total - _log_leading(size, log_sum, prior)
-    return np.column_stack([own, np.log1p(-lost.clip(0, 1 - 1e-7))]).astype(np.float32)
+_LEVELS = row_levels(_RANGE)
+
+
+@lru_cache
+def _t_rule(t_range: tuple[int, int]) -> tuple[Singles, Singles]:
+    """The trapezoid rule in ln t. The two end weights carry the geometric series beyond them."""
+    t = np.exp(_T_STEP * np.arange(t_range[0], t_range[1] + 1))
+    weights = _T_STEP * (4 * np.pi * t) ** -0.5
+    weights[[0, -1]] /= -math.expm1(-_T_STEP / 2)
+    return t.astype(np.float32), weights.astype(np.float32)
+
+
+@lru_cache(maxsize=512)
+def _group_table(size: int, prior: Prior, t_range: tuple[int, int]) -> Singles:
+    """By level: the group's own factor of J, then E exp(-t n w(α)) for each t; all as logarithms.
+
+    ln α is the level plus the logarithm of a gamma variate, so each column is a convolution.
+    """
+    power, tilt, levels = size - prior.a + 1, abs(prior.b) + 1, _LEVELS
+    stride = max(1, int(2 * np.pi * ROWS_PER_UNIT / math.sqrt(2 * _DEPTH * (power + tilt) + _DEPTH**2 / 2)))
+    offsets = stride * np.arange(-32 * ROWS_PER_UNIT // stride, 4 * ROWS_PER_UNIT // stride)
+    u = offsets / ROWS_PER_UNIT
+    log_kernel = power * (u - np.expm1(u))
+    kept = log_kernel + np.maximum((prior.b - 1) * u, max(prior.b, 0) * u).clip(0) > -_DEPTH - 2
+    offsets, kernel = offsets[kept], np.exp(log_kernel[kept]) / np.exp(log_kernel[kept]).sum()
+
+    lattice = levels[0] + np.arange(offsets[0], offsets[-1] + len(levels)) / ROWS_PER_UNIT
+    shapes = power / size * np.exp(lattice)
+    lost = -np.expm1(np.outer((size * information(shapes)).astype(np.float32), -_t_rule(t_range)[0]))
+    integrands = np.column_stack([np.ones(len(shapes)), lost]) * ((1 + shapes) ** prior.b)[:, None]
+    means: Any = sum(
+        weight * integrands[start : start + len(levels)]
+        for weight, start in zip(kernel, offsets - offsets[0], strict=True)
+    )
+    table = np.log1p(-(means / means[:, :1]).clip(1e-30, 1 - 1e-7).astype(np.float32))
+    table[:, 0] = np.log(means[:, 0]) + (1 - prior.a) * levels
+    return table
+
+
+@lru_cache(maxsize=4)
+def _stacked(sizes: tuple[int, ...], priors: Priors, t_range: tuple[int, int]) -> Singles:
+    return np.block([[_group_table(size, prior, t_range) for prior in priors] for size in sizes])
 
 
 @lru_cache(maxsize=16)
-def _pair_table(sizes: Sizes, prior: Prior) -> Singles:
+def _pair_table(n: int, m: int, prior: Prior, t_range: tuple[int, int]) -> Singles:
     """ln J for two groups at every pair of levels, by one matrix product."""
-    start, stop = ((limit - _GROUP_RANGE[0]) * _ROWS_PER_UNIT for limit in _PAIR_RANGE)
-    first, second = (_group_table(size, prior)[start : stop + 2] for size in sizes)
+    first, second = (_group_table(size, prior, t_range)[_PAIR_START:] for size in (n, m))
+    weights = _t_rule(t_range)[1]
     # 1 - L L' = (1 - L) + L (1 - L'), in which nothing cancels.
-    table = np.matmul(np.exp(first[:, 1:]) * _T_WEIGHTS, -np.expm1(second[:, 1:]).T, dtype=np.float32)
-    table -= (np.expm1(first[:, 1:]) @ _T_WEIGHTS)[:, None]
+    table = np.matmul(np.exp(first[:, 1:]) * weights, -np.expm1(second[:, 1:]).T, dtype=np.float32)
+    table -= (np.expm1(first[:, 1:]) @ weights)[:, None]
     np.log(table, out=table)
     table += first[:, :1]
     table += second[:, 0]

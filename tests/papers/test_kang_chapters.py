@@ -39,10 +39,11 @@ def test_a_dropped_jacobian_in_the_fast_grid(monkeypatch, failed_claim):
 
     def without_jacobian(*arguments):
         grid = design(*arguments)
-        spacing = grid.weights[0]
+        spacing = grid.weights[0, 0]
         return replace(grid, weights=grid.weights / spacing * spacing.min())
 
     monkeypatch.setattr(cdf, "design", without_jacobian)
+    monkeypatch.setattr(cdf.Plan, "of", cdf.Plan.of.__wrapped__)
     assert failed_claim("coverage") == "pareto-coverage-definition"
 
 
