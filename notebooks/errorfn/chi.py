@@ -16,13 +16,10 @@
 # %% [markdown]
 # # The chi prior: an answer that depends on the unit
 #
-# **Question.** Section 7 of the paper takes $p(\omega) \propto \omega^{k-1} e^{-\omega^2/2}$, and the paper recommends
-# it for intervals. Would two laboratories with the same measurements agree?
-#
-# **Answer.** Only if they use the same unit. Take 20 errors with a standard deviation of 10 mm. Recorded in
-# millimetres they give $\sigma$ = {{ millimetres }} mm, and recorded in metres {{ metres }} mm.
+# **Question.** Section 7 of the paper takes a chi prior, which we write as
+# $p(\omega) \propto \omega^{k-1} e^{-\omega^2/2}$, and the paper favours it for intervals. Would two laboratories with the same measurements agree?
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import sympy as sp
 
@@ -34,9 +31,13 @@ from calibayes.plots import style
 from calibayes.plots.errorfn import log_axis
 
 chapter = Chapter("errorfn/chi")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+Constant = Annotated[Positive, Field(ge=0.01, le=100)]
 
 # %% tags=["parameters"]
-k: Annotated[Positive, Field(ge=0.01, le=100)] = 1.0
+k: Constant = 1.0  # the chi prior's degrees of freedom
 
 # %% [markdown]
 # ## A hidden unit
@@ -57,9 +58,15 @@ def sigma_in_millimetres(prior):
     )
 
 
-under_chi, under_jeffreys = (
-    sigma_in_millimetres(errorfn.chi(k)),
-    sigma_in_millimetres(errorfn.jeffreys()),
+under_chi, under_jeffreys = map(
+    sigma_in_millimetres, [errorfn.chi(k), errorfn.jeffreys()]
+)
+chapter.confirm(
+    "errorfn-chi-units",
+    under_chi[-1] > 10 * under_chi[0]
+    and np.allclose(under_jeffreys, under_jeffreys[0], 1e-12, 0),
+    f"Changing from millimetres to metres multiplies the chi prior's estimate of σ by "
+    f"{under_chi[-1] / under_chi[0]:.1f}. Jeffreys' stays at {under_jeffreys[0]:.2f} mm.",
 )
 
 # %% tags=["hide-input"]
@@ -76,17 +83,13 @@ chapter.figure(
     caption="The same 20 errors, recorded in units from a millimetre to a metre.",
     alt="Jeffreys' estimate is a flat line near 10. The chi prior's estimate climbs steeply as the unit grows.",
 )
-chapter.quote(millimetres=f"{under_chi[0]:.1f}", metres=f"{under_chi[-1]:.0f}")
-chapter.confirm(
-    "errorfn-chi-units",
-    under_chi[-1] > 10 * under_chi[0]
-    and np.allclose(under_jeffreys, under_jeffreys[0], 1e-12, 0),
-    f"Changing from millimetres to metres multiplies the chi prior's estimate of σ by "
-    f"{under_chi[-1] / under_chi[0]:.1f}. Jeffreys' stays at {under_jeffreys[0]:.2f} mm.",
+chapter.answer(
+    f"Only if they use the same unit. Take 20 errors with a standard deviation of 10 mm. Under chi({k:g}) they give "
+    f"σ = {under_chi[0]:.1f} mm if they are recorded in millimetres, and {under_chi[-1]:.0f} mm if in metres."
 )
 
 # %% [markdown]
-# ## The paper's estimators, rederived
+# ## The four estimators, rederived
 #
 # Put $\alpha = (n+k)/2$ and $\beta = S + \frac12$ in [the four rules](model.py), with
 # $G(t) = \Gamma(t+\frac12)/\Gamma(t)$. Entropy loss needs $n + k > 1$, and quadratic loss $n + k > 2$.
@@ -94,8 +97,14 @@ chapter.confirm(
 # %% tags=["hide-input"]
 alpha = (formulas.n + sp.Symbol("k", positive=True)) / 2
 chapter.math(formulas.typeset(alpha))
+
+# %% [markdown]
+# The check uses none of this algebra. It multiplies the prior by the likelihood on a grid, and searches for the
+# estimate with the least expected loss.
+
+# %%
 checks = formulas.audit(
     errorfn.chi(k), lambda w: (k - 1) * np.log(w) - w**2 / 2, alpha, k=k
 )
 for name, check in checks.items():
-    chapter.confirm(f"errorfn-chi-{name}", check.agrees, check.evidence)
+    chapter.rederive(f"errorfn-chi-{name}", check.agrees, check.evidence)

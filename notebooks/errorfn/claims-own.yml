@@ -7,8 +7,7 @@ chapters:
     verdict: confirmed
   - id: errorfn-existence
     where: Existence
-    claim: The entropy estimator of ω exists only if n + c > 1, and the quadratic estimator only if n + c >
-      2.
+    claim: The entropy estimator of ω exists only if n + c > 1, and the quadratic estimator only if n + c > 2.
     verdict: confirmed
   - id: errorfn-large-samples
     where: Large samples
@@ -17,8 +16,7 @@ chapters:
   uniform:
   - id: errorfn-uniform-extra-zero
     where: Uniform prior
-    claim: The uniform prior acts as Jeffreys' prior with one more error, equal to zero, and so overstates
-      ω.
+    claim: The uniform prior acts as Jeffreys' prior with one more error, equal to zero, and so overstates ω.
     verdict: confirmed
   jeffreys:
   - id: errorfn-jeffreys-best-rule
@@ -29,14 +27,14 @@ chapters:
   maxwell:
   - id: errorfn-maxwell-blind-risk
     where: Maxwell prior
-    claim: The Maxwell prior's posterior risk under entropy loss is that of three more observations, however
-      badly a is chosen.
+    claim: The Maxwell prior's posterior risk under entropy loss is that of three more observations, however badly
+      a is chosen.
     verdict: confirmed
   rayleigh:
   - id: errorfn-rayleigh-evidence
     where: Rayleigh prior
-    claim: Choosing the Rayleigh prior's b by the evidence returns the maximum likelihood estimate, with an
-      interval that is too narrow.
+    claim: Choosing the Rayleigh prior's b by the evidence returns the maximum likelihood estimate, with an interval
+      that is too narrow.
     verdict: confirmed
   chi:
   - id: errorfn-chi-units
@@ -58,11 +56,16 @@ chapters:
     where: Coverage
     claim: Jeffreys' interval for ω has exactly its nominal coverage at every sample size and true value.
     verdict: confirmed
+  - id: errorfn-robust-coverage
+    where: Heavy tails
+    claim: From 30 errors up, the command's 95% interval for σ covers at least 90% under t₅ and Laplace errors,
+      and 93% to 98% under normal ones.
+    verdict: confirmed
   simulation:
   - id: errorfn-confidence-not-accuracy
     where: Two risks
-    claim: 'Posterior risk measures confidence, not accuracy: a prior can report less risk than another and
-      incur more.'
+    claim: 'Posterior risk measures confidence, not accuracy: a prior can report less risk than another and incur
+      more.'
     verdict: confirmed
   - id: errorfn-table-1
     where: Table 1, regenerated
@@ -135,6 +138,14 @@ chapters:
   in_practice:
   - id: errorfn-cavendish
     where: Cavendish's data
-    claim: Cavendish's errors about the modern density of the Earth are consistent with a normal law of mean
-      zero.
+    claim: Cavendish's errors about the modern density of the Earth are consistent with independent draws from
+      a normal law of mean zero.
+    verdict: confirmed
+  - id: errorfn-false-alarms
+    where: The model check
+    claim: The check of the error function model rejects about 1.5% of samples that follow it.
+    verdict: confirmed
+  - id: errorfn-michelson
+    where: Michelson's data
+    claim: Michelson's measurements of the speed of light are autocorrelated, and the model check says so.
     verdict: confirmed

@@ -16,14 +16,14 @@
 # %% [markdown]
 # # Which prior, and which loss?
 #
-# **Question.** Sections 10 and 11 of the paper draw fourteen conclusions, by our count, and end by recommending the Maxwell prior
-# with entropy loss for estimates and the chi prior for intervals. Which conclusions hold?
+# **Question.** Sections 10 and 11 of the paper draw their conclusions from the tables. They end by saying that the Maxwell
+# prior with entropy loss "can be preferred" for estimates, and the chi prior for intervals. Which conclusions hold?
 #
-# **Answer.** Those about the sample size hold. The rankings mostly describe posterior risk correctly for some
-# hyper-parameters, but they do not carry over to accuracy. **Use Jeffreys' prior with entropy loss**, unless you
-# have real knowledge of $\omega$ in your own unit.
+# **Answer.** As a description of posterior risk, nearly all of them do: we reproduce the paper's ranking of priors and
+# losses. But that ranking does not carry over to accuracy, so each recommendation needs a condition: the prior must
+# suit the truth. **Use Jeffreys' prior with entropy loss**, unless you have real knowledge of $\omega$ in your own unit.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
 
@@ -37,8 +37,9 @@ chapter = Chapter("errorfn/conclusions")
 
 # %% [markdown]
 # The paper's "risk" is the posterior risk, averaged over samples. We compute such averages exactly, so nothing on
-# this page depends on a seed. Where a sentence in our copy has lost the name of a loss, we have restored it by
-# elimination, and the claim is marked *reconstructed*.
+# this page depends on a seed. We read each conclusion as a report on the authors' own study, in their own sense of
+# risk. Where a sentence in our copy has lost the name of a loss, we have restored it by elimination. The priors'
+# constants are ours.
 
 # %%
 priors = errorfn.six_priors(a=2, b=1.1, k=1, h=3)
@@ -63,7 +64,7 @@ def width(prior, size=20, omega=2.0, level=0.95):
 # $1/n$. For squared error and precautionary loss that is true on average, which is what the paper reports, and not
 # of every sample.
 
-# %% tags=["hide-input"]
+# %%
 sizes, omegas = [20, 50, 100, 300, 10**4, 10**6], np.arange(1.0, 7.0)
 errors = np.array(
     [
@@ -91,91 +92,84 @@ chapter.confirm(
 # %% [markdown]
 # ## A larger $\omega$
 #
-# Doubling $\omega$ is the same as doubling the unit of measurement. Absolute errors double with it, which a table of
-# estimates will show, but the problem is no harder. Only a proper prior, whose $d$ stays put, notices the change.
+# The paper's three remarks on $\omega$ hold. They are remarks on units: doubling $\omega$ is the same as doubling the
+# unit of measurement. Absolute errors double with it, which a table of estimates will show, but the problem is no
+# harder. Only a proper prior, whose $d$ stays put, notices the change.
 
-# %% tags=["hide-input"]
-relative = np.array(
-    [sampling_risk(20, omegas, prior, "quadratic") for prior in (uniform, jeffreys)]
-)
-limits = np.array(
-    [10**6 * sampling_risk(10**6, omegas, prior, "quadratic") for prior in priors]
-)
-chapter.refute(
+# %%
+absolute = np.array([sampling_risk(20, omegas, p, "squared_error") for p in priors])
+relative = absolute[:2] / omegas**2
+chapter.confirm(
     "errorfn-slower-convergence",
-    np.allclose(relative, relative[:, :1], 1e-10, 0) and np.allclose(limits, 0.5, 0.01),
-    f"Under the uniform and Jeffreys priors the relative error is the same for every ω. A proper prior adds bias, but "
-    f"n times the relative squared error still tends to ½ (between {limits.min():.4f} and {limits.max():.4f} at n = 10⁶).",
+    np.all(np.diff(absolute) > 0) and np.allclose(relative, relative[:, :1], 1e-10, 0),
+    "Under all six priors the mean squared error at n = 20 rises at each step from ω = 1 to 6. Under the uniform and "
+    "Jeffreys priors this is only a matter of units: the relative error is the same for every ω.",
 )
-growth = {
-    loss: reported(jeffreys, loss, omega=6.0) / reported(jeffreys, loss, omega=1.0)
+
+# %%
+by_omega = {
+    loss: np.array([reported(prior, loss, omega=omegas) for prior in priors])
     for loss in LOSSES
 }
-chapter.correct(
+growth = {loss: risk[1, -1] / risk[1, 0] for loss, risk in by_omega.items()}
+chapter.confirm(
     "errorfn-units-of-loss",
-    np.allclose([growth["squared_error"], growth["precautionary"]], [36, 6], 1e-10, 0),
-    f"From ω = 1 to 6 Jeffreys' two risks grow {growth['squared_error']:.0f}-fold and {growth['precautionary']:.0f}-fold. "
-    "They carry the units of ω² and ω; relative to those, nothing gets worse.",
+    np.all(np.diff([by_omega["squared_error"], by_omega["precautionary"]]) > 0)
+    and np.allclose([growth["squared_error"], growth["precautionary"]], [36, 6]),
+    f"Both risks rise with ω under every prior. From ω = 1 to 6 Jeffreys' grow {growth['squared_error']:.0f}-fold and "
+    f"{growth['precautionary']:.0f}-fold, because they carry the units of ω² and ω.",
 )
+
+# %%
 scale_free = ("quadratic", "entropy")
-constant = np.array(
-    [reported(prior, loss, omega=omegas) for prior in priors for loss in scale_free]
-)
-real = np.array(
-    [sampling_risk(20, omegas, errorfn.maxwell(1), loss) for loss in scale_free]
-)
-chapter.correct(
+real = sampling_risk(20, omegas, errorfn.chi(1))
+chapter.confirm(
     "errorfn-free-of-omega",
-    np.allclose(constant, constant[:, :1], 1e-10, 0)
-    and np.all(real[:, -1] > 2 * real[:, 0]),
-    f"True of posterior risk under every prior, but of sampling risk only when d = 0. Under Maxwell(1) at n = 20 the "
-    f"entropy sampling risk goes from {real[1, 0]:.4f} at ω = 1 to {real[1, -1]:.4f} at ω = 6.",
+    all(
+        np.allclose(by_omega[loss].T, by_omega[loss][:, 0], 1e-10, 0)
+        for loss in scale_free
+    ),
+    "Both posterior risks are the same for every ω, under every prior. The loss really incurred is not, if the prior is "
+    f"proper: under chi(1) at n = 20 the entropy loss averages {real[0]:.4f} at ω = 1 and {real[-1]:.4f} at ω = 6.",
 )
 
 # %% [markdown]
 # ## Uniform against Jeffreys
 #
-# The uniform prior [adds an error of zero](uniform.py). That lowers three of the posterior risks and makes all
-# four estimates worse. The gaps in squared-error risk and in width run against the paper, but they are tiny. If each
-# prior had its own random samples, noise could easily have reversed them.
+# The uniform prior [adds an error of zero](uniform.py). That lowers three of the posterior risks, as the paper
+# says. Under squared error, and in the width of the interval, the exact averages run the other way, by a hair. If each
+# prior had its own random samples, the authors' tables could easily have shown what they report.
 
-# %% tags=["hide-input"]
+# %%
 sizes = [3, 5, 10, 20, 50, 100, 300, 1000]
-claimed = {
-    loss: np.array(
-        [reported(uniform, loss, n) / reported(jeffreys, loss, n) for n in sizes]
-    )
-    for loss in LOSSES
-}
-actual = np.array(
-    [
+
+
+def against_jeffreys(risk):
+    return np.array(
         [
-            sampling_risk(n, 2.0, uniform, loss) / sampling_risk(n, 2.0, jeffreys, loss)
-            for n in sizes
+            [risk(uniform, loss, n) / risk(jeffreys, loss, n) for n in sizes]
+            for loss in LOSSES
         ]
-        for loss in LOSSES
-    ]
-)
-chapter.refute(
+    )
+
+
+claimed = against_jeffreys(reported)
+actual = against_jeffreys(lambda prior, loss, n: sampling_risk(n, 2.0, prior, loss))
+chapter.correct(
     "errorfn-uniform-beats-jeffreys",
-    np.all(actual > 1)
-    and all(
-        np.all((claimed[loss] > 1) == (loss == "squared_error")) for loss in LOSSES
-    ),
-    f"For n from 3 to 1,000 the uniform prior has the lower posterior risk under three losses, but the higher under "
-    f"squared error (by {claimed['squared_error'][3] - 1:.2%} at n = 20). Its sampling risk is higher under all four, "
-    f"by {actual[:, 3].min() - 1:.0%} to {actual[:, 3].max() - 1:.0%} at n = 20.",
+    np.all(claimed[0] > 1) and np.all(claimed[1:] < 1) and np.all(actual > 1),
+    f"For n from 3 to 1,000 the uniform prior has the lower posterior risk under three losses. Under squared error it is "
+    f"higher, by {claimed[0, 3] - 1:.2%} at n = 20, a gap that a simulation could miss. Its estimates are less accurate "
+    f"under all four losses, by {actual[:, 3].min() - 1:.0%} to {actual[:, 3].max() - 1:.0%} at n = 20.",
 )
-wider = [
-    width(uniform, n, level=p) > width(jeffreys, n, level=p)
-    for n in sizes
-    for p in (0.5, 0.9, 0.95, 0.99)
-]
-chapter.refute(
+
+# %%
+wider = [width(uniform, n) > width(jeffreys, n) for n in sizes]
+chapter.correct(
     "errorfn-uniform-narrower",
     all(wider),
-    f"The uniform prior's interval is the wider at all {len(wider)} sizes and levels tried, if only just: "
-    f"{width(uniform):.4f} against {width(jeffreys):.4f} on average at n = 20, ω = 2 and 95%.",
+    f"The two widths are all but equal, and the uniform prior's is the greater at all {len(wider)} sizes tried: "
+    f"{width(uniform):.4f} against {width(jeffreys):.4f} at n = 20 and ω = 2. A simulation could show either order.",
 )
 
 # %% [markdown]
@@ -185,8 +179,9 @@ chapter.refute(
 # for entropy and $1/(4\sqrt{\alpha\beta})$ for precautionary loss. So the winner is whichever prior has the largest $c$, the
 # largest $d$, or the best blend of the two. The data have little say.
 #
-# The paper's ranking is quite attainable. With $a = 2$, $b = 1.1$, $k = 1$, $h = 3$ and a true $\omega$ of 2, we get its
-# winner under every loss, and its narrowest interval too. Other hyper-parameters give other winners.
+# We searched for constants that give the paper's ranking, and it is quite attainable. With $a = 2$, $b = 1.1$, $k = 1$,
+# $h = 3$ and a true $\omega$ of 2, we get its winner under every loss, and its narrowest interval too. Other constants
+# give other winners.
 
 
 # %%
@@ -210,51 +205,77 @@ chapter.table(
     ),
     "The proper prior with the least average posterior risk, at n = 20, ω = 2, a = 2 and b = 1.1.",
 )
+
+# %%
 contests = [
     (reported(errorfn.maxwell(2), loss) < reported(errorfn.chi(k), loss)) == (k < 3)
     for loss in scale_free
     for k in (1, 2.9, 3.1, 4)
 ]
-chapter.correct(
+chapter.confirm(
     "errorfn-maxwell-best",
     ours[1:3] == ["Maxwell(2)"] * 2 and all(contests),
-    f"True of posterior risk only while k < 3, since the largest c wins. At n = 20 the entropy risk is "
-    f"{reported(errorfn.maxwell(2), 'entropy'):.5f} for any Maxwell prior and {reported(errorfn.chi(4), 'entropy'):.5f} for chi(4).",
+    "We reproduce it. It holds for any a, b and h, provided that the chi prior's k is below 3, since the largest c wins.",
 )
-chapter.refute(
+chapter.confirm(
     "errorfn-chi-and-rayleigh-best",
     ours[::3] == ["chi(1)", "Rayleigh(1.1)"] and other[::3] == ["half-normal(0.1)"] * 2,
-    f"The ranking belongs to the hyper-parameters, not to the families. One setting gives {ours[0]} and {ours[3]}, "
-    f"as the paper reports; in another, {other[0]} wins under both losses.",
+    f"We reproduce it, with constants chosen to do so: {ours[0]} and {ours[3]} win. The ranking belongs to those "
+    f"constants and not to the families. With others, {other[0]} wins under both losses.",
+)
+chapter.confirm(
+    "errorfn-informative-better",
+    all(
+        reported(prior, loss)
+        <= min(reported(uniform, loss), reported(jeffreys, loss)) * (1 + 1e-12)
+        for prior in proper
+        for loss in LOSSES
+    )
+    and winners(priors) == ours,
+    "In the paper's sense it holds: with our constants no proper prior has more posterior risk than an improper one, and "
+    "a proper prior wins under each loss. Whether it is also more accurate depends on the truth.",
 )
 
 # %% [markdown]
 # ## The best loss
 #
-# A loss states what errors cost; it is not a contestant. Halve any loss and its risk halves, while its estimate
-# stays the same. Near $\delta = \omega$, entropy loss simply *is* half of quadratic loss. The other two have units.
+# The paper observes that entropy loss has the least risk, and so it has. But it sets out to find the loss with the
+# least risk "and hence" the best results, and that step fails. A loss states what errors cost; it is not a contestant.
+# Halve any loss and its risk halves, while its estimate stays the same. Near $\delta = \omega$, entropy loss simply *is*
+# half of quadratic loss. The other two have units.
 
-# %% tags=["hide-input"]
-half = reported(jeffreys, "entropy", 1000) / reported(jeffreys, "quadratic", 1000)
-least = [min(LOSSES, key=Posterior(20, squares).risk) for squares in (10.0, 1000.0)]
-chapter.refute(
+# %%
+least = np.argmin([by_omega[loss] for loss in LOSSES], axis=0)
+chapter.confirm(
     "errorfn-entropy-least",
-    abs(half - 0.5) < 1e-3 and least == ["entropy", "squared_error"],
-    f"Risks under different losses are not comparable. Under Jeffreys' prior, entropy has the least at n = 20, S = 10; "
-    f"write the same data in a unit ten times smaller and squared error has {Posterior(20, 1000.0).risk('squared_error'):.5f} "
-    f"against entropy's {Posterior(20, 1000.0).risk('entropy'):.5f}.",
+    np.all(least == LOSSES.index("entropy")),
+    f"At n = 20 entropy loss has the least average posterior risk in all {least.size} pairs of a prior and an ω from 1 to 6.",
+)
+
+# %%
+half = reported(jeffreys, "entropy", 1000) / reported(jeffreys, "quadratic", 1000)
+in_two_units = [Posterior(20, squares) for squares in (10.0, 1000.0)]
+chapter.refute(
+    "errorfn-least-risk-is-best",
+    abs(half - 0.5) < 1e-3
+    and [min(LOSSES, key=post.risk) for post in in_two_units]
+    == ["entropy", "squared_error"],
+    "Risks under different losses are not comparable: halving a loss halves its risk and changes no estimate. The winner "
+    "also changes with the unit. Entropy loss has the least risk at n = 20 and S = 10, and squared error has if the same "
+    "errors are written in a unit ten times smaller.",
 )
 
 # %% [markdown]
-# ## Informative priors, and the recommendations
+# ## The recommendations
 #
 # The paper says openly that it shows the hyper-parameters that did best. A simulation can choose them because it
-# knows the truth. A user cannot, so the fair test holds the prior fixed and moves the truth.
+# knows the truth. A user cannot, so we hold each prior fixed and move the truth.
 
 # %% tags=["hide-input"]
 truth, expert = np.geomspace(0.2, 12, 200), errorfn.elicit(1, 3)
+maxwell, chi = proper[0], proper[2]
 fig, ax = style.subplots()
-for prior, dash in ((errorfn.maxwell(1), "-"), (errorfn.chi(1), "--"), (expert, "-.")):
+for prior, dash in ((maxwell, "-"), (chi, "--"), (expert, "-.")):
     ax.plot(
         truth,
         sampling_risk(20, truth, prior) / sampling_risk(20, truth),
@@ -273,43 +294,39 @@ chapter.figure(
     alt="Three curves dip below 1 over a short range of omega, then rise steeply to many times Jeffreys' risk.",
 )
 
-# %% tags=["hide-input"]
-ratios = np.array(
-    [sampling_risk(20, [2.0, 12.0], prior) / sampling_risk(20, 2.0) for prior in proper]
+# %% [markdown]
+# To be fair to the two recommendations, we also give each the constant that does best over the paper's whole range
+# of $\omega$, from 1 to 6.
+
+# %%
+benchmark = sampling_risk(20, 1.0)
+ratios = sampling_risk(20, omegas, maxwell) / benchmark
+safest = min(
+    sampling_risk(20, omegas, errorfn.maxwell(a)).max() / benchmark
+    for a in np.geomspace(0.2, 20, 60)
 )
-tie = reported(errorfn.half_normal(3), "entropy") / reported(uniform, "entropy")
-chapter.refute(
-    "errorfn-informative-better",
-    np.all(ratios[:, 1] > 1)
-    and np.isclose(tie, 1)
-    and reported(errorfn.chi(0.5), "entropy") > reported(uniform, "entropy"),
-    f"At n = 20 our four proper priors incur {ratios[:, 0].min():.2f} to {ratios[:, 0].max():.2f} times Jeffreys' entropy "
-    f"risk at ω = 2, and {ratios[:, 1].min():.1f} to {ratios[:, 1].max():.0f} times at ω = 12. Even in posterior risk, the "
-    "half-normal prior only ties with the uniform, and chi(0.5) loses to it.",
-)
-maxwell, benchmark = (
-    sampling_risk(20, [1.0, 2.0, 3.0, 6.0], errorfn.maxwell(1)),
-    sampling_risk(20, 1.0),
-)
-chapter.refute(
+chapter.correct(
     "errorfn-use-maxwell",
-    maxwell[1] < benchmark < maxwell[2] < maxwell[3] / 5,
-    f"Good only when a suits the truth. At n = 20 and ω = 1, 2, 3 and 6, Maxwell(1) incurs "
-    f"{', '.join(f'{risk:.4f}' for risk in maxwell)}. Jeffreys' prior incurs {benchmark:.4f} throughout.",
+    ratios.min() < 1 < safest,
+    f"It can be preferred where a suits the truth. At n = 20, for ω from 1 to 6, {maxwell.name} incurs {ratios.min():.2f} to "
+    f"{ratios.max():.2f} times Jeffreys' entropy loss. No a beats Jeffreys' prior over that whole range: the safest "
+    f"still incurs {safest:.2f} times as much somewhere.",
 )
-tight, covered = (
-    errorfn.half_normal(0.1),
-    [coverage(n, 6.0, errorfn.chi(2)) for n in (20, 100)],
+
+# %%
+covered = coverage(20, omegas, chi)
+safest = max(
+    coverage(20, omegas, errorfn.chi(k)).min() for k in np.geomspace(0.1, 100, 60)
 )
-chapter.refute(
+chapter.correct(
     "errorfn-use-chi",
-    min(priors, key=width).name == "chi(1)"
-    and width(tight) < width(errorfn.chi(1))
-    and max(covered) < 0.5,
-    f"Chi can be the narrowest, but so can any prior with a large d: at n = 20 and ω = 2, half-normal(0.1) has width "
-    f"{width(tight):.2f} against {width(errorfn.chi(1)):.2f}, and coverage {coverage(20, 2.0, tight):.0%}. At ω = 6 the 95% "
-    f"interval of chi(2) covers {covered[0]:.0%} of the time for n = 20 and {covered[1]:.0%} for n = 100.",
+    min(priors, key=width) == chi and covered[0] > 0.94 and safest < 0.9,
+    f"With our constants {chi.name} has the narrowest interval at ω = 2. It can be preferred only where it also covers: at "
+    f"n = 20 its 95% interval covers {covered[0]:.0%} at ω = 1, {covered[2]:.0%} at ω = 3 and {covered[-1]:.0%} at ω = 6. "
+    f"Whatever k is, coverage falls to about {safest:.0%} or less somewhere in that range.",
 )
+
+# %%
 right, wrong = sampling_risk(20, [2.0, 6.0], expert) / benchmark
 chapter.confirm(
     "errorfn-elicitation-helps",
@@ -353,7 +370,7 @@ chapter.confirm(
 # <details><summary>Solution</summary>
 #
 # The upper limit is $\sqrt{\chi^2_{0.975}/(2S + 1)}$, with 22 degrees of freedom. It is greatest at $S = 0$, where it is
-# {{ unreachable }}. Try `errorfn.Posterior(20, 0, errorfn.chi(2)).interval()`.
+# $\sqrt{\chi^2_{0.975}}$, a little over 6. Try `errorfn.Posterior(20, 0, errorfn.chi(2)).interval()`.
 #
 # </details>
 #
@@ -361,16 +378,8 @@ chapter.confirm(
 #
 # <details><summary>Solution</summary>
 #
-# Let $c$ and $d$ grow together. With `errorfn.Prior(c=20_000, d=10_000)`, $n = 20$ and a true $\omega$ of 2, the largest of the four
-# posterior risks is {{ tiny }}. The prior has fixed $\omega$ near 1 and ignores the data, and its sampling risk under entropy
-# loss is {{ large }}.
+# Let $c$ and $d$ grow together, with $c = 2d$. The posterior closes in on $\omega = 1$ whatever the data say, so all four
+# posterior risks tend to zero. If the truth is 2, the entropy loss that it incurs tends to $\ln 2 - \tfrac12$. Try
+# `errorfn.sampling_risk(20, 2, errorfn.Prior(c=20_000, d=10_000))`.
 #
 # </details>
-
-# %% tags=["remove-cell"]
-dogma = errorfn.Prior(c=20_000, d=10_000)
-chapter.quote(
-    unreachable=f"{Posterior(20, 0, errorfn.chi(2)).interval()[1]:.2f}",
-    tiny=f"{max(reported(dogma, loss) for loss in LOSSES):.6f}",
-    large=f"{sampling_risk(20, 2.0, dogma):.2f}",
-)

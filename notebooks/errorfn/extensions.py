@@ -19,33 +19,121 @@
 # ---
 
 # %% [markdown]
-# # Censoring, mixtures and elicited priors
+# # Further losses, elicited priors, censoring and mixtures
 #
-# **Question.** The paper leaves three things for later: censored data, a mixture of error function laws, and priors
-# elicited from an expert. Can they be done, and how would we know that the answers are right?
-#
-# **Answer.** They need one integral, a Gibbs sampler and one equation. We test each by simulation-based
-# calibration, beside a plausible mistake that the same test must catch.
+# **Question.** The paper leaves four things for later: more losses, priors elicited from an expert, censored data, and
+# a mixture of error function laws. Can they be done, and how would we know that the answers are right?
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import optimize, special
 
 from calibayes import errorfn, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Seed, Size
-from calibayes.papers.feroze2012.brute_force import BruteForce
+from calibayes.papers.feroze2012.brute_force import BruteForce, typical_sample
 from calibayes.plots import errorfn as plots
 
 chapter = Chapter("errorfn/extensions")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+SampleSize = Annotated[Size, Field(le=10_000)]
 
 # %% tags=["parameters"]
-replications: Count = 2000
-size: Annotated[Size, Field(le=10_000)] = 30
-seed: Seed = 2012
+replications: Count = 2000  # data sets in each test of calibration
+size: SampleSize = 30  # errors in a data set
+seed: Seed = 2012  # of the random data sets
 
 # %% [markdown]
-# ## The test
+# ## Further losses
+#
+# The paper names none, so we take six in common use. Setting the derivative of the expected loss to zero gives each
+# rule, as [before](model.py).
+#
+# | loss | $L(\delta, \omega)$ | Bayes estimate |
+# |---|---|---|
+# | absolute error | $\lvert\delta - \omega\rvert$ | the posterior median |
+# | weighted squared error | $(\delta - \omega)^2/\omega$ | $1/E[\omega^{-1}]$ |
+# | LINEX | $e^{\delta - \omega} - (\delta - \omega) - 1$ | $-\ln E[e^{-\omega}]$ |
+# | DeGroot | $(1 - \omega/\delta)^2$ | $E[\omega^2]/E[\omega]$ |
+# | squared log error | $\ln^2(\delta/\omega)$ | $\exp E[\ln\omega]$ |
+# | general entropy, power 2 | $(\delta/\omega)^2 - 2\ln(\delta/\omega) - 1$ | $E[\omega^{-2}]^{-1/2}$ |
+#
+# Only LINEX needs more than the moments that we have. With the parabolic cylinder function $D$,
+#
+# $$E[e^{-\omega}] = 2^{1-\alpha}\,\frac{\Gamma(2\alpha)}{\Gamma(\alpha)}\, e^{1/(8\beta)}\, D_{-2\alpha}\big(1/\sqrt{2\beta}\big).$$
+
+# %%
+losses = {
+    "absolute error": lambda d, w: np.abs(d - w),
+    "weighted squared error": lambda d, w: (d - w) ** 2 / w,
+    "LINEX": lambda d, w: np.exp(d - w) - (d - w) - 1,
+    "DeGroot": lambda d, w: (1 - w / d) ** 2,
+    "squared log error": lambda d, w: np.log(d / w) ** 2,
+    "general entropy": lambda d, w: (d / w) ** 2 - 2 * np.log(d / w) - 1,
+}
+
+
+def rules(post):
+    alpha, beta = post.shape, post.rate
+    cylinder = special.pbdv(-2 * alpha, (2 * beta) ** -0.5)[0]
+    decay = (
+        2 ** (1 - alpha) * special.poch(alpha, alpha) * np.exp(1 / 8 / beta) * cylinder
+    )
+    return [
+        post.ppf(0.5),
+        post.estimate("entropy"),
+        -np.log(decay),
+        alpha / beta / post.estimate("squared_error"),
+        np.exp(special.digamma(alpha) / 2) / np.sqrt(beta),
+        np.sqrt((alpha - 1) / beta),
+    ]
+
+
+# %% [markdown]
+# We check them by direct minimisation, for twelve errors with a true $\omega$ of 1.5. One Maxwell prior suits that
+# truth, and the other holds $\omega$ far too low.
+
+# %%
+x, grid = typical_sample(12, omega=1.5), np.linspace(0.02, 4.5, 20_000)
+
+
+def minimised(scale):
+    mass = BruteForce(x, lambda w: 2 * np.log(w) - w**2 / (2 * scale**2)).pdf(grid)
+    mass /= mass.sum()
+    found = [
+        optimize.minimize_scalar(lambda d, L=L: L(d, grid) @ mass, bounds=(0.1, 4))
+        for L in losses.values()
+    ]
+    return np.transpose([(best.x, best.fun) for best in found])
+
+
+(suited, suited_risks), (wrong, wrong_risks) = minimised(1), minimised(0.2)
+formulas = [rules(errorfn.Posterior(12, x @ x, errorfn.maxwell(a))) for a in (1, 0.2)]
+gap = np.abs(np.subtract(formulas, [suited, wrong])).max()
+chapter.confirm(
+    "errorfn-further-losses",
+    gap < 3e-4 and np.all(wrong_risks < 1.0001 * suited_risks),
+    f"Six more rules match direct minimisation to {gap:.0e}. They do not change the lesson: under each, the badly "
+    "wrong prior reports no more posterior risk than the suitable one.",
+)
+
+# %% tags=["hide-input"]
+chapter.table(
+    pd.DataFrame(
+        np.transpose([suited, suited_risks, wrong, wrong_risks]),
+        pd.Index(losses, name="loss"),
+        pd.MultiIndex.from_product(
+            [["Maxwell(1)", "Maxwell(0.2)"], ["estimate", "risk"]]
+        ),
+    ),
+    "Estimates and posterior risks when the truth is 1.5. The last three losses are free of units, so their risk cannot see the prior's scale.",
+    digits=3,
+)
+
+# %% [markdown]
+# ## A test for the other three
 #
 # Draw $\omega$ from the prior, draw data given $\omega$, and compute the posterior. The true $\omega$ is then itself a draw from
 # that posterior, so the posterior probability below it is uniform on $(0, 1)$. This is **simulation-based calibration**
@@ -54,47 +142,59 @@ seed: Seed = 2012
 
 
 # %% tags=["hide-input"]
-def calibrate(name, trial, mistake, caption, decidable=True):
-    """Run a trial whose outputs are posterior probabilities. Only the one named `mistake` should fail."""
+def binned(name, trial, mistake, caption):
+    """Run a trial whose outputs are posterior probabilities, and show their share in each bin."""
 
-    def binned(cell, count, generator):
-        probabilities = trial(count, generator)
+    def indicators(cell, count, generator):
         return {
             key: np.minimum(10 * p, 9).astype(int)[:, None] == np.arange(10)
-            for key, p in probabilities.items()
+            for key, p in trial(count, generator).items()
         }
 
-    [tallies] = simulate.summarize(binned, [name], replications, seed, chunk=500)
-    table = pd.concat(
-        pd.DataFrame(
-            {"quantity": key, "bin": range(1, 11), "share": tally.mean, "se": tally.se}
-        )
-        for key, tally in tallies.items()
-    )
+    [tallies] = simulate.summarize(indicators, [name], replications, seed, chunk=500)
+    shares = {key: tally.mean for key, tally in tallies.items()}
     chapter.figure(
-        plots.calibration(
-            {key: tally.mean for key, tally in tallies.items()}, replications, mistake
-        ),
-        caption=f"{caption} Each bar should fall in the grey band 99 times in 100.",
-        alt=f"Histograms of the truth's posterior probability. All are flat except the last, '{mistake}'.",
+        plots.calibration(shares, replications, mistake),
+        caption=f"{caption} If the posterior is right, a bar falls in the grey band about 99 times in 100.",
+        alt=f"Histograms of the truth's posterior probability. The last, '{mistake}', is the deliberate mistake.",
     )
     chapter.table(
-        table,
+        pd.concat(
+            pd.DataFrame(
+                {
+                    "quantity": key,
+                    "bin": range(1, 11),
+                    "share": tally.mean,
+                    "share_se": tally.se,
+                }
+            )
+            for key, tally in tallies.items()
+        ),
         "The share of replications in each bin.",
         name=f"errorfn-calibration-{name}",
     )
+    return shares
+
+
+# %%
+decided = {}
+
+
+def calibrate(name, trial, mistake, caption, decidable=True):
+    """Every output of the trial should be uniform, except the one named `mistake`."""
     statistics = {
-        key: 10 * replications * np.sum((tally.mean - 0.1) ** 2)
-        for key, tally in tallies.items()
+        key: 10 * replications * np.sum((shares - 0.1) ** 2)
+        for key, shares in binned(name, trial, mistake, caption).items()
     }
-    control, worst = statistics.pop(mistake), np.max(list(statistics.values()))
-    limit = special.chdtri(9, simulate.FALSE_ALARM / len(tallies))
+    limit = special.chdtri(9, simulate.FALSE_ALARM / len(statistics))
+    control, worst = statistics.pop(mistake), max(statistics.values())
+    decided[name] = decidable and replications >= 1000 and size >= 20
     chapter.confirm(
         f"errorfn-calibration-{name}",
         worst < limit < control,
         f"Over {replications:,} data sets, χ² on 9 degrees of freedom is at most {worst:.1f}, against a limit of "
         f"{limit:.1f}. The deliberate mistake scores {control:,.0f}.",
-        decidable=decidable and replications >= 1000 and size >= 20,
+        decidable=decided[name],
     )
 
 
@@ -106,8 +206,7 @@ def calibrate(name, trial, mistake, caption, decidable=True):
 #
 # $$\frac{q_{0.95}}{q_{0.05}} = \frac{\omega_2^2}{\omega_1^2}, \qquad d = \frac{q_{0.05}}{\omega_1^2}.$$
 #
-# The ratio on the left falls steadily as $c$ grows, so the first equation has one root. For 1 and 3 it gives
-# $c$ = {{ c }} and $d$ = {{ d }}. So this expert's opinion weighs as much as {{ c }} observations.
+# The ratio on the left falls steadily as $c$ grows, so the first equation has one root.
 
 # %%
 expert = errorfn.elicit(1, 3)
@@ -122,14 +221,14 @@ def elicited(count, generator):
     }
 
 
-# %% tags=["hide-input"]
-chapter.quote(c=f"{expert.c:.2f}", d=f"{expert.d:.3f}")
+# %%
 belief = BruteForce([], lambda w: (expert.c - 1) * np.log(w) - expert.d * w**2)
 masses = belief.mass(0, 1), belief.mass(1, 3)
 chapter.confirm(
     "errorfn-elicited-quantiles",
     np.allclose(masses, [0.05, 0.9], rtol=0, atol=1e-9),
-    f"By quadrature, the prior has mass {masses[0]:.7f} below 1 and {masses[1]:.7f} between 1 and 3.",
+    f"For 1 and 3 the equations give c = {expert.c:.2f} and d = {expert.d:.3f}, so this expert's opinion weighs as much as "
+    f"{expert.c:.1f} observations. By quadrature, the prior has mass {masses[0]:.7f} below 1 and {masses[1]:.7f} between 1 and 3.",
 )
 calibrate(
     "elicited",
@@ -158,18 +257,18 @@ def censored(count, generator):
     for omega in omegas:
         x = errorfn.draw(omega, size, generator)
         limit = generator.choice([0.4, np.sort(np.abs(x))[2 * size // 3]])
-        recorded = np.clip(x, -limit, limit)
-        right, naive = (
-            errorfn.fit(recorded, expert, censored=np.abs(x) > limit),
-            errorfn.fit(recorded, expert),
+        beyond = np.abs(x) > limit
+        right = errorfn.CensoredPosterior(
+            x[~beyond], np.full(beyond.sum(), limit), expert
         )
+        naive = errorfn.Posterior(size, np.sum(np.minimum(x**2, limit**2)), expert)
         probabilities.append([right.cdf(omega), naive.cdf(omega)])
     return dict(
         zip(["ω", "limits taken as exact"], np.transpose(probabilities), strict=True)
     )
 
 
-# %% tags=["hide-input"]
+# %%
 calibrate(
     "censored",
     censored,
@@ -181,7 +280,7 @@ calibrate(
 # The four rules apply as before, with moments found numerically. We check them by direct minimisation, for five
 # exact errors and three that exceed 0.8.
 
-# %% tags=["hide-input"]
+# %%
 seen = [0.31, -0.74, 0.12, -0.05, 0.48]
 fitted = errorfn.fit([*seen, 0.8, -0.8, 0.8], censored=[False] * 5 + [True] * 3)
 direct = BruteForce(
@@ -217,7 +316,7 @@ chapter.confirm(
 # a sampler that ignored the data and returned the prior would pass on the parameters alone. The chain moves more
 # slowly in larger samples, and our spacing suits up to 50 errors. With more, check the R-hat in the fit's summary.
 
-# %% tags=["hide-input"]
+# %%
 broad = errorfn.elicit(0.5, 10)
 
 
@@ -257,7 +356,7 @@ def mixture(count, generator):
     return {name: (flags.sum(axis=1) + 0.5) / 10 for name, flags in below.items()}
 
 
-# %% tags=["hide-input"]
+# %%
 calibrate(
     "mixture",
     mixture,
@@ -267,4 +366,16 @@ calibrate(
 )
 
 # %% [markdown]
-# The [manual](../../book/manual/errorfn.md) shows how to use all three on your own data.
+# The [manual](../../book/manual/errorfn.md) shows how to use elicitation, censoring and mixtures on your own data.
+
+# %% tags=["remove-input"]
+outcome = (
+    "The last three pass simulation-based calibration, a test that catches a plausible mistake in each."
+    if all(decided.values())
+    else "We test the last three by simulation-based calibration, but these parameters leave "
+    f"{3 - sum(decided.values())} of those three tests undecided."
+)
+chapter.answer(
+    "Yes. Six more losses have closed forms, which match direct minimisation. Elicitation needs one equation, "
+    f"censoring one integral, and a mixture a Gibbs sampler. {outcome}"
+)

@@ -13,126 +13,166 @@
 #     name: python3
 # ---
 
-# %% [markdown] tags=["example"]
-# # In practice: how precise was Cavendish?
+# %% [markdown]
+# # In practice: Cavendish and Michelson
 #
-# **Question.** [Cavendish (1798)](../../book/references/errorfn.bib#cavendish1798) measured the Earth's mean density 29 times with a torsion balance. The modern
-# value is 5.514 times that of water. How precise was he, and were his errors centred on zero?
+# **Question.** [Cavendish (1798)](../../book/references/errorfn.bib#cavendish1798) measured the Earth's mean density 29
+# times with a torsion balance, and Michelson the speed of light 100 times in 1879. How precise was each, and does the
+# model describe their errors?
+
+# %% tags=["remove-input"]
+import numpy as np
+from scipy import stats
+
+from calibayes import data, errorfn, simulate
+from calibayes.analysis.errorfn import Request, run
+from calibayes.book import Chapter, Count, Seed
+from calibayes.display import with_interval
+from calibayes.plots import errorfn as plots
+
+chapter = Chapter("errorfn/in_practice")
+chapter.reserve_answer()
+
+# %% tags=["parameters"]
+replications: Count = 10_000  # normal samples on which the model check is tried
+seed: Seed = 2012  # of those samples
+
+# %% [markdown]
+# ## Cavendish: the model fits
 #
-# **Answer.** One measurement had a standard deviation of about {{ sigma }}, with a 95% interval from {{ low }} to {{ high }}.
-# His mean error, {{ mean }}, is within what chance allows ({{ pvalue }}).
-#
-# The same analysis runs on your own file, and `--report` writes this page for it:
+# An error is a measurement less the modern value, 5.514 times the density of water. This is the analysis that
+# [the command](../../book/manual/errorfn.md) makes, on this or your own file:
 #
 # ```bash
 # calibayes errorfn bundled:cavendish --centre 5.514 --report cavendish.html
 # ```
 
-# %% [markdown] tags=["report"]
-# # The precision of your measurements
+# %%
+cavendish = run(Request("bundled:cavendish", centre=5.514))
+chapter.findings(cavendish.findings)
 
-# %% tags=["remove-cell"]
-import numpy as np
-import pandas as pd
-from scipy import stats
-
-from calibayes import data, errorfn
-from calibayes.analysis.errorfn import Request, run
-from calibayes.book import Chapter, Options
-from calibayes.plots import errorfn as plots
-
-chapter = Chapter("errorfn/in_practice")
-
-# %% tags=["parameters"]
-request: Options = {"file": "bundled:cavendish", "centre": 5.514}
+# %% tags=["hide-input"]
+chapter.figure(
+    plots.posterior(cavendish.posterior, 0.95, "entropy"),
+    caption="The posterior of ω under Jeffreys' prior, with its own 95% interval and the robust one.",
+    alt="The posterior density of omega, with the credible interval shaded and a slightly longer bar for the robust interval.",
+)
+shape = cavendish.findings.plots[1]
+chapter.figure(shape.draw(), shape.caption, shape.alt)
 
 # %% [markdown]
-# ## The estimate
-#
-# An error is a measurement less the centre. The model takes the errors to be independent and normal, with mean zero
-# and standard deviation σ (sigma). Their precision constant is ω = 1/(σ√2) (omega). A loss is a way to price a wrong
-# estimate, and each gives its own best estimate of ω. The posterior risk is that estimate's expected loss. Risks under
-# different losses are on different scales, and should not be compared.
+# We recompute each figure with SciPy. The two p-values that SciPy does not give come from normal samples.
+
 
 # %%
-analysis = run(Request(**request))
-post = analysis.posterior
-chapter.say(f"The measurements are in the column {analysis.column!r}.")
-chapter.findings(analysis.findings)
+def statistics(x):
+    scores = stats.zscore(np.sort(x), axis=-1, ddof=1)
+    ranks = np.arange(1, 2 * x.shape[-1], 2) / x.shape[-1]
+    return {
+        "shape": -(stats.norm.logcdf(scores) + stats.norm.logsf(scores)[..., ::-1])
+        @ ranks,
+        "order": np.abs(
+            np.sum(np.diff(x) ** 2, axis=-1) / x.var(axis=-1) / x.shape[-1] - 2
+        ),
+    }
 
-# %% tags=["hide-input"]
-chapter.figure(
-    plots.posterior(post, analysis.level, analysis.loss),
-    caption=f"The posterior of ω under the {post.prior.name} prior, if the model holds.",
-    alt="The posterior density of omega, with the credible interval shaded and the estimate marked.",
+
+def by_scipy(x):
+    line, deviations = stats.linregress(np.arange(x.size), x), x - x.mean()
+    return {
+        "standard_deviation": stats.tstd(x),
+        "skewness": stats.skew(x),
+        "kurtosis": stats.kurtosis(x, fisher=False),
+        "drift": line.slope * (x.size - 1),
+        "drift_pvalue": line.pvalue,
+        "autocorrelation": deviations[1:] @ deviations[:-1] / (deviations @ deviations),
+    }
+
+
+def agrees(check, x):
+    return all(
+        np.isclose(getattr(check, name), value) for name, value in by_scipy(x).items()
+    )
+
+
+errors, check = (
+    data.load("cavendish").density.to_numpy() - 5.514,
+    cavendish.posterior.check,
+)
+observed = statistics(errors)
+
+
+def trial(size, count, generator):
+    x = generator.standard_normal((count, size))
+    larger = {name: value > observed[name] for name, value in statistics(x).items()}
+    return larger | {"flagged": ~errorfn.fit(x).model_fits}
+
+
+[sound] = simulate.summarize(trial, [errors.size], replications, seed, chunk=2500)
+
+# %%
+# The formulas for these two p-values are approximations, good to about 0.02.
+slack = 0.02 + simulate.tolerance(3) * 0.5 / np.sqrt(replications)
+chapter.confirm(
+    "errorfn-cavendish",
+    check.fits
+    and agrees(check, errors)
+    and np.isclose(check.mean_pvalue, stats.ttest_1samp(errors, 0).pvalue)
+    and abs(check.shape_pvalue - sound["shape"].mean) < slack
+    and abs(check.autocorrelation_pvalue - sound["order"].mean) < slack,
+    f"The tests of a zero mean (p = {check.mean_pvalue:.2f}) and of drift (p = {check.drift_pvalue:.2f}) match SciPy's. Those of "
+    f"shape (p = {check.shape_pvalue:.2f}) and autocorrelation (p = {check.autocorrelation_pvalue:.2f}) have simulated "
+    f"p-values of {sound['shape'].mean:.2f} and {sound['order'].mean:.2f}.",
+)
+chapter.confirm(
+    "errorfn-false-alarms",
+    abs(sound["flagged"].mean - 0.015)
+    < 0.002 + simulate.tolerance() * np.sqrt(0.015 / replications),
+    f"The model check rejects {sound['flagged'].mean:.1%} of {replications:,} normal samples of {errors.size}.",
+    decidable=replications >= 2000,
 )
 
 # %% [markdown]
-# ## Does the model fit?
+# ## Michelson: it does not
 #
-# The model has no term for bias, so it reads a constant offset as poor precision. In the quantile plot, an offset
-# moves the points off the line as a whole. Heavy tails or outliers bend the ends away from it.
+# His values are in km/s, less 299,000, and come in five series of twenty. We leave the centre unknown, so that his
+# bias plays no part. That costs one observation, and the estimate then describes scatter alone.
+#
+# ```bash
+# calibayes errorfn bundled:morley --column Speed --unknown-centre
+# ```
+
+# %%
+michelson = run(Request("bundled:morley", column="Speed", unknown_centre=True))
+chapter.findings(michelson.findings)
 
 # %% tags=["hide-input"]
-exact = analysis.errors[~analysis.censored]
-chapter.table(
-    pd.Series(exact)
-    .describe()
-    .rename({"std": "sd", "50%": "median"})
-    .to_frame()
-    .T.reset_index(drop=True),
-    "The errors that are known exactly.",
-)
-chapter.figure(
-    plots.diagnostics(analysis.errors, analysis.censored, post.estimate(analysis.loss)),
-    caption=post.check.message
-    or "Neither panel can prove the model right, but no test that could be made rejects it.",
-    alt="A histogram of the errors under the fitted density, and observed against expected quantiles.",
-)
+order = michelson.findings.plots[0]
+chapter.figure(order.draw(), order.caption, order.alt)
 
-# %% [markdown] tags=["example"]
-# ## Two ways to go wrong
-#
-# Had we forgotten to subtract the true value, the model would have taken the density itself for an error. The
-# result says so:
+# %% [markdown]
+# A histogram cannot show this fault, since shuffling the values leaves it unchanged. So shuffling is the check: if
+# the order meant nothing, the real one would look like the others.
 
-# %% tags=["example"]
-density = data.load("cavendish").density
-chapter.say(errorfn.fit(density).check.message)
-
-# %% [markdown] tags=["example"]
-# If the true value is unknown, it is tempting to subtract the sample mean and carry on. That spends one observation,
-# and `centre=None` accounts for it. The estimate then describes scatter alone. For Cavendish the two answers are
-# close, because his bias was small.
-
-# %% tags=["example"]
-known, unknown = errorfn.fit(density, centre=5.514), errorfn.fit(density, centre=None)
-
-# %% tags=["example", "hide-input"]
-chapter.table(
-    pd.DataFrame(
-        [
-            (name, fit.size, fit.estimate(), *fit.interval())
-            for name, fit in (("5.514", known), ("unknown", unknown))
-        ],
-        columns=["centre", "n", "estimate of ω", "lower", "upper"],
-    ),
-    "Jeffreys' prior, entropy loss and 95% intervals.",
-)
-high, low = errorfn.sigma(known.interval())
-chapter.quote(
-    sigma=f"{errorfn.sigma(known.estimate()):.2f}",
-    low=f"{low:.2f}",
-    high=f"{high:.2f}",
-    mean=f"{known.check.mean:.3f}".replace("-", "−"),
-    pvalue=f"p = {known.check.mean_pvalue:.2f}",
-)
-peer = stats.ttest_1samp(density, 5.514).pvalue
+# %%
+speed, serial = data.load("morley").Speed.to_numpy(float), michelson.posterior.check
+shuffles = np.random.default_rng(seed).permuted(np.tile(speed, (999, 1)), axis=1)
+shuffled = errorfn.fit(shuffles, centre=None).check.autocorrelation
+classical = np.sqrt(99 * speed.var(ddof=1) / stats.chi2.interval(0.95, 99))
 chapter.confirm(
-    "errorfn-cavendish",
-    known.model_fits
-    and np.isclose(known.check.mean_pvalue, peer)
-    and not errorfn.fit(density).model_fits,
-    f"The t test of a zero mean gives p = {peer:.2f}, here and in SciPy, and the test of shape p = "
-    f"{known.check.shape_pvalue:.2f}. The entropy estimate of ω is {known.estimate():.4f}.",
+    "errorfn-michelson",
+    serial.autocorrelated
+    and agrees(serial, speed)
+    and np.sum(shuffled > serial.autocorrelation) <= 1
+    and np.allclose(errorfn.sigma(michelson.posterior.interval()), classical),
+    f"Each error has a correlation of {serial.autocorrelation:.2f} with the next. Among 999 shuffles of the same values the "
+    f"largest is {shuffled.max():.2f}.",
+)
+
+# %% tags=["remove-input"]
+facts = cavendish.findings.facts
+chapter.answer(
+    f"One of Cavendish's measurements had a standard deviation of {with_interval(facts['sigma'], *facts['sigma_interval'], 0.95)}, "
+    f"and no test rejects the model for him. Michelson's scatter by {michelson.findings.facts['sigma']:.0f} km/s, but each "
+    f"has a correlation of {serial.autocorrelation:.2f} with the next, so they are not independent repeats and the model does not fit."
 )

@@ -19,11 +19,12 @@
 # **Question.** You want the precision of an instrument from a sample of its errors. Which prior and which loss
 # should you use?
 #
-# **Answer.** [Feroze and Aslam (2012)](../../book/references/errorfn.bib#feroze2012) compare six priors and four losses, and recommend a Maxwell prior with entropy
-# loss. We keep the loss and recommend Jeffreys' prior. The two answers differ because the paper ranks methods by
-# how sure they are, and we rank them by how close they come.
+# **Answer.** [Feroze and Aslam (2012)](../../book/references/errorfn.bib#feroze2012) compare six priors and four
+# losses, and find that a Maxwell prior with entropy loss "can be preferred". We keep the loss and recommend
+# Jeffreys' prior. The two answers differ because the paper ranks methods by how sure they are, and we rank them by
+# how close they come.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 
 from calibayes import data, errorfn
@@ -46,12 +47,8 @@ chapter = Chapter("errorfn/introduction")
 # %%
 errors = data.load("cavendish").density[:5] - 5.514
 priors = errorfn.six_priors(a=2, b=2, k=2, h=2)
-estimates = np.array(
-    [
-        [errorfn.fit(errors, prior).estimate(loss) for loss in errorfn.LOSSES]
-        for prior in priors
-    ]
-)
+posteriors = [errorfn.Posterior(5, errors @ errors, prior) for prior in priors]
+estimates = np.array([list(map(post.estimate, errorfn.LOSSES)) for post in posteriors])
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=3.3)
@@ -64,7 +61,7 @@ for loss, column, marker in zip(errorfn.LOSSES, estimates.T, "osD^", strict=True
         label=loss.replace("_", " "),
     )
 ax.set(xlabel="estimate of ω", ylabel="prior", ylim=(5.5, -0.5))
-fig.legend(loc="outside upper right", ncols=4, handletextpad=0, columnspacing=1)
+fig.legend(loc="outside upper right", ncols=4, handletextpad=0, columnspacing=0.6)
 chapter.figure(
     fig,
     caption=f"Five measurements give estimates from {estimates.min():.2f} to {estimates.max():.2f}.",
@@ -85,11 +82,12 @@ chapter.figure(
 # | lost | the printed formulas; every table entry; the sample sizes, replications and hyper-parameter values |
 # | added by us | the family that unites the priors; when each estimator exists; exact sampling risk and coverage; three extensions |
 #
-# So "confirmed", on a claim marked *reconstructed*, means that our formula is right for the prior and loss that
-# the paper names. It cannot mean that the printed formula matches ours. Another scaling of $a$, $b$ or $h$ would
-# relabel the priors and change no verdict.
+# So each lost formula has the verdict *rederived*: ours is right for the prior and loss that the paper names, and we
+# cannot say whether the printed one matches it. A conclusion that we can judge only through those formulas is
+# marked as resting on our reconstruction. Another scaling of $a$, $b$ or $h$ would relabel the priors and change no
+# verdict. Our copy has also dropped the letters i, n, x and R from most words. Quotations restore them.
 
-# %% tags=["hide-input"]
+# %%
 chapter.unverifiable(
     "errorfn-printed-formulas",
     "Our copy has only fragments of the equations, so we rederive them all.",

@@ -17,11 +17,8 @@
 # # Jeffreys' prior: a risk that tells the truth
 #
 # **Question.** Section 4 of the paper derives Jeffreys' prior and treats it as one of six. Is it special?
-#
-# **Answer.** Yes. Under quadratic or entropy loss its estimator is the best of all that respect a change of unit,
-# and the risk that it reports is the risk that it incurs: {{ risk }} for entropy loss at $n = 10$, whatever $\omega$ is.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import sympy as sp
 
@@ -31,6 +28,7 @@ from calibayes.papers.feroze2012 import formulas
 from calibayes.plots import style
 
 chapter = Chapter("errorfn/jeffreys")
+chapter.reserve_answer()
 
 # %% [markdown]
 # ## The prior
@@ -44,12 +42,12 @@ chapter.math(
     r"I(\omega) =", information, r",\qquad p(\omega) \propto", sp.sqrt(information / 2)
 )
 
-# %% tags=["hide-input"]
+# %%
 prior = errorfn.jeffreys()
 ratio = sp.sqrt(information) / (
     w ** sp.Rational(prior.c - 1) * sp.exp(-sp.Rational(prior.d) * w**2)
 )
-chapter.confirm(
+chapter.rederive(
     "errorfn-jeffreys-prior",
     not ratio.has(w),
     f"The root of the information, divided by the library's prior, is {ratio}.",
@@ -66,33 +64,36 @@ chapter.confirm(
 # Quadratic and entropy loss depend on that ratio alone. Both risks are therefore the same integral over $U$, and
 # the same $A$ minimises both. We check by searching over $A$.
 
+# %%
+post, factors = errorfn.Posterior(10, 1.0), np.linspace(0.8, 1.25, 451)
+
+
+def sampling_risks(loss):
+    A = post.estimate(loss) * factors[:, None]
+    return errorfn.average(
+        lambda p: errorfn.loss(loss, A / np.sqrt(p.sum_of_squares), 3.0), 10, 3.0
+    )
+
+
+risks = {loss: sampling_risks(loss) for loss in ("quadratic", "entropy")}
+chapter.confirm(
+    "errorfn-jeffreys-best-rule",
+    all(
+        np.isclose(factors[risk.argmin()], 1)
+        and np.isclose(risk.min(), post.risk(loss), 1e-9, 0)
+        for loss, risk in risks.items()
+    ),
+    f"Among {factors.size} multipliers at n = 10, Jeffreys' has the least sampling risk, which is also its posterior "
+    f"risk: {post.risk('quadratic'):.5f} under quadratic loss and {post.risk('entropy'):.5f} under entropy loss.",
+)
+
 # %% tags=["hide-input"]
-size, post = 10, errorfn.Posterior(10, 1.0)
-factors = np.linspace(0.8, 1.25, 451)
 fig, axes = style.subplots(1, 2, height=3)
-agreements = []
-for ax, loss in zip(axes, ("entropy", "quadratic"), strict=True):
-    multipliers = post.estimate(loss) * factors
-    risks = errorfn.average(
-        lambda p, loss=loss, A=multipliers: errorfn.loss(
-            loss, A[:, None] / np.sqrt(p.sum_of_squares), 3.0
-        ),
-        size,
-        3.0,
-    )
-    agreements += [
-        np.isclose(factors[risks.argmin()], 1),
-        np.isclose(risks.min(), post.risk(loss), 1e-9, 0),
-    ]
-    ax.plot(multipliers, risks, color=style.RED, label="sampling risk")
-    ax.axhline(post.risk(loss), ls="--", color=style.BLUE, label="posterior risk")
-    ax.plot(
-        post.estimate(loss),
-        post.risk(loss),
-        "o",
-        color=style.INK,
-        label="Jeffreys' rule",
-    )
+for ax, (loss, risk) in zip(axes, risks.items(), strict=True):
+    best, least = post.estimate(loss), post.risk(loss)
+    ax.plot(best * factors, risk, color=style.RED, label="sampling risk")
+    ax.axhline(least, ls="--", color=style.BLUE, label="posterior risk")
+    ax.plot(best, least, "o", color=style.INK, label="Jeffreys' rule")
     ax.set(xlabel="multiplier A", ylabel="risk", title=f"{loss} loss")
 fig.legend(handles=axes[0].lines, loc="outside upper right", ncols=3)
 chapter.figure(
@@ -100,16 +101,13 @@ chapter.figure(
     caption="The sampling risk of A/√S at n = 10. Jeffreys' rule sits at the minimum, which equals its posterior risk.",
     alt="Two U-shaped curves. Each touches a horizontal line at its lowest point, where a dot marks Jeffreys' rule.",
 )
-chapter.quote(risk=f"{post.risk('entropy'):.4f}")
-chapter.confirm(
-    "errorfn-jeffreys-best-rule",
-    all(agreements),
-    f"Among {factors.size} multipliers at n = 10, Jeffreys' has the least sampling risk under both losses: "
-    f"{post.risk('entropy'):.5f} and {post.risk('quadratic'):.5f}, equal to its posterior risks.",
+chapter.answer(
+    "Yes. Under quadratic or entropy loss its estimator is the best of all that respect a change of unit, and the "
+    f"risk that it reports is the risk that it incurs: {post.risk('entropy'):.4f} for entropy loss at n = 10, whatever ω is."
 )
 
 # %% [markdown]
-# ## The paper's estimators, rederived
+# ## The four estimators, rederived
 #
 # Put $\alpha = n/2$ and $\beta = S$ in [the four rules](model.py), with $G(t) = \Gamma(t+\frac12)/\Gamma(t)$.
 # They need $S > 0$. Entropy loss needs $n \ge 2$, and quadratic loss $n \ge 3$.
@@ -117,6 +115,12 @@ chapter.confirm(
 # %% tags=["hide-input"]
 alpha = formulas.n / 2
 chapter.math(formulas.typeset(alpha))
+
+# %% [markdown]
+# The check uses none of this algebra. It multiplies the prior by the likelihood on a grid, and searches for the
+# estimate with the least expected loss.
+
+# %%
 checks = formulas.audit(errorfn.jeffreys(), lambda w: -np.log(w), alpha)
 for name, check in checks.items():
-    chapter.confirm(f"errorfn-jeffreys-{name}", check.agrees, check.evidence)
+    chapter.rederive(f"errorfn-jeffreys-{name}", check.agrees, check.evidence)

@@ -21,7 +21,7 @@
 # **Answer.** One is enough. Every prior has the form $\omega^{c-1}e^{-d\omega^2}$, so $\omega^2$ always has a gamma
 # posterior, and all 24 estimators follow from its moments.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import mpmath
 import numpy as np
 import pandas as pd
@@ -38,21 +38,21 @@ chapter = Chapter("errorfn/model")
 # %% [markdown]
 # ## The law and its likelihood
 #
-# Section 2 of the paper takes the density
+# Section 2 of the paper takes a normal law with mean zero. In [our reconstruction](introduction.py) its density is
 #
 # $$f(x \mid \omega) = \frac{\omega}{\sqrt\pi}\, e^{-\omega^2 x^2}, \qquad \omega > 0.$$
 #
-# This is the normal law with mean zero and $\sigma = 1/(\omega\sqrt2)$. Its name comes from
+# Its standard deviation is $\sigma = 1/(\omega\sqrt2)$. Its name comes from
 # $P(|X| \le x) = \operatorname{erf}(\omega x)$. The paper calls $\omega$ a scale; it is an *inverse* scale.
 # With $S = \sum x_i^2$, a sample of size $n$ has likelihood $\pi^{-n/2}\omega^n e^{-\omega^2 S}$.
 
-# %% tags=["hide-input"]
+# %%
 x = typical_sample(8, omega=1.5)
 densities = errorfn.density(x, 2.0)
 normal = [float(mpmath.npdf(value, 0, errorfn.sigma(2.0))) for value in x]
 likelihood = np.pi**-4 * 2.0**8 * np.exp(-4.0 * x @ x)
 gap = np.abs([*densities / normal - 1, densities.prod() / likelihood - 1]).max()
-chapter.confirm(
+chapter.rederive(
     "errorfn-model",
     gap < 1e-12,
     f"At ω = 2, eight densities match the normal law's and their product matches the likelihood, to within {max(gap, 1e-16):.0e}.",
@@ -137,7 +137,7 @@ expected = {
     "precautionary": d - 2 * E[1] + E[2] / d,
 }
 
-# %% tags=["hide-input"]
+# %%
 residuals = []
 for loss, forms in formulas.closed_forms(alpha).items():
     estimate, risk = map(formulas.spell_out, forms)
@@ -159,32 +159,40 @@ chapter.confirm(
 # The library refuses in that case. To test it, we cut the integral off at $\omega = e^{-50}$ and at $e^{-100}$, and
 # see whether it has settled.
 
-# %% tags=["hide-input"]
-rows, agreements = [], []
-for prior in errorfn.six_priors(a=1, b=1, k=0.5, h=1):
-    least = {}
-    for size in (3, 2, 1):
-        sample = np.linspace(0.5, 1, size)
-        cuts = [
-            BruteForce(
-                sample, lambda w, p=prior: (p.c - 1) * np.log(w) - p.d * w**2, floor
-            )
-            for floor in (-50, -100)
-        ]
-        for loss in errorfn.LOSSES:
-            settled = np.isclose(*(cut.expected_loss(loss, 1.0) for cut in cuts))
-            agreements.append(settled == errorfn.fit(sample, prior).exists(loss))
-            if settled:
-                least[loss.replace("_", " ")] = size
-    rows.append({"prior": prior.name, **least})
-chapter.table(
-    pd.DataFrame(rows),
-    "The fewest observations (from one up) for which each estimator exists.",
-)
+
+# %%
+def settles(prior, size):
+    x = np.linspace(0.5, 1, size)
+    cuts = [
+        BruteForce(x, lambda w: (prior.c - 1) * np.log(w) - prior.d * w**2, floor)
+        for floor in (-50, -100)
+    ]
+    return [
+        np.isclose(*(cut.expected_loss(loss, 1.0) for cut in cuts))
+        for loss in errorfn.LOSSES
+    ]
+
+
+priors, sizes = errorfn.six_priors(a=1, b=1, k=0.5, h=1), (1, 2, 3)
+settled = np.array([[settles(prior, n) for n in sizes] for prior in priors])
+exists = [
+    [list(map(errorfn.Posterior(n, 1.0, prior).exists, errorfn.LOSSES)) for n in sizes]
+    for prior in priors
+]
 chapter.confirm(
     "errorfn-existence",
-    all(agreements),
-    f"The condition predicts whether the integral converges in {sum(agreements)} of {len(agreements)} cases.",
+    np.all(settled == exists),
+    f"The condition predicts whether the integral converges in {np.sum(settled == exists)} of {settled.size} cases.",
+)
+
+# %% tags=["hide-input"]
+chapter.table(
+    pd.DataFrame(
+        1 + settled.argmax(axis=1),
+        pd.Index([prior.name for prior in priors], name="prior"),
+        errorfn.LOSSES,
+    ),
+    "The fewest observations (from one up) for which each estimator exists.",
 )
 
 # %% [markdown]
@@ -193,7 +201,7 @@ chapter.confirm(
 # Each risk is a difference of nearly equal numbers, and evaluating it from log-gamma values loses every digit by
 # $n = 10^9$. The library uses series for the differences themselves. We compare it with 50-digit arithmetic.
 
-# %% tags=["hide-input"]
+# %%
 gaps = []
 for size in (39, 43, 10**3, 10**6, 10**9):
     post = errorfn.Posterior(size, size / 4)

@@ -16,15 +16,13 @@
 # %% [markdown]
 # # The Rayleigh prior: letting the data choose b
 #
-# **Question.** Section 6 of the paper takes $p(\omega) \propto \omega e^{-\omega^2/2b^2}$, which makes $\omega^2$
+# **Question.** Section 6 of the paper takes a Rayleigh prior, which we write as
+# $p(\omega) \propto \omega e^{-\omega^2/2b^2}$. That makes $\omega^2$
 # exponential with mean $2b^2$. Can the data choose $b$?
-#
-# **Answer.** They can, but the prior then brings no news. The best-supported $b$ puts the prior mean of $\omega^2$ at
-# its maximum likelihood estimate, and the posterior counts the same data again as two more observations. At
-# $n = 5$ the 95% interval then covers {{ covered }} of the time.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
+from scipy import stats
 
 from calibayes import errorfn
 from calibayes.book import Annotated, Chapter, Field, Positive
@@ -33,9 +31,13 @@ from calibayes.papers.feroze2012.brute_force import BruteForce, typical_sample
 from calibayes.plots import style
 
 chapter = Chapter("errorfn/rayleigh")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+Constant = Annotated[Positive, Field(ge=0.01, le=100)]
 
 # %% tags=["parameters"]
-b: Annotated[Positive, Field(ge=0.01, le=100)] = 1.1
+b: Constant = 1.1  # the Rayleigh prior's scale, in the check of its estimators
 
 # %% [markdown]
 # ## The evidence for $b$
@@ -51,14 +53,28 @@ b: Annotated[Positive, Field(ge=0.01, le=100)] = 1.1
 x = typical_sample(5, omega=2.0)
 likeliest = np.sqrt(x.size / (2 * x @ x))
 scales = likeliest / np.sqrt(2) * np.geomspace(0.2, 5, 21)
-evidence = np.array(
-    [errorfn.fit(x, errorfn.rayleigh(scale)).log_evidence for scale in scales]
-)
+posteriors = [errorfn.Posterior(5, x @ x, errorfn.rayleigh(s)) for s in scales]
+evidence = np.array([post.log_evidence for post in posteriors])
 direct = [
     BruteForce(x, lambda w, s=s: np.log(w / s**2) - w**2 / (2 * s**2)).log_evidence
     for s in scales
 ]
-tuned = errorfn.fit(x, errorfn.rayleigh(scales[np.argmax(direct)]))
+tuned = posteriors[np.argmax(direct)]
+
+# %% [markdown]
+# The tuned limits are fixed multiples of $1/\sqrt S$, and $\omega^2 S$ is Gamma($n/2$), which gives their coverage.
+
+# %%
+covered = np.ptp(stats.gamma(5 / 2).cdf(np.square(tuned.interval(0.95)) * (x @ x)))
+gap = np.abs(evidence - direct).max()
+chapter.confirm(
+    "errorfn-rayleigh-evidence",
+    gap < 1e-9
+    and np.isclose(tuned.estimate("precautionary"), likeliest, 1e-9, 0)
+    and covered < 0.95,
+    f"The log evidence matches quadrature to {gap:.0e}. At its peak the precautionary estimate is the maximum "
+    f"likelihood estimate, {likeliest:.4f}, and the 95% interval has coverage {covered:.1%} at n = 5.",
+)
 
 # %% tags=["hide-input"]
 fig, ax = style.subplots(height=3)
@@ -72,21 +88,14 @@ chapter.figure(
     caption="The evidence from five errors. A b that is too small, which holds ω down, costs most.",
     alt="The log evidence rises steeply with b to a peak at the dotted line and then falls slowly.",
 )
-# The tuned limits are fixed multiples of 1/√S, so their coverage equals their mass under Jeffreys' posterior.
-covered = np.diff(errorfn.Posterior(x.size, x @ x).cdf(tuned.interval(0.95))).item()
-gap = np.abs(evidence - direct).max()
-chapter.quote(covered=f"{covered:.1%}")
-chapter.confirm(
-    "errorfn-rayleigh-evidence",
-    gap < 1e-9
-    and np.isclose(tuned.estimate("precautionary"), likeliest, 1e-9, 0)
-    and covered < 0.95,
-    f"The log evidence matches quadrature to {gap:.0e}. At its peak the precautionary estimate is the maximum "
-    f"likelihood estimate, {likeliest:.4f}, and the 95% interval has coverage {covered:.1%} at n = 5.",
+chapter.answer(
+    "They can, but the prior then brings no news. The best-supported b puts the prior mean of ω² at its maximum "
+    "likelihood estimate, and the posterior counts the same data again as two more observations. At n = 5 the "
+    f"95% interval then covers {covered:.1%} of the time."
 )
 
 # %% [markdown]
-# ## The paper's estimators, rederived
+# ## The four estimators, rederived
 #
 # Put $\alpha = n/2 + 1$ and $\beta = S + 1/(2b^2)$ in [the four rules](model.py), with
 # $G(t) = \Gamma(t+\frac12)/\Gamma(t)$. One observation is enough for all four.
@@ -94,8 +103,14 @@ chapter.confirm(
 # %% tags=["hide-input"]
 alpha = (formulas.n + 2) / 2
 chapter.math(formulas.typeset(alpha))
+
+# %% [markdown]
+# The check uses none of this algebra. It multiplies the prior by the likelihood on a grid, and searches for the
+# estimate with the least expected loss.
+
+# %%
 checks = formulas.audit(
     errorfn.rayleigh(b), lambda w: np.log(w) - w**2 / (2 * b**2), alpha
 )
 for name, check in checks.items():
-    chapter.confirm(f"errorfn-rayleigh-{name}", check.agrees, check.evidence)
+    chapter.rederive(f"errorfn-rayleigh-{name}", check.agrees, check.evidence)

@@ -16,14 +16,12 @@
 # %% [markdown]
 # # The uniform prior: flat in what?
 #
-# **Question.** Section 3 of the paper takes $p(\omega) \propto 1$ as a non-informative prior. Does it add nothing
+# **Question.** Section 3 of the paper takes the uniform prior, $p(\omega) \propto 1$, as non-informative. Does it add nothing
 # to the data?
-#
-# **Answer.** It adds one observation, an error of exactly zero. That flatters the instrument: with five errors,
-# the entropy estimate of $\omega$ is {{ bias }} too high on average.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
+from scipy import stats
 
 from calibayes import errorfn
 from calibayes.book import Chapter
@@ -32,6 +30,7 @@ from calibayes.papers.feroze2012.brute_force import typical_sample
 from calibayes.plots import style
 
 chapter = Chapter("errorfn/uniform")
+chapter.reserve_answer()
 
 # %% [markdown]
 # ## An invisible observation
@@ -41,23 +40,22 @@ chapter = Chapter("errorfn/uniform")
 
 # %%
 x = typical_sample(5, omega=1.0)
-flat, padded = (
-    errorfn.fit(x, errorfn.uniform()),
-    errorfn.fit([*x, 0.0], errorfn.jeffreys()),
-)
-bias = (
-    errorfn.average(lambda post: post.estimate("entropy"), 5, 1.0, errorfn.uniform())
-    - 1
-)
-
-# %% tags=["hide-input"]
+flat, padded = errorfn.fit(x, errorfn.uniform()), errorfn.fit([*x, 0.0])
 omega = np.linspace(0.01, 2.6, 300)
 gap = np.abs(flat.cdf(omega) - padded.cdf(omega)).max()
-chapter.quote(bias=f"{bias:.0%}")
+
+bias = errorfn.average(lambda post: post.estimate(), 5, 1.0, errorfn.uniform()) - 1
+by_scipy = stats.gamma(5 / 2).expect(lambda s: flat.estimate() * np.sqrt(x @ x / s)) - 1
 chapter.confirm(
     "errorfn-uniform-extra-zero",
-    gap < 1e-12 and bias > 0,
+    gap < 1e-12 and bias > 0 and np.isclose(bias, by_scipy),
     f"The two distribution functions agree at {omega.size} points. At n = 5 the entropy estimate's bias is {bias:+.1%}.",
+)
+
+# %% tags=["remove-input"]
+chapter.answer(
+    "It adds one observation, an error of exactly zero. That flatters the instrument: with five errors, the "
+    f"entropy estimate of ω is {bias:.0%} too high on average."
 )
 
 # %% [markdown]
@@ -69,7 +67,7 @@ fig, ax = style.subplots(height=3)
 for c, name, dash in ((1, "ω", "-"), (2, "ω²", "--"), (-1, "σ", ":")):
     ax.plot(
         omega,
-        errorfn.fit(x, errorfn.Prior(c, 0)).pdf(omega),
+        errorfn.Posterior(5, x @ x, errorfn.Prior(c, 0)).pdf(omega),
         dash,
         label=f"flat in {name}",
     )
@@ -82,7 +80,7 @@ chapter.figure(
 )
 
 # %% [markdown]
-# ## The paper's estimators, rederived
+# ## The four estimators, rederived
 #
 # Put $\alpha = (n+1)/2$ and $\beta = S$ in [the four rules](model.py), with $G(t) = \Gamma(t+\frac12)/\Gamma(t)$.
 # They need $S > 0$, and quadratic loss needs $n \ge 2$.
@@ -90,6 +88,12 @@ chapter.figure(
 # %% tags=["hide-input"]
 alpha = (formulas.n + 1) / 2
 chapter.math(formulas.typeset(alpha))
+
+# %% [markdown]
+# The check uses none of this algebra. It multiplies the prior by the likelihood on a grid, and searches for the
+# estimate with the least expected loss.
+
+# %%
 checks = formulas.audit(errorfn.uniform(), lambda w: 0 * w, alpha)
 for name, check in checks.items():
-    chapter.confirm(f"errorfn-uniform-{name}", check.agrees, check.evidence)
+    chapter.rederive(f"errorfn-uniform-{name}", check.agrees, check.evidence)

@@ -35,8 +35,10 @@ def saved(tmp_path):
 def test_cavendish(tmp_path):
     found = answer(*CAVENDISH, "--out", tmp_path / "out.csv")
     assert found["omega"] == pytest.approx(3.0345, abs=5e-5)
-    assert found["omega_interval"] == pytest.approx([2.3179, 3.9125], abs=5e-5)
-    assert found["sigma_interval"][0] < found["sigma"] < found["sigma_interval"][1]
+    assert errorfn.sigma(found["normal_sigma_interval"]) == pytest.approx([3.9125, 2.3179], abs=5e-5)
+    (low, high), (lower, upper) = found["sigma_interval"], found["normal_sigma_interval"]
+    assert low < lower < found["sigma"] < upper < high
+    assert errorfn.sigma(found["omega_interval"]) == pytest.approx([high, low])
     assert found["model_fits"] is True
     assert pd.read_csv(tmp_path / "out.csv").set_index("loss").estimate["entropy"] == pytest.approx(
         found["omega"]
@@ -55,12 +57,15 @@ def test_options_reach_the_library(options, prior):
         "bundled:cavendish", "--unknown-centre", "--loss", "squared-error", "--level", 0.8, *options
     )
     post = errorfn.fit(DENSITY, prior, centre=None)
-    assert [found["omega"], *found["omega_interval"]] == [post.estimate("squared_error"), *post.interval(0.8)]
+    assert [found["omega"], *found["omega_interval"]] == [
+        post.estimate("squared_error"),
+        *post.robust_interval(0.8),
+    ]
 
 
 def test_a_file_as_people_save_it(saved):
     rows = [f"run {number};{value}".replace(".", ",") for number, value in enumerate(DENSITY)]
-    text = "\r\n".join(["\ufeffTorsion balance", "", "Run; DENSITY ", *rows[:9], "", *rows[9:]])
+    text = "\r\n".join(["\ufeffTorsion balance", "", "Run; density ", *rows[:9], "", *rows[9:]])
     assert answer(saved(text), "--centre", 5.514) == answer(*CAVENDISH)
 
 
@@ -77,12 +82,28 @@ def test_a_mean_far_from_zero_is_reported():
     assert f"σ = {DENSITY.std(ddof=1):.4g}" in text
 
 
+def test_autocorrelation_means_that_the_model_does_not_fit():
+    found = answer("bundled:morley", "--column", "Speed", "--unknown-centre")
+    assert found["model_fits"] is False
+    assert "not independent" in found["answer"]
+    assert "successive errors are correlated" in found["cautions"][0]
+
+
+def test_the_command_says_what_the_library_says():
+    assert answer(*CAVENDISH)["remarks"] == list(errorfn.fit(DENSITY, centre=5.514).notes)
+
+
+def test_a_centre_is_shown_unrounded(saved):
+    file = saved("\n".join(["value", *map(str, 1000.025 + errorfn.draw(2000, 30, rng=1))]))
+    assert invoke(file, "--centre", 1000.025).stdout.count("1000.025") == 2
+
+
 def test_heavy_tails_and_an_unsuitable_prior_are_reported(saved):
     file = saved("\n".join(["value", *map(str, np.random.default_rng(1).laplace(0, 0.001, 500))]))
     assert "not normal in shape" in answer(file)["remarks"][0]
     file = saved("\n".join(["value", *map(str, (DENSITY - 5.514) / 1000)]))
     remarks = " ".join(answer(file, "--prior", "chi", "--hyper", 2)["remarks"])
-    assert "covers it in 0.0% of samples. That is far too few" in remarks
+    assert "covers it in 0.0% of samples. That is too few" in remarks
 
 
 @pytest.mark.parametrize(
@@ -119,7 +140,7 @@ def test_the_report_speaks_only_of_the_users_data(saved, tmp_path):
     file, report = saved("\n".join(["<b>gap</b>,censored", *values])), tmp_path / "report.html"
     found = answer(file, "--column", "<b>gap</b>", "--report", report)
     page = report.read_text(encoding="utf-8")
-    assert f"{found['omega']:.4g}" in page
+    assert f"{found['omega']:.2g}" in page
     assert "does not fit" in page
     assert page.count("data:image/png") == 2
     assert "Cavendish" not in page

@@ -5,7 +5,9 @@ from scipy import integrate, special, stats
 
 from calibayes import errorfn
 from calibayes.errorfn.censored import CensoredPosterior
-from calibayes.errors import InputError
+from calibayes.errors import CalibrationWarning, InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::calibayes.errors.CalibrationWarning")
 
 
 @pytest.mark.parametrize("size", [3, 8, 100, 100_000])
@@ -97,7 +99,8 @@ def test_mixture_summary_reports_mixing():
     assert table["sample"].tolist() == [0, 0, 0, 1, 1, 1]
     assert_allclose(table["median"], [0.5, 1, 8] * 2, rtol=0.3)
     assert table.rhat.max() < 1.02
-    stuck = errorfn.fit_mixture(errorfn.draw(1.0, 3000, rng=7), prior, draws=40, thin=1, warmup=0, rng=8)
+    with pytest.warns(CalibrationWarning, match="chains disagree"):
+        stuck = errorfn.fit_mixture(errorfn.draw(1.0, 3000, rng=7), prior, draws=40, thin=1, warmup=0, rng=8)
     assert stuck.summary().rhat.max() > 1.2
 
 

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
-from statsmodels.stats.diagnostic import normal_ad
 
 from calibayes import errorfn
 from calibayes.errors import InputError
 
+pytestmark = pytest.mark.filterwarnings("ignore::calibayes.errors.CalibrationWarning")
 X = errorfn.draw(2.0, 30, rng=1)
 samples = st.lists(st.floats(0.01, 100) | st.floats(-100, -0.01), min_size=3, max_size=60)
 priors = st.builds(errorfn.Prior, st.floats(0, 50), st.floats(0, 50))
@@ -79,23 +79,6 @@ def test_data_far_from_zero_mean_are_said_not_to_fit():
     assert "does not fit" not in repr(errorfn.fit(X))
     assert not errorfn.fit([5, 5, 5]).model_fits
     assert not errorfn.fit(X + 3, censored=X > 0.3).model_fits
-
-
-def test_heavy_tails_are_said_not_to_fit():
-    assert "not normal in shape" in errorfn.fit(np.random.default_rng(3).standard_t(2, 300)).check.message
-
-
-def test_the_checks_agree_with_scipy_and_statsmodels():
-    x = np.random.default_rng(4).standard_t(6, (60, 40))
-    check = errorfn.fit(x).check
-    assert_allclose(check.mean_pvalue, stats.ttest_1samp(x, 0, axis=1).pvalue)
-    assert_allclose(check.shape_pvalue, [normal_ad(row)[1] for row in x], rtol=1e-6)
-    assert_allclose(check.kurtosis, stats.kurtosis(x, axis=1, fisher=False))
-
-
-@pytest.mark.parametrize("size", [8, 100])
-def test_about_one_sound_sample_in_a_hundred_is_flagged(size):
-    assert 0.005 < 1 - errorfn.fit(errorfn.draw(1.0, (10_000, size), rng=5)).model_fits.mean() < 0.015
 
 
 def test_a_summary_leaves_out_what_does_not_exist():

@@ -9,6 +9,7 @@ from pytest import approx
 
 from calibayes import errorfn
 
+pytestmark = pytest.mark.filterwarnings("ignore::calibayes.errors.CalibrationWarning")
 REFERENCE = json.loads((Path(__file__).parent / "fixtures" / "error-function.json").read_text())
 
 

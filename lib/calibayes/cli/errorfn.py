@@ -64,8 +64,8 @@ def command(
 ) -> None:
     """Estimate the precision of measurements, and check the fit.
 
-    An error is a measurement less the centre, and should be normal with mean zero. The precision constant
-    is omega = 1 / (sigma sqrt 2), where sigma is the errors' standard deviation.
+    An error is a measurement less the centre. The errors should be independent, with mean zero and standard
+    deviation sigma. The precision constant is omega = 1 / (sigma sqrt 2). Intervals allow for heavy tails.
 
     \b
     Example:

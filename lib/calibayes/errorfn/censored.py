@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 from calibayes.arguments import as_floats, probabilities
+from calibayes.errorfn import notes
 from calibayes.errorfn.diagnostics import check_model
 from calibayes.errorfn.posterior import OmegaPosterior
 from calibayes.errorfn.priors import Prior
@@ -35,15 +36,20 @@ class CensoredPosterior(OmegaPosterior):
         For each censored error, the magnitude :math:`T_j` that it is known to exceed.
     prior
         Jeffreys' prior by default.
+    power
+        The power to which the likelihood is raised.
     """
 
-    def __init__(self, observed: Floats, limits: Floats, prior: Prior | None = None) -> None:
-        # Censoring magnitudes leaves the other errors symmetric about zero, but not normal.
-        super().__init__(observed.size, prior, partial(check_model, observed, shape=False))
+    def __init__(
+        self, observed: Floats, limits: Floats, prior: Prior | None = None, *, power: float = 1.0
+    ) -> None:
+        super().__init__(observed.size, prior, partial(check_model, observed, limits=limits), power)
+        self._data = observed, limits
         self.censored = limits.size
-        rate = float(observed @ observed) + self.prior.d
+        rate = power * float(observed @ observed) + self.prior.d
         self._require_spread(rate + limits.sum())
-        distinct, self._counts = np.unique(limits, return_counts=True)
+        distinct, counts = np.unique(limits, return_counts=True)
+        self._counts = power * counts
         self._mode = self._find_mode(rate, distinct)
         # From here on the variable is s = ln(ω / mode), and the mode is the unit.
         self._rate, self._limits = rate * self._mode**2, distinct * self._mode
@@ -72,6 +78,17 @@ class CensoredPosterior(OmegaPosterior):
 
     def ppf(self, probability: ArrayLike) -> Floats:
         return np.vectorize(self._quantile, otypes=[float])(probabilities(probability))[()]
+
+    def _tempered_interval(self, power: Floats, level: float) -> tuple[Floats, Floats]:
+        tempered = self if power == 1 else CensoredPosterior(*self._data, self.prior, power=float(power))
+        return tempered.interval(level)
+
+    def _notes(self, level: float) -> list[str]:
+        return [
+            *notes.on_the_model(self.check, centre_known=True, censored=True),
+            "Censoring hides the tails, so the normal shape was not tested. The answer takes the errors "
+            "beyond the limits to be normal, and understates σ if they are heavier.",
+        ]
 
     def _find_mode(self, rate: float, limits: Floats) -> float:
         def log_pull(log_omega: float) -> float:

@@ -1,8 +1,9 @@
-"""Whether errors look like a normal sample with mean zero."""
+"""Whether errors look like independent draws from a normal law with mean zero."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, fields
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,15 @@ from scipy import special
 
 from calibayes.results import Floats, Tabular
 
-#: Each of the two tests rejects below this p-value, so about 1% of sound samples are flagged.
+#: Each of the three assumptions is rejected below this p-value, so about 1.5% of sound samples are flagged.
 THRESHOLD = 0.005
-#: The approximation to the Anderson–Darling p-value holds from this sample size.
-LEAST_FOR_SHAPE = 8
+#: The approximate p-values of the shape and of the order hold from this sample size.
+LEAST_SIZE = 8
 
 
 @dataclass(frozen=True, eq=False)
 class ModelCheck(Tabular):
-    """Tests of the model's two assumptions, for each sample. A test that cannot be made has p-value NaN.
+    """Tests of the model's three assumptions, for each sample. What cannot be computed is NaN.
 
     Attributes
     ----------
@@ -29,14 +30,29 @@ class ModelCheck(Tabular):
         From Student's t test that the true mean is zero.
     shape_pvalue
         From the Anderson–Darling test of a normal shape, whatever the mean.
-    kurtosis
-        The fourth central moment over the squared variance: 3 for a normal law.
+    kurtosis, skewness
+        The fourth and third standardised moments: 3 and 0 for a normal law.
+    standard_deviation
+        About the sample's own mean.
+    drift, drift_pvalue
+        How far the least-squares line rises from the first error to the last, and its t test.
+    autocorrelation, autocorrelation_pvalue
+        The correlation of each error with the next, and von Neumann's test of successive differences.
+    likelihood_power
+        The share of an observation that each error counts for in ``robust_interval``.
     """
 
     mean: Floats
     mean_pvalue: Floats
     shape_pvalue: Floats
     kurtosis: Floats
+    skewness: Floats
+    standard_deviation: Floats
+    drift: Floats
+    drift_pvalue: Floats
+    autocorrelation: Floats
+    autocorrelation_pvalue: Floats
+    likelihood_power: Floats
 
     @property
     def biased(self) -> NDArray[np.bool_]:
@@ -49,25 +65,37 @@ class ModelCheck(Tabular):
         return np.less(self.shape_pvalue, THRESHOLD)
 
     @property
+    def drifting(self) -> NDArray[np.bool_]:
+        """Whether the errors trend in the order given. The two tests of order share one threshold."""
+        return np.less(self.drift_pvalue, THRESHOLD / 2)
+
+    @property
+    def autocorrelated(self) -> NDArray[np.bool_]:
+        """Whether each error says something about the next."""
+        return np.less(self.autocorrelation_pvalue, THRESHOLD / 2)
+
+    @property
     def fits(self) -> NDArray[np.bool_]:
-        """False where either test rejects the model."""
-        return ~(self.biased | self.misshapen)
+        """False where any test rejects the model."""
+        return ~(self.biased | self.misshapen | self.drifting | self.autocorrelated)
 
     @property
     def message(self) -> str:
-        """Why the model does not fit, or an empty string if neither test objects."""
+        """Why the model does not fit, or an empty string if no test objects."""
         if np.all(self.fits):
             return ""
         if np.ndim(self.fits):
             return (
                 f"The zero-mean normal model does not fit {np.sum(~self.fits)} of {self.fits.size} samples."
             )
-        causes = []
-        if self.biased:
-            causes.append(f"the mean error, {self.mean:.4g}, is far from zero ({p_text(self.mean_pvalue)})")
-        if self.misshapen:
-            causes.append(f"the errors are not normal in shape ({p_text(self.shape_pvalue)})")
-        return f"The zero-mean normal model does not fit: {', and '.join(causes)}."
+        causes = [
+            (self.biased, f"the mean error, {self.mean:.4g}, is far from zero", self.mean_pvalue),
+            (self.misshapen, "the errors are not normal in shape", self.shape_pvalue),
+            (self.drifting, "the errors drift from first to last", self.drift_pvalue),
+            (self.autocorrelated, "successive errors are correlated", self.autocorrelation_pvalue),
+        ]
+        found = "; ".join(f"{cause} ({p_text(pvalue)})" for rejected, cause, pvalue in causes if rejected)
+        return f"The zero-mean normal model does not fit: {found}."
 
     def summary(self) -> pd.DataFrame:
         """One row for each sample."""
@@ -79,27 +107,69 @@ def p_text(pvalue: Floats) -> str:
     return "p < 0.0001" if pvalue < 1e-4 else f"p = {pvalue:.2g}"
 
 
-def check_model(errors: Floats, *, mean: bool = True, shape: bool = True) -> ModelCheck:
-    """Test the samples along the last axis; ``mean`` and ``shape`` say which tests apply."""
+def check_model(errors: Floats, *, centre_known: bool = True, limits: Floats | None = None) -> ModelCheck:
+    """Test the samples along the last axis. ``limits`` are the magnitudes at which others were censored."""
+    size, recorded = errors.shape[-1], errors if limits is None else np.append(errors, limits)
+    found = {field.name: np.full(errors.shape[:-1], np.nan)[()] for field in fields(ModelCheck)}
+    # Constant samples divide by zero: t is then infinite, and the rest untestable.
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if recorded.size:
+            found["likelihood_power"] = _likelihood_power(recorded, centre_known)
+        if size > 0:
+            found["mean"] = mean = errors.mean(axis=-1)
+        if size > 1:
+            deviations = errors - np.expand_dims(mean, -1)
+            found["standard_deviation"] = spread = np.sqrt(np.vecdot(deviations, deviations) / (size - 1))
+            if centre_known:
+                found["mean_pvalue"] = 2 * special.stdtr(size - 1, -np.abs(mean) * np.sqrt(size) / spread)
+        if size >= LEAST_SIZE:
+            scores = deviations / np.expand_dims(spread, -1)
+            found |= _order(scores, spread)
+            # Censoring magnitudes leaves the other errors symmetric about zero, but not normal.
+            if limits is None:
+                found |= _shape(scores)
+    return ModelCheck(**found)
+
+
+def _likelihood_power(errors: Floats, centre_known: bool) -> Floats:
+    """2/(κ − 1), at most 1: a sum of squares varies (κ − 1)/2 times as much as under normal errors."""
     size = errors.shape[-1]
-    untested = np.full(errors.shape[:-1], np.nan)[()]
-    if size == 0:
-        return ModelCheck(untested, untested, untested, untested)
-    average = errors.mean(axis=-1)
-    deviations = errors - np.expand_dims(average, -1)
-    mean_pvalue = shape_pvalue = kurtosis = untested
-    if size > 1:
-        # Constant samples divide by zero: t is then infinite, and the shape untestable.
-        with np.errstate(divide="ignore", invalid="ignore"):
-            spread = np.sqrt(np.vecdot(deviations, deviations) / (size - 1))
-            if mean:
-                mean_pvalue = 2 * special.stdtr(size - 1, -np.abs(average) * np.sqrt(size) / spread)
-            if shape and size >= LEAST_FOR_SHAPE:
-                scores = deviations / np.expand_dims(spread, -1)
-                shape_pvalue = _anderson_darling(scores)
-                squares = scores**2
-                kurtosis = np.vecdot(squares, squares) * size / (size - 1) ** 2
-    return ModelCheck(average, mean_pvalue, shape_pvalue, kurtosis)
+    degrees_of_freedom = size - (not centre_known)
+    squares = errors**2
+    shares = squares / squares.sum(axis=-1, keepdims=True)
+    kurtosis = size * np.vecdot(shares, shares) * (degrees_of_freedom + 2) / degrees_of_freedom
+    # A sample that missed the tails understates σ and κ together, so κ gets a margin. Its two constants
+    # were set by simulation, on normal, t₅ and Laplace errors.
+    kurtosis += (kurtosis - 2) * min(0.7, 3.5 / math.sqrt(size))
+    return 2 / np.fmax(kurtosis - 1, 2)
+
+
+def _correlation_pvalue(correlation: Floats, degrees_of_freedom: float) -> Floats:
+    return special.betainc(degrees_of_freedom / 2, 0.5, np.maximum(1 - correlation**2, 0))
+
+
+def _order(scores: Floats, spread: Floats) -> dict[str, Floats]:
+    size = scores.shape[-1]
+    position = np.arange(size) - (size - 1) / 2
+    slope = scores @ position / (position @ position)
+    lagged = np.vecdot(scores[..., 1:], scores[..., :-1]) / (size - 1)
+    # One less half of von Neumann's ratio. Like a correlation it has mean 0, and variance (n − 2)/(n² − 1).
+    serial = lagged + (scores[..., 0] ** 2 + scores[..., -1] ** 2) / (2 * (size - 1))
+    return {
+        "drift": slope * spread * (size - 1),
+        "drift_pvalue": _correlation_pvalue(slope * position.std(ddof=1), size - 2),
+        "autocorrelation": lagged,
+        "autocorrelation_pvalue": _correlation_pvalue(serial, (size**2 - 1) / (size - 2) - 1),
+    }
+
+
+def _shape(scores: Floats) -> dict[str, Floats]:
+    size, squares = scores.shape[-1], scores**2
+    return {
+        "shape_pvalue": _anderson_darling(scores),
+        "skewness": np.vecdot(squares, scores) * size**0.5 / (size - 1) ** 1.5,
+        "kurtosis": np.vecdot(squares, squares) * size / (size - 1) ** 2,
+    }
 
 
 def _anderson_darling(scores: Floats) -> Floats:

@@ -15,6 +15,7 @@ from calibayes.errorfn.magnitudes import errors_of
 from calibayes.errorfn.posterior import OmegaPosterior, Posterior
 from calibayes.errorfn.priors import Prior
 from calibayes.errors import InputError
+from calibayes.results import Floats, warn_of
 
 
 @overload
@@ -45,7 +46,13 @@ def fit(
     Returns
     -------
     Posterior or CensoredPosterior
-        Its ``model_fits`` is False, and its printed form says so, if the data reject the model.
+        Its ``model_fits`` is False if the data reject the model, and its ``notes`` say why.
+
+    Warns
+    -----
+    CalibrationWarning
+        If one sample contradicts the model or the prior. Of many samples a few are rejected by chance, so
+        they are checked only when ``model_fits`` or ``notes`` is read.
 
     Examples
     --------
@@ -54,22 +61,31 @@ def fit(
     0.9106 with posterior risk 0.0669
     >>> print("{:.3f} to {:.3f}".format(*post.interval(0.95)))
     0.442 to 1.735
-    >>> print(fit([10.1, 9.8, 10.3, 9.9]).check.message)
-    The zero-mean normal model does not fit: the mean error, 10.03, is far from zero (p < 0.0001).
+    >>> print("{:.3f} to {:.3f}".format(*post.robust_interval(0.95)))
+    0.357 to 1.831
     """
     errors = errors_of(x, 0.0 if centre is None else centre)
+    post = _posterior(errors, prior, centre is not None, censored)
+    if errors.ndim == 1:
+        warn_of(post.notes)
+    return post
+
+
+def _posterior(
+    errors: Floats, prior: Prior | None, centre_known: bool, censored: ArrayLike | None
+) -> OmegaPosterior:
     size = errors.shape[-1]
     if censored is not None and (flags := _flags(censored, errors.shape)).any():
-        if centre is None or errors.ndim > 1:
+        if not centre_known or errors.ndim > 1:
             raise InputError("censoring needs one sample with a known centre")
         return CensoredPosterior(errors[~flags], np.abs(errors[flags]), prior)
-    if centre is None:
+    if not centre_known:
         # Subtracting the first value beforehand makes a constant sample exactly zero.
         errors = errors - errors[..., :1]
         errors -= errors.mean(axis=-1, keepdims=True)
         size -= 1
-    checker = partial(check_model, errors, mean=centre is not None)
-    return Posterior(size, np.vecdot(errors, errors), prior, checker)
+    checker = partial(check_model, errors, centre_known=centre_known)
+    return Posterior(size, np.vecdot(errors, errors), prior, checker, centre_known=centre_known)
 
 
 def _flags(censored: ArrayLike, shape: tuple[int, ...]) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibayes.arguments import as_floats, generator_of
+from calibayes.arguments import Rng, as_floats, generator_of
 from calibayes.errorfn.magnitudes import positives
 from calibayes.results import Floats
 
@@ -33,9 +33,7 @@ def sigma(omega: ArrayLike) -> Floats:
     return np.sqrt(0.5) / as_floats(omega, "omega")
 
 
-def draw(
-    omega: ArrayLike, size: int | tuple[int, ...], rng: np.random.Generator | int | None = None
-) -> Floats:
+def draw(omega: ArrayLike, size: int | tuple[int, ...], rng: Rng = None) -> Floats:
     """Random errors of shape ``size``, against which ``omega`` is broadcast.
 
     Examples

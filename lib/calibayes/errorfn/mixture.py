@@ -8,19 +8,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from calibayes.arguments import generator_of, tails, whole
+from calibayes.arguments import Rng, generator_of, tails, whole
 from calibayes.errorfn.magnitudes import errors_of
 from calibayes.errorfn.priors import Prior
 from calibayes.errors import InputError
-from calibayes.results import Floats, Tabular
+from calibayes.results import Caution, Floats, Result, warn_of
 
 # Bounds on memory and on time.
 MOST_HELD, MOST_SWEEPS, MOST_UPDATES = 20_000_000, 10_000_000, 2 * 10**10
+# A split R-hat above this undermines the answer.
+_UNMIXED = 1.05
 _TINY = np.finfo(float).tiny
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MixturePosterior(Tabular):
+class MixturePosterior(Result):
     """Posterior draws, each array of shape (samples..., chains, draws).
 
     Attributes
@@ -35,15 +37,26 @@ class MixturePosterior(Tabular):
     omega_wide: Floats
     omega_narrow: Floats
 
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Whether the chains have mixed."""
+        worst = max(_split_rhat(draws.reshape(-1, *draws.shape[-2:])).max() for draws in vars(self).values())
+        if worst < 1.01:
+            return (f"The chains agree: the largest split R-hat is {worst:.3f}.",)
+        note = (
+            f"The chains disagree: the largest split R-hat is {worst:.3f}. Raise thin until it is below 1.01."
+        )
+        return (Caution(note) if worst > _UNMIXED else note,)
+
     def summary(self, level: float = 0.95) -> pd.DataFrame:
-        """Medians and intervals. A split R-hat above 1.01 calls for a larger ``thin``."""
+        """Medians, which are also the estimates, with intervals and the split R-hat."""
         low, high = tails(level)
         frames = []
         for name, draws in vars(self).items():
             chains = draws.reshape(-1, *draws.shape[-2:])
             median, lower, upper = np.quantile(chains, [0.5, low, high], axis=(1, 2))
-            columns = {"median": median, "lower": lower, "upper": upper, "rhat": _split_rhat(chains)}
-            frames.append(pd.DataFrame({"parameter": name, **columns}))
+            columns = {"estimate": median, "median": median, "lower": lower, "upper": upper}
+            frames.append(pd.DataFrame({"parameter": name, **columns, "rhat": _split_rhat(chains)}))
         return (
             pd.concat(frames)
             .sort_index(kind="stable")
@@ -69,7 +82,7 @@ def fit_mixture(
     thin: int = 4,
     warmup: int = 500,
     chains: int = 4,
-    rng: np.random.Generator | int | None = None,
+    rng: Rng = None,
 ) -> MixturePosterior:
     r"""Sample the posterior of :math:`w f(x \mid \omega_1) + (1 - w) f(x \mid \omega_2)`.
 
@@ -120,7 +133,10 @@ def fit_mixture(
         if sweep >= 0 and sweep % thin == 0:
             kept[..., sweep // thin] = masses, precisions
     masses, precisions = np.take_along_axis(kept, kept[1:].argsort(axis=1), axis=1)
-    return MixturePosterior(masses[0] / masses.sum(axis=0), *np.sqrt(precisions))
+    post = MixturePosterior(masses[0] / masses.sum(axis=0), *np.sqrt(precisions))
+    if errors.ndim == 1:
+        warn_of(post.notes)
+    return post
 
 
 def _draw_parameters(

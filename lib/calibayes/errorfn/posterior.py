@@ -6,7 +6,6 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from html import escape
 
 import numpy as np
 import pandas as pd
@@ -14,14 +13,15 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from calibayes.arguments import as_floats, finite, probabilities, tails, whole
+from calibayes.errorfn import notes
 from calibayes.errorfn.diagnostics import ModelCheck, check_model
 from calibayes.errorfn.losses import LOSSES, Rule, gamma_ratio, rule_of
 from calibayes.errorfn.priors import Prior, jeffreys
 from calibayes.errors import InputError
-from calibayes.results import Floats, Tabular
+from calibayes.results import Caution, Floats, Result
 
 
-class OmegaPosterior(Tabular):
+class OmegaPosterior(Result):
     """What every posterior of a single ω offers, with or without censoring.
 
     Attributes
@@ -34,12 +34,14 @@ class OmegaPosterior(Tabular):
         α = (n + c)/2.
     """
 
-    def __init__(self, size: int, prior: Prior | None, checker: Callable[[], ModelCheck] | None) -> None:
+    def __init__(
+        self, size: int, prior: Prior | None, checker: Callable[[], ModelCheck] | None, power: float = 1.0
+    ) -> None:
         self.prior = jeffreys() if prior is None else prior
         if not isinstance(self.prior, Prior):
             raise InputError(f"the prior must be a Prior, such as errorfn.maxwell(1.5), not {prior!r}")
         self.size = whole(size, "the sample size", least=0)
-        self.shape = (self.size + self.prior.c) / 2
+        self.shape = (power * self.size + self.prior.c) / 2
         self._checker = checker
         if self.shape <= 0:
             raise InputError(f"the posterior is improper: {self._needs(0)}")
@@ -64,10 +66,28 @@ class OmegaPosterior(Tabular):
     def ppf(self, probability: ArrayLike) -> Floats:
         """Posterior quantiles of ω."""
 
+    @abstractmethod
+    def _tempered_interval(self, power: Floats, level: float) -> tuple[Floats, Floats]:
+        """The credible interval when the likelihood is raised to ``power``."""
+
+    @abstractmethod
+    def _notes(self, level: float) -> list[str]:
+        """What there is to say about the model and the prior."""
+
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
-        """The lower and upper limits of the equal-tailed credible interval."""
+        """The limits of the equal-tailed credible interval. It is too narrow if the tails are heavy."""
         lower, upper = tails(level)
         return self.ppf(lower), self.ppf(upper)
+
+    def robust_interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
+        """Limits for ω that allow for heavy tails. The command reports these.
+
+        The likelihood is raised to the power 2/(κ − 1), at most 1, where κ is a cautious estimate of the
+        kurtosis. The posterior's spread then matches that of the sum of squares over samples.
+        """
+        if np.isnan(self.check.likelihood_power).any():
+            raise InputError("a robust interval needs the errors, and not only their sum of squares")
+        return self._tempered_interval(self.check.likelihood_power, level)
 
     def exists(self, loss: str) -> bool:
         """Whether the posterior expected loss is finite, so that the estimator exists."""
@@ -75,13 +95,24 @@ class OmegaPosterior(Tabular):
 
     @cached_property
     def check(self) -> ModelCheck:
-        """Tests of the zero mean and the normal shape. Without the raw data neither can be made."""
+        """Tests of the zero mean, the normal shape and independence. Each needs the raw data."""
         return self._checker() if self._checker else check_model(np.empty((*np.shape(self.ppf(0.5)), 0)))
 
     @property
     def model_fits(self) -> NDArray[np.bool_]:
         """False if the data reject the zero-mean normal model; ``check.message`` says why."""
         return self.check.fits
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """All that the command would say about these data, in sentences."""
+        return self.notes_at(0.95)
+
+    def notes_at(self, level: float) -> tuple[str, ...]:
+        """The notes, for intervals of another level than 95%."""
+        missing = [rule_of(loss).title for loss in LOSSES if not self.exists(loss)]
+        absent = [f"The {title} estimator does not exist for so few values." for title in missing]
+        return (*self._notes(level), *absent)
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """A row for each sample and each loss whose estimator exists."""
@@ -105,10 +136,6 @@ class OmegaPosterior(Tabular):
         return (
             f"{heading}\n{self.summary().to_string(index=False, max_rows=12)}\n{self.check.message}".strip()
         )
-
-    def _repr_html_(self) -> str:
-        notice = f"<p><strong>{escape(self.check.message)}</strong></p>" if self.check.message else ""
-        return notice + super()._repr_html_()
 
     def _rule(self, loss: str) -> Rule:
         rule = rule_of(loss)
@@ -148,6 +175,8 @@ class Posterior(OmegaPosterior):
         Jeffreys' prior by default.
     checker
         Called when the model check is first wanted.
+    centre_known
+        False if the errors were taken about their own mean, which ``size`` must already allow for.
 
     Examples
     --------
@@ -161,8 +190,11 @@ class Posterior(OmegaPosterior):
         sum_of_squares: ArrayLike,
         prior: Prior | None = None,
         checker: Callable[[], ModelCheck] | None = None,
+        *,
+        centre_known: bool = True,
     ) -> None:
         super().__init__(size, prior, checker)
+        self._centre_known = centre_known
         squares = finite(sum_of_squares, "the sum of squares")
         if np.any(squares < 0):
             raise InputError(f"a sum of squares cannot be negative, but one is {squares.min():g}")
@@ -196,6 +228,30 @@ class Posterior(OmegaPosterior):
 
     def ppf(self, probability: ArrayLike) -> Floats:
         return np.sqrt(special.gammaincinv(self.shape, probabilities(probability)) / self.rate)
+
+    def _tempered_interval(self, power: Floats, level: float) -> tuple[Floats, Floats]:
+        shape, rate = (power * self.size + self.prior.c) / 2, power * self.sum_of_squares + self.prior.d
+        if np.any(shape <= 0):
+            raise InputError(f"tails this heavy leave the posterior improper under c = {self.prior.c:g}")
+        lower, upper = (np.sqrt(special.gammaincinv(shape, tail) / rate) for tail in tails(level))
+        return lower, upper
+
+    def _notes(self, level: float) -> list[str]:
+        said = notes.on_the_model(self.check, centre_known=self._centre_known, censored=False)
+        if np.ndim(self.rate) or self.prior == jeffreys():
+            return said
+        if self.size == 0 or self.sum_of_squares == 0:
+            return [*said, Caution("The data show no scatter, so the answer comes from the prior alone.")]
+        suggested = math.sqrt(self.size / (2 * self.sum_of_squares))
+        covered = float(self.coverage(suggested, level))
+        return [*said, notes.on_the_prior(self.prior.name, suggested, covered, level)]
+
+    def coverage(self, omega: ArrayLike, level: float = 0.95) -> Floats:
+        """How often :meth:`interval` holds a true ``omega``, over normal samples of this size."""
+        pull = self.prior.d * as_floats(omega, "omega")[..., None] ** 2
+        ends = np.maximum(special.gammaincinv(self.shape, tails(level)) - pull, 0)
+        below = special.gammainc(self.size / 2, ends)
+        return below[..., 1] - below[..., 0]
 
     def predictive_pdf(self, x: ArrayLike) -> Floats:
         """The density of a new error: Student's t with 2α degrees of freedom and scale √(β/2α)."""

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from calibayes.arguments import finite, generator_of, probabilities
+from calibayes.arguments import Rng, finite, generator_of, probabilities
 from calibayes.errorfn.magnitudes import positive
 from calibayes.errors import InputError
 from calibayes.results import Floats
@@ -56,7 +56,7 @@ class Prior:
         self.require_proper("a prior quantile")
         return np.sqrt(special.gammaincinv(self.c / 2, probabilities(probability)) / self.d)
 
-    def rvs(self, size: int | tuple[int, ...], rng: np.random.Generator | int | None = None) -> Floats:
+    def rvs(self, size: int | tuple[int, ...], rng: Rng = None) -> Floats:
         """Draws of ω from the prior."""
         self.require_proper("drawing from the prior")
         return np.sqrt(generator_of(rng).standard_gamma(self.c / 2, size) / self.d)

@@ -11,13 +11,12 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import special
 
-from calibayes.arguments import tails, whole
+from calibayes.arguments import whole
 from calibayes.errorfn import losses
 from calibayes.errorfn.magnitudes import positives
 from calibayes.errorfn.posterior import Posterior
-from calibayes.errorfn.priors import Prior, jeffreys
+from calibayes.errorfn.priors import Prior
 from calibayes.results import Floats
 
 # The grid ends where the log integrand has fallen by at least this much.
@@ -100,8 +99,5 @@ def coverage(size: int, omega: ArrayLike, prior: Prior | None = None, level: flo
     >>> print(f"{coverage(5, 1.0):.4f} {coverage(5, 1.0, uniform()):.4f}")
     0.9500 0.9283
     """
-    prior = jeffreys() if prior is None else prior
-    shape = Posterior(whole(size, "the sample size", least=1), 1.0, prior).shape
-    pull = prior.d * positives(omega, "omega")[..., None] ** 2
-    below = special.gammainc(size / 2, np.maximum(special.gammaincinv(shape, tails(level)) - pull, 0))
-    return below[..., 1] - below[..., 0]
+    post = Posterior(whole(size, "the sample size", least=1), 1.0, prior)
+    return post.coverage(positives(omega, "omega"), level)

@@ -8,8 +8,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
-from scipy import special
 
 from calibayes import simulate
 from calibayes.arguments import whole
@@ -183,11 +181,3 @@ def _trial(cell: _Cell, count: int, generator: np.random.Generator) -> dict[str,
             count, np.column_stack([mean, covered.mean]), np.column_stack([squares, covered.squares])
         )
     }
-
-
-def binomial_pvalues(simulated: ArrayLike, exact: ArrayLike, replications: int) -> Floats:
-    """Two-sided p-values for simulated shares. They use exact tails, since a coverage may be nearly zero."""
-    hits, chance = np.round(np.asarray(simulated) * replications), np.asarray(exact)
-    at_most = np.where(hits < replications, special.betaincc(hits + 1, replications - hits, chance), 1.0)
-    at_least = np.where(hits > 0, special.betainc(hits, replications - hits + 1, chance), 1.0)
-    return np.minimum(2 * np.minimum(at_most, at_least), 1.0)

@@ -70,20 +70,20 @@ def coverage_by_prior(
     return fig
 
 
-def risks_by_size(prior: errorfn.Prior, omega: float, limits: tuple[float, float]) -> Figure:
-    """Both entropy risks against the sample size, with Jeffreys' prior for comparison."""
-    sizes = [3, 4, 6, 10, 15, 20, 30, 50, 100, 200, 400, 1000]
+def risks_by_size(curves: pd.DataFrame, prior: str, omega: float) -> Figure:
+    """One prior's two risks against the sample size, beside Jeffreys', on axes that fit all ``curves``."""
     fig, ax = style.subplots()
-    benchmark = [errorfn.sampling_risk(size, omega) for size in sizes]
-    incurred = [errorfn.sampling_risk(size, omega, prior) for size in sizes]
-    reported = [errorfn.Posterior(size, 1.0, prior).risk() for size in sizes]
-    ax.plot(sizes, benchmark, color=style.GREY, lw=5, alpha=0.4, label="either risk, Jeffreys' prior")
-    ax.plot(sizes, incurred, color=style.RED, label="sampling risk")
-    ax.plot(sizes, reported, "--", color=style.BLUE, label="posterior risk")
+    at_omega = curves[curves.omega == omega]
+    jeffreys, chosen = (at_omega[at_omega.prior == name] for name in ("Jeffreys", prior))
+    label = "either risk, Jeffreys' prior"
+    ax.plot(jeffreys.n, jeffreys.sampling_risk, color=style.GREY, lw=5, alpha=0.4, label=label)
+    ax.plot(chosen.n, chosen.sampling_risk, color=style.RED, label="sampling risk")
+    ax.plot(chosen.n, chosen.posterior_risk, "--", color=style.BLUE, label="posterior risk")
     log_axis(ax, "x", ticks=(1, 3))
     log_axis(ax, "y", ticks=(1,))
+    limits = curves.posterior_risk.min() / 2.5, 1.5 * curves.sampling_risk.max()
     ax.set(xlabel="sample size n", ylabel="risk under entropy loss", ylim=limits)
-    ax.set_title(f"{prior.name} prior, true ω = {omega:g}")
+    ax.set_title(f"{prior} prior, true ω = {omega:g}")
     ax.legend(loc="lower left")
     return fig
 
@@ -107,14 +107,42 @@ def calibration(shares: Mapping[str, Floats], replications: int, mistake: str) -
 
 
 def posterior(post: errorfn.OmegaPosterior, level: float, loss: str) -> Figure:
-    """The posterior density of ω, with the credible interval shaded and the estimate marked."""
+    """The posterior density of ω, with its credible interval shaded and the robust one as a bar."""
     fig, ax = style.subplots(height=3)
     omega, inside = (np.linspace(*post.interval(share), num=200) for share in (max(level, 0.9995), level))
-    ax.plot(omega, post.pdf(omega), color=style.BLUE)
-    ax.fill_between(inside, post.pdf(inside), color=style.SKY, alpha=0.4, label=f"{100 * level:g}% interval")
+    density = post.pdf(omega)
+    ax.plot(omega, density, color=style.BLUE)
+    ax.fill_between(inside, post.pdf(inside), color=style.SKY, alpha=0.4, label="normal theory")
+    ax.hlines(density.max() / 10, *post.robust_interval(level), color=style.RED, lw=3, label="robust")
     ax.axvline(post.estimate(loss), color=style.INK, ls="--", label="estimate")
     ax.set(xlabel="ω", ylabel="posterior density", ylim=(0, None))
     ax.legend(loc="upper right")
+    return fig
+
+
+def in_order(errors: Floats, censored: NDArray[np.bool_], omega: float, check: errorfn.ModelCheck) -> Figure:
+    """The errors as they came, in the band ±2σ. A trend or local means are drawn if the check found them."""
+    fig, ax = style.subplots(height=3.2)
+    position, sigma = np.arange(1, errors.size + 1), float(errorfn.sigma(omega))
+    # Thinning must not hide the outliers.
+    shown = np.abs(errors) >= np.quantile(np.abs(errors), max(0, 1 - 50 / errors.size), method="higher")
+    shown[:: -(-errors.size // _MOST_POINTS)] = True
+    ax.axhspan(-2 * sigma, 2 * sigma, color=style.SKY, alpha=0.2, lw=0, label="±2σ")
+    ax.axhline(0, color=style.GREY, lw=1)
+    ax.plot(position[shown & ~censored], errors[shown & ~censored], "o", color=style.BLUE, ms=3.5)
+    if censored.any():
+        ax.plot(position[shown & censored], errors[shown & censored], "x", color=style.INK, label="censored")
+    exact = position[~censored]
+    if check.drifting:
+        ends = check.mean + check.drift * np.array([-0.5, 0.5])
+        ax.plot(exact[[0, -1]], ends, color=style.RED, label="trend")
+    if check.autocorrelated:
+        runs = np.array_split(exact, min(exact.size // 4, 50))
+        means = [errors[run - 1].mean() for run in runs]
+        ax.plot([run.mean() for run in runs], means, color=style.ORANGE, label="local mean")
+    ax.set(xlabel="position in the data", ylabel="error")
+    ax.locator_params(axis="x", integer=True, nbins=6)
+    fig.legend(loc="outside upper right", ncols=4, columnspacing=1)
     return fig
 
 
@@ -139,6 +167,9 @@ def diagnostics(errors: Floats, censored: NDArray[np.bool_], omega: float) -> Fi
     right.plot(expected[shown], observed[shown], "o", color=style.BLUE, ms=4)
     right.axline((0, 0), (sigma, sigma), color=style.GREY, lw=1)
     right.set(xlabel=f"expected {noun}", ylabel=f"observed {noun}", title="Quantile plot")
+    for ax in (left, right):
+        ax.locator_params(nbins=4)
+        ax.ticklabel_format(scilimits=(-2, 4))
     return fig
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import integrate, optimize, special
+from scipy import integrate, optimize, special, stats
 
 from calibayes.errorfn import law, losses
 from calibayes.results import Floats
@@ -64,3 +64,9 @@ class BruteForce:
 
         best = optimize.brentq(slope, 1e-6, self.omega[-1], xtol=1e-15)
         return best, float(self.expected_loss(loss, best))
+
+
+def binomial_pvalues(simulated: ArrayLike, exact: ArrayLike, replications: int) -> Floats:
+    """Two-sided p-values for simulated shares. They use exact tails, since a coverage may be nearly zero."""
+    hits, binomial = np.round(np.asarray(simulated) * replications), stats.binom(replications, exact)
+    return np.minimum(2 * np.minimum(binomial.cdf(hits), binomial.sf(hits - 1)), 1.0)

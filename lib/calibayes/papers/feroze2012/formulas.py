@@ -8,8 +8,8 @@ import numpy as np
 import sympy as sp
 from sympy.printing.latex import LatexPrinter
 
-from calibayes.errorfn.fitting import fit
 from calibayes.errorfn.losses import LOSSES, RULES
+from calibayes.errorfn.posterior import Posterior
 from calibayes.errorfn.priors import Prior
 from calibayes.papers.feroze2012.brute_force import BruteForce, LogPrior, typical_sample
 
@@ -91,7 +91,7 @@ def audit(prior: Prior, log_prior: LogPrior, alpha: sp.Expr, **hyper: float) -> 
     gaps: dict[str, list[float]] = {name: [] for name in ("posterior", *LOSSES)}
     for size in _SIZES:
         x = typical_sample(size, omega=1.5)
-        post, direct = fit(x, prior), BruteForce(x, log_prior)
+        post, direct = Posterior(size, x @ x, prior), BruteForce(x, log_prior)
         points = post.ppf([0.01, 0.25, 0.5, 0.75, 0.99])
         gaps["posterior"].extend(post.pdf(points) / direct.pdf(points) - 1)
         values = {symbol: hyper[symbol.name] for symbol in alpha.free_symbols - {n}}

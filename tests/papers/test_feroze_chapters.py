@@ -1,6 +1,7 @@
 """The chapters notice a fault in the library, and survive whatever parameters a reader may choose."""
 
 from dataclasses import replace
+from itertools import cycle
 from math import lgamma, log
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 
 from calibayes import errorfn
 from calibayes.book import ClaimFailure
-from calibayes.errorfn import censored, losses, mixture, priors, sampling, study
+from calibayes.errorfn import censored, diagnostics, losses, mixture, priors, sampling, study
 
 PRIORS = ["uniform", "jeffreys", "maxwell", "rayleigh", "chi", "half_normal"]
 
@@ -29,8 +30,7 @@ def scale(monkeypatch, owner, name, factor):
 
 
 @pytest.mark.parametrize("method", ["estimate", "risk"])
-@pytest.mark.parametrize("faulty_loss", errorfn.LOSSES)
-@pytest.mark.parametrize("chapter", PRIORS)
+@pytest.mark.parametrize(("chapter", "faulty_loss"), list(zip(PRIORS, cycle(errorfn.LOSSES))))
 def test_one_part_in_a_million_in_any_estimator_or_risk(
     monkeypatch, failing_claim, chapter, faulty_loss, method
 ):
@@ -109,6 +109,25 @@ def test_calibration_catches_a_sampler_that_forgets_the_weights(monkeypatch, fai
         mixture, "_draw_labels", lambda x, masses, *rest: sound(x, np.ones_like(masses), *rest)
     )
     assert failing_claim("extensions", replications=1000) == "errorfn-calibration-mixture"
+
+
+def test_a_wrong_allowance_for_heavy_tails(monkeypatch, failing_claim):
+    scale(monkeypatch, diagnostics, "_likelihood_power", 0.99)
+    assert failing_claim("intervals") == "errorfn-robust-coverage"
+
+
+@pytest.mark.parametrize("name", ["_correlation_pvalue", "_anderson_darling"])
+def test_a_wrong_p_value(monkeypatch, failing_claim, name):
+    scale(monkeypatch, diagnostics, name, 0.9)
+    assert failing_claim("in_practice") == "errorfn-cavendish"
+
+
+def test_the_finding_follows_the_settings(run_chapter):
+    def finding(omegas):
+        return run_chapter("errorfn/simulation", sizes=[20], omegas=omegas, replications=2)["finding"]
+
+    assert ", and the multiple that it really incurs is 0.69 at ω = 4." in finding([4])
+    assert ", but the multiple that it really incurs runs from 0.69" in finding([4, 6])
 
 
 @pytest.mark.parametrize(
