@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+import time
 
 import pytest
 from typer.testing import CliRunner
@@ -41,7 +42,9 @@ def test_an_interrupted_command_leaves_both_earlier_outputs(tmp_path, stop):
         # A shell starts background jobs with Ctrl-C ignored.
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
-        assert any("writing the report" in line for line in process.stderr)
+        while len(list(tmp_path.glob(".calibayes-*"))) < 2:
+            assert process.poll() is None
+            time.sleep(0.005)
         process.send_signal(stop)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode != 0
@@ -53,4 +56,4 @@ def test_an_interrupted_command_leaves_both_earlier_outputs(tmp_path, stop):
 
 def test_a_summary_survives_a_code_page_without_greek(calibayes, monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "ascii")
-    assert "2.318 to 3.912" in calibayes(*CAVENDISH).stdout
+    assert "5.514" in calibayes(*CAVENDISH).stdout

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from calibayes.analysis.findings import Findings
+from calibayes.data import tables
 from calibayes.data.output import write_table
 from calibayes.errors import InputError
 from calibayes.files import replacing
@@ -33,6 +34,16 @@ def test_formulas_stay_text_in_a_workbook(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.xlsx"])
+@pytest.mark.parametrize(
+    "label", ["a\r=1+1", "a\n=1+1", "<r>x</r>", "{=1+1}", "http://x", "a\x01b", "_x0041_"]
+)
+def test_a_label_stays_whole_in_one_cell(tmp_path, name, label):
+    write_table(pd.DataFrame({"gene": [label, "b"], "z": [0.5, 2.0]}), tmp_path / name)
+    table = tables.read(tmp_path / name, ["z"])
+    assert (table.labels("gene").tolist(), table.numbers("z").tolist()) == ([label, "b"], [0.5, 2])
+
+
 def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
     target = tmp_path / "t.csv"
     target.write_text("old")
@@ -46,6 +57,15 @@ def test_an_interrupted_write_leaves_the_old_file_and_nothing_else(tmp_path):
 def test_bad_targets(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         write_table(FRAME, tmp_path / name)
+
+
+def test_json_is_made_in_pieces_of_bounded_size():
+    rows = pd.DataFrame({"n": np.arange(100_001), "day": pd.Timestamp("2024-03-01")})
+    pieces = list(Findings("Title", {}, {"none": rows[:0]}, [], rows).json_pieces())
+    assert max(map(len, pieces)) < sum(map(len, pieces)) / 4
+    content = json.loads("".join(pieces))
+    assert content["rows"] == [{"n": n, "day": "2024-03-01"} for n in range(100_001)]
+    assert content["none"] == []
 
 
 def test_findings_are_strict_json_and_harmless_text():

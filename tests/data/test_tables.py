@@ -15,15 +15,6 @@ from calibayes.errors import InputError
 CLEAN = "group,value\nbât,1.5\nbât,1234.25\nb c,0.125\n"
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, name="t.csv", **options):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tables.read(tmp_path / name, **options)
-
-    return read
-
-
 SAVED_AS = {
     "clean": CLEAN,
     "semicolons": "group;value\nbât;1,5\nbât;1234,25\nb c;0,125\n",
@@ -141,10 +132,10 @@ def test_formulas_give_their_results_and_are_never_blank(read, tmp_path):
         table.numbers("w", allow_blank=True)
 
 
-def test_an_open_decimal_mark_is_settled_by_an_option_or_by_another_column(read):
+def test_an_open_decimal_mark_is_settled_by_an_option_and_never_by_another_column(read):
     assert read("g;v\na;1.234\n", decimal=",").numbers("v").tolist() == [1234]
     assert read("g;v\na;1.234\n", decimal=".").numbers("v").tolist() == [1.234]
-    assert read("w\tv\n0,5\t1.234\n").numbers("v").tolist() == [1234]
+    assert read("w\tv\n0,5\t1.234\n").numbers("v").tolist() == [1.234]
 
 
 def test_labels_keep_their_spelling(read):

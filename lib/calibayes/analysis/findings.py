@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Findings", "Plot", "Span", "readable"]
 
+_JSON_ROWS = 20_000
 _SUMMARY_ROWS = 25
 _SUMMARY_WIDTH = 100
 
@@ -87,6 +88,10 @@ class Findings:
 
     def to_json(self) -> str:
         """Everything, as strict JSON: a value that is missing or infinite becomes null."""
+        return "".join(self.json_pieces())
+
+    def json_pieces(self) -> Iterator[str]:
+        """The text of :meth:`to_json` in pieces, so that a long table is never held as text."""
         content = {
             "title": self.title,
             "answer": self.answer,
@@ -96,7 +101,16 @@ class Findings:
             "remarks": self.remarks,
             "rows": self.export,
         }
-        return json.dumps(_plain(content), allow_nan=False)
+        for place, (key, value) in enumerate(content.items()):
+            yield f"{', ' if place else '{'}{_json(key)}: "
+            if isinstance(value, pd.DataFrame):
+                yield "["
+                for start in range(0, len(value), _JSON_ROWS):
+                    yield (", " if start else "") + _json(value.iloc[start : start + _JSON_ROWS])[1:-1]
+                yield "]"
+            else:
+                yield _json(value)
+        yield "}"
 
     def to_text(self) -> str:
         """A short summary for a terminal."""
@@ -129,6 +143,10 @@ def _table_text(frame: pd.DataFrame, labels: Mapping[str, str]) -> str:
     if len(frame) > _SUMMARY_ROWS:
         lines.append(f"... and {len(frame) - _SUMMARY_ROWS:,} more rows (see --json)")
     return textwrap.indent("\n".join(lines), "  ")
+
+
+def _json(value: Any) -> str:
+    return json.dumps(_plain(value), allow_nan=False, default=readable)
 
 
 def _plain(value: Any) -> Any:

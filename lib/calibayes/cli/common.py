@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -34,7 +35,10 @@ def ending_in(*endings: str) -> Callable[[Path | None], Path | None]:
 
 
 File = Annotated[
-    str, typer.Argument(metavar="FILE", help="A CSV, TSV (gzipped too) or xlsx file, or bundled:NAME.")
+    str,
+    typer.Argument(
+        metavar="FILE", help="A CSV, TSV (gzipped too) or xlsx file, bundled:NAME, or - for a pipe."
+    ),
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
 Out = Annotated[
@@ -83,8 +87,9 @@ def deliver(
     ``write`` takes over the writing of ``out``, for a format that is not a table.
     """
     targets = [path for path in (out, report) if path]
+    sources = [source for source in map(data.locate, inputs) if source.exists()]
     for target in targets:
-        if target.exists() and any(target.samefile(data.locate(source)) for source in inputs):
+        if target.exists() and any(map(target.samefile, sources)):
             raise InputError(f"{target} is an input file. Choose another name for the output.")
     if len({target.resolve() for target in targets}) < len(targets):
         raise InputError("--out and --report name the same file.")
@@ -95,7 +100,8 @@ def deliver(
             if write:
                 write(scratch)
             elif out.suffix.lower() == ".json":
-                scratch.write_text(findings.to_json() + "\n", encoding="utf-8")
+                with scratch.open("w", encoding="utf-8") as stream:
+                    stream.writelines(chain(findings.json_pieces(), "\n"))
             else:
                 from calibayes.data.output import write_table
 
@@ -105,4 +111,6 @@ def deliver(
 
             scratch = stack.enter_context(replacing(report))
             scratch.write_text(page(findings, asdict(request)), encoding="utf-8")
-    typer.echo(findings.to_json() if json else findings.to_text())
+    for piece in findings.json_pieces() if json else [findings.to_text()]:
+        typer.echo(piece, nl=False)
+    typer.echo()

@@ -11,6 +11,8 @@ from calibayes.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+STDIN = Path("/dev/stdin")
+
 _BUNDLE = Path(__file__).parent / "bundle"
 _PREFIX = "bundled:"
 
@@ -35,10 +37,12 @@ def load(name: str) -> pd.DataFrame:
 
 
 def locate(file: str | os.PathLike[str]) -> Path:
-    """The file that a command's argument names: a path, or ``bundled:NAME``."""
+    """The file that a command's argument names: a path, ``bundled:NAME``, or ``-`` for standard input."""
     text = os.fspath(file)
     if text.startswith(_PREFIX):
         return path(text.removeprefix(_PREFIX))
-    if not Path(text).is_file():
-        raise InputError(f"{text} {'is not an ordinary file' if Path(text).exists() else 'does not exist'}.")
+    if text == "-":
+        return STDIN
+    if Path(text).is_dir() or not Path(text).exists():
+        raise InputError(f"{text} {'is a folder, not a file' if Path(text).exists() else 'does not exist'}.")
     return Path(text)

@@ -1,23 +1,22 @@
-"""Finding a table's separator and its header among the first rows of a file."""
+"""Which of a table's first rows is its header. The rules are the same for text files and worksheets."""
 
 from __future__ import annotations
 
-import csv
-import io
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from typing import TYPE_CHECKING
 
 from calibayes.data import numerals
-from calibayes.errors import InputError
 
-SEPARATORS = "\t;,|"
+if TYPE_CHECKING:
+    import pandas as pd
 
-_SAMPLE_ROWS = 300
-# A number with a sign, bound or unit is still data: taken for a header, it would vanish.
+SAMPLE_ROWS = 300
+
+# A number with a sign, bound or unit is still data: taken for a name, it would vanish.
 _DATUM = re.compile(r"\W*\d[\d\W]*([eE][-+]?\d+| ?[^\W\d]{1,3}\.?)?")
 _SPOILT_NUMBER = re.compile(r"#[A-Z/0]+[!?]|.*(?<!\w)\d+[.,]\d.*")
 _UNIT = re.compile(r"[(\[](\D*|\d*[^\d\s.,-].*)[)\]]")
@@ -33,12 +32,14 @@ def key(name: str) -> str:
 
 @dataclass(frozen=True)
 class Layout:
-    separator: str
-    #: The first rows, and the byte at which each ends.
+    """A table's first rows, and the index among them of its header, if it has one."""
+
     rows: list[Row]
-    ends: list[int]
-    #: The index of the header in ``rows``; None for a bare column of numbers.
     header: int | None
+
+    @property
+    def names(self) -> Row:
+        return [] if self.header is None or self.header >= len(self.rows) else self.rows[self.header]
 
     @property
     def has_units(self) -> bool:
@@ -49,55 +50,97 @@ class Layout:
     def first_data_row(self) -> int:
         return 0 if self.header is None else self.header + 1 + self.has_units
 
-
-def find(content: bytes, name: str, expected: Sequence[str], separators: str = SEPARATORS) -> Layout:
-    """The layout under which the first rows look most like a table with a header."""
-    keys = {key(column) for column in expected}
-    candidates = []
-    for separator in separators:
-        rows, ends = _sample(content, separator, name)
-        if not any(map(any, rows)):
-            raise InputError(f"{name} is empty.")
-        widths = Counter(len(row) for row in rows if any(row))
-        width, agreeing = max(widths.items(), key=lambda item: (item[1], item[0]))
-        header = _header(rows, keys)
-        splits = header is not None and len(rows[header]) > 1
-        # A separator that never occurs leaves whole lines, which is right only if they are single values.
-        single = all(_is_datum(row[0]) and len(row) == 1 for row in [row for row in rows if any(row)][-2:])
-        rank = (splits and (width > 1 or _matches(rows[header or 0], keys) > 0), single, width > 1, agreeing)
-        candidates.append((rank, Layout(separator, rows, ends, header)))
-    layout = max(candidates, key=lambda candidate: candidate[0])[1]
-    if layout.header is None:
-        filled = [row for row in layout.rows if any(row)]
-        if _width(filled) > 1 or not _is_datum(next(filter(None, filled[0]))):
-            raise InputError(
-                f"{name} has no header that can be told from its data. Above the values, put one "
-                "row with a name for each column; a name cannot be a bare number."
-            )
-    return layout
+    @property
+    def data(self) -> list[Row]:
+        """The first rows of data, without blank ones."""
+        return [row for row in self.rows[self.first_data_row :] if any(row)]
 
 
-def _sample(content: bytes, separator: str, name: str) -> tuple[list[Row], list[int]]:
-    position = 0
+@dataclass(frozen=True)
+class Grid:
+    """All the cells below a header, as a reader of one format hands them over."""
 
-    def counted(line: str) -> str:
-        nonlocal position
-        position += len(line.encode())
-        return line
+    layout: Layout
+    #: The header, with an empty name above any row names.
+    names: Row
+    #: One row for each row of the file, blank ones too. Columns are numbered, and a blank is NaN.
+    cells: pd.DataFrame
+    #: A column as it is written, where parsing has lost that: 007 is not the label 7.
+    spelling: Callable[[int], pd.Series]
+    #: The decimal mark that goes with the separator.
+    usual_mark: str = "."
+    #: Whether numbers are stored as numbers, to which no decimal mark applies.
+    typed: bool = False
+    #: Whether all text is quoted, as R writes it, so that a bare NA is a missing label.
+    quoted: bool = False
 
-    lines = map(counted, io.TextIOWrapper(io.BytesIO(content), encoding="utf-8", newline=""))
-    rows, ends = [], []
-    try:
-        for row in islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), _SAMPLE_ROWS):
-            rows.append([cell.strip() for cell in row])
-            ends.append(position)
-    except csv.Error as error:
-        raise InputError(f"{name}, row {len(rows) + 1}: {error}. Is a quotation mark left open?") from error
-    return rows, ends
+
+def find(rows: list[Row], expected: Sequence[str], header: int | None = None) -> Layout:
+    """The layout of ``rows``. A ``header`` that the user gave counts from 1, and is 0 if there is none."""
+    if header is not None:
+        return Layout(rows, header - 1 if header else None)
+    return Layout(rows, _header(rows, {key(name) for name in expected}))
 
 
-def _is_datum(cell: str) -> bool:
+def matches(row: Row, keys: set[str]) -> int:
+    """How many of the requested names a row holds."""
+    return len(keys.intersection(map(key, row)))
+
+
+def is_datum(cell: str) -> bool:
     return bool(cell) and (numerals.is_word_for_a_value(cell) or _DATUM.fullmatch(cell) is not None)
+
+
+def _header(rows: list[Row], keys: set[str]) -> int | None:
+    """The first row with a requested name above numbers, or else the best row of words above the data."""
+    filled = {place: row for place, row in enumerate(rows) if any(row)}
+    lower_half = list(filled.values())[len(filled) // 2 :]
+    numeric = _numeric_columns(lower_half)
+    if not numeric:
+        return max(filled, key=lambda place: (matches(rows[place], keys), _size(rows[place])), default=None)
+
+    width = Counter(map(len, lower_half)).most_common(1)[0][0]
+    least_size = max(map(_size, lower_half)) / 2
+    words: dict[int, Row] = {}
+    first_data = None
+    for place, row in filled.items():
+        # R writes no cell above its row names.
+        shift = first_data is None and len(row) == width - 1
+        cells = [cell for column, cell in enumerate(row, shift) if cell and column in numeric]
+        words[place] = [cell for cell in cells if not is_datum(cell)]
+        if first_data is None and cells and not words[place] and _size(row) > least_size:
+            first_data = place
+
+    if named := [place for place in filled if matches(words[place], keys)]:
+        return max(named, key=lambda place: (matches(rows[place], keys), _size(rows[place])))
+    if above := [place for place in filled if words[place] and (first_data is None or place < first_data)]:
+        # Titles come before the header, and are seldom as wide.
+        return max(
+            above,
+            key=lambda place: (
+                matches(rows[place], keys),
+                len(words[place]),
+                _could_be_names(rows[place], rows[place + 1 :]),
+                _size(rows[place]),
+                place,
+            ),
+        )
+    return next(
+        (place for place in filled if place <= (first_data or 0) and matches(rows[place], keys)), None
+    )
+
+
+def _numeric_columns(rows: Sequence[Row]) -> set[int]:
+    votes: Counter[int] = Counter()
+    for row in rows:
+        for column, cell in enumerate(row):
+            if cell:
+                votes[column] += 1 if is_datum(cell) else -1
+    return {column for column, vote in votes.items() if vote >= 0}
+
+
+def _size(row: Row) -> int:
+    return sum(map(bool, row))
 
 
 def _is_units(row: Row) -> bool:
@@ -106,50 +149,7 @@ def _is_units(row: Row) -> bool:
     return marked and all(cell in _NO_UNIT or _UNIT.fullmatch(cell) for cell in row)
 
 
-def _filled(row: Row) -> int:
-    return sum(map(bool, row))
-
-
-def _width(rows: Sequence[Row]) -> int:
-    return max(map(_filled, rows), default=0)
-
-
-def _matches(row: Row, keys: set[str]) -> int:
-    return len(keys & set(map(key, row)))
-
-
-def _header(rows: Sequence[Row], keys: set[str]) -> int | None:
-    holds_data = [any(map(_is_datum, row)) for row in rows]
-    width = _width([row for row, data in zip(rows, holds_data, strict=True) if data]) or _width(rows)
-    # An index column may have no name.
-    named = [_filled(row) >= max(1, width - 1) for row in rows]
-    by_name = [
-        (found, named[place], -place)
-        for place, row in enumerate(rows)
-        if (found := _matches(row, keys)) > holds_data[place]
-    ]
-    if by_name:
-        return -max(by_name)[2]
-    body = next(
-        (place for place, row in enumerate(rows) if holds_data[place] and 2 * _filled(row) > width), None
-    )
-    above = [
-        place
-        for place in range(len(rows) if body is None else body)
-        if named[place] and not holds_data[place]
-    ]
-    if body is None:
-        return next(iter(above), None)
-    # Titles come before the header, and are seldom as wide.
-    header = max(above, key=lambda place: (min(_filled(rows[place]), width), place), default=None)
-    while header and header - 1 in above and _filled(rows[header - 1]) >= _filled(rows[header]):
-        if not _is_poor_header(rows[header], rows[header + 1 :]):
-            break
-        header -= 1
-    return header
-
-
-def _is_poor_header(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row without a number is more likely units, or data whose number is spoilt, than names."""
+def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
+    """False for units, and for a row of data whose number is spoilt."""
     recurs = any(name and name == cell for other in below for name, cell in zip(row, other, strict=False))
-    return recurs or _is_units(row) or any(map(_SPOILT_NUMBER.fullmatch, row))
+    return not (recurs or _is_units(row) or any(map(_SPOILT_NUMBER.fullmatch, row)))

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
+
+import numpy as np
+
+from calibayes.results import Floats
 
 MARKS = (".", ",")
-MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "–", "."})
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", "."})
 CURRENCY = "[$€£¥]"
 
 _SPACES = " \u00a0\u202f'’"
-_INFINITIES = frozenset({"inf", "+inf", "-inf", "infinity", "+infinity", "-infinity"})
+_WORDS = dict.fromkeys(MISSING, math.nan)
+_WORDS |= {sign + word: float(sign + word) for sign in ("", "+", "-") for word in ("inf", "infinity")}
 
 
 def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
-    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{grouping}{_SPACES}][0-9]{{3}})+)"
-    return re.compile(rf"[-+]?({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?")
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?:[{grouping}{_SPACES}][0-9]{{3}})+)"
+    return re.compile(rf"[-+]?(?:{whole}(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]+)?")
 
 
 _PATTERNS = {".": _pattern(".", ","), ",": _pattern(",", ".")}
@@ -27,26 +33,34 @@ _CURRENCY_SIGN = re.compile(rf"\s*{CURRENCY}\s*")
 
 
 def is_word_for_a_value(cell: str) -> bool:
-    return cell.lower() in MISSING or cell.lower() in _INFINITIES
+    return cell.lower() in _WORDS
 
 
 def value(cell: str, mark: str) -> float | None:
     """The number in a cell if ``mark`` is its decimal mark: NaN if it is missing, None if it is no number."""
-    if is_word_for_a_value(cell):
-        return float(cell) if cell.lower() in _INFINITIES else float("nan")
-    bare = _CURRENCY_SIGN.sub("", cell, count=1).replace("−", "-")
-    return float(bare.translate(_TO_PYTHON[mark])) if _PATTERNS[mark].fullmatch(bare) else None
+    if not _PATTERNS[mark].fullmatch(cell):
+        if is_word_for_a_value(cell):
+            return _WORDS[cell.lower()]
+        cell = _CURRENCY_SIGN.sub("", cell, count=1).replace("−", "-")
+        if not _PATTERNS[mark].fullmatch(cell):
+            return None
+    return float(cell.translate(_TO_PYTHON[mark]))
+
+
+def values(cells: Collection[str], mark: str) -> Floats | None:
+    """The numbers in all the cells, or None as soon as one holds none under this mark."""
+    numbers = np.empty(len(cells))
+    for place, cell in enumerate(cells):
+        if (number := value(cell, mark)) is None:
+            return None
+        numbers[place] = number
+    return numbers
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell holds a number under either decimal mark, or says that one is missing."""
+    return any(value(cell, mark) is not None for mark in MARKS)
 
 
 def is_number(cell: str) -> bool:
-    """Whether a cell holds a number under either decimal mark."""
-    return cell.lower() not in MISSING and any(value(cell, mark) is not None for mark in MARKS)
-
-
-def marks_proved_by(cells: Iterable[str]) -> set[str]:
-    """The decimal marks that some cell needs to be a number: 0,5 proves the comma, and 1,234 nothing."""
-    proved = set()
-    for cell in cells:
-        if len(readable := [mark for mark in MARKS if value(cell, mark) is not None]) == 1:
-            proved.add(readable[0])
-    return proved
+    return cell.lower() not in MISSING and is_value(cell)

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import csv
+import math
 import os
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from calibayes.errors import InputError
@@ -14,6 +18,7 @@ from calibayes.files import replacing
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _SHEET_ROWS = 1_048_575
+_SHEET_COLUMNS = 16_384
 
 
 def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
@@ -29,14 +34,16 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
         )
     with replacing(path) as scratch:
         if separator:
-            _defused(frame).to_csv(scratch, sep=separator, index=False, lineterminator="\n")
+            frame, options = _defused(frame)
+            frame.to_csv(scratch, sep=separator, **options)
         else:
             _write_sheet(frame, scratch)
 
 
 def as_csv(frame: pd.DataFrame) -> str:
     """The text that `write_table` puts in a CSV file."""
-    return _defused(frame).to_csv(index=False, lineterminator="\n")
+    frame, options = _defused(frame)
+    return frame.to_csv(**options)
 
 
 def _as_text(value: Any) -> Any:
@@ -49,34 +56,46 @@ def _as_text(value: Any) -> Any:
     return value
 
 
-def _defused(frame: pd.DataFrame) -> pd.DataFrame:
+def _defused(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """A frame whose labels a spreadsheet will not run, and the options that keep each in one cell."""
     frame = frame.rename(columns=_as_text)
+    has_return = any("\r" in str(name) for name in frame.columns)
     for place, (_, column) in enumerate(frame.items()):
-        if not pd.api.types.is_numeric_dtype(column):
-            changed = {
-                label: text for label in column.dropna().unique() if (text := _as_text(label)) is not label
-            }
-            if changed:
+        if column.dtype.kind == "O":
+            labels = [label for label in column.unique() if isinstance(label, str)]
+            has_return |= any("\r" in label for label in labels)
+            if changed := {label: text for label in labels if (text := _as_text(label)) is not label}:
                 frame.isetitem(place, column.astype(object).map(changed).fillna(column.astype(object)))
-    return frame
+    # Minimal quoting may leave a carriage return bare, and readers would end the row there.
+    quoting = csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL
+    return frame, {"index": False, "lineterminator": "\n", "quoting": quoting}
 
 
 def _write_sheet(frame: pd.DataFrame, path: Path) -> None:
-    from openpyxl.utils.exceptions import IllegalCharacterError
+    from xlsxwriter import Workbook
 
-    if len(frame) > _SHEET_ROWS:
+    if len(frame) > _SHEET_ROWS or frame.shape[1] > _SHEET_COLUMNS:
         raise InputError(
-            f"A worksheet holds {_SHEET_ROWS:,} rows and the result has {len(frame):,}. Write CSV."
+            f"A worksheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns, and the result has "
+            f"{len(frame):,} and {frame.shape[1]:,}. Write CSV."
         )
-    with path.open("wb") as stream, pd.ExcelWriter(stream, engine="openpyxl") as writer:
-        try:
-            frame.to_excel(writer, index=False, sheet_name="calibayes")
-        except IllegalCharacterError as error:
-            raise InputError(
-                f"A label holds a control character, which xlsx forbids: {str(error)!r}"
-            ) from error
-        for row in writer.sheets["calibayes"].iter_rows():
-            for cell in row:
-                # openpyxl takes any text that starts with "=" for a formula.
-                if isinstance(cell.value, str):
-                    cell.data_type = "s"
+    options = {
+        "constant_memory": True,
+        "tmpdir": path.parent,
+        "use_zip64": True,
+        "default_date_format": "yyyy-mm-dd hh:mm:ss",
+        "remove_timezone": True,
+    }
+    with path.open("wb") as stream, Workbook(stream, options) as book:
+        sheet = book.add_worksheet("calibayes")
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(chain([frame.columns], frame.itertuples(index=False, name=None))):
+            for place, cell in enumerate(row):
+                if isinstance(cell, bool | np.bool_):
+                    sheet.write_boolean(number, place, cell)
+                elif isinstance(cell, float | int | np.number) and math.isfinite(cell):
+                    sheet.write_number(number, place, cell)
+                elif isinstance(cell, pd.Timestamp):
+                    sheet.write_datetime(number, place, cell)
+                elif not pd.isna(cell) and sheet.write_string(number, place, str(cell)):
+                    raise InputError(f"Row {number + 1} has a text too long for a worksheet. Write CSV.")

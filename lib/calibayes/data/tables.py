@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import io
 import logging
 import os
 import re
 import unicodedata
-import warnings
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
-from functools import cached_property
+from itertools import islice, zip_longest
 from typing import Any
 
 import numpy as np
@@ -19,7 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from calibayes import data
-from calibayes.data import layout, numerals, text, workbook
+from calibayes.data import delimited, layout, numerals, text
 from calibayes.errors import InputError, listing
 from calibayes.results import Floats
 
@@ -42,7 +39,7 @@ def read(
     sep: str | None = None,
     header: int | None = None,
 ) -> Table:
-    """Read a file, or ``bundled:NAME``.
+    """Read a file, a pipe, ``-`` for standard input, or ``bundled:NAME``.
 
     Parameters
     ----------
@@ -61,18 +58,27 @@ def read(
     if decimal not in (None, *numerals.MARKS):
         raise InputError(f"The decimal mark is '.' or ',', not {decimal!r}.")
     if file.suffix.lower() in (".xlsx", ".xlsm"):
-        content, separators = workbook.sheet_as_text(file, sheet, expect), "\t"
+        from calibayes.data import workbook
+
+        grid = workbook.grid(file, sheet, expect, header)
     elif sheet:
         raise InputError(f"{file.name} is not a workbook, so it has no sheet {sheet!r}.")
     else:
-        content, separators = (
-            text.of_file(file),
-            {"tab": "\t", "space": " "}.get(sep or "", sep) or layout.SEPARATORS,
+        grid = delimited.grid(text.of_file(file), file.name, expect, sep, header)
+    if not any(map(any, grid.layout.rows)):
+        raise InputError(f"{file.name} is empty.")
+    if header is None and not grid.names and not _is_bare_column(grid.layout.data):
+        raise InputError(
+            f"{file.name} has no header that can be told from its data. Put a row of names above the "
+            "values, or give --header with the number of the row that has them, or --header 0 for none."
         )
-    found = layout.find(content, file.name, expect, separators)
-    if header is not None:
-        found = replace(found, header=header - 1 if header else None)
-    return Table(file.name, content, found, decimal)
+    return Table(file.name, grid, decimal)
+
+
+def _is_bare_column(rows: Sequence[layout.Row]) -> bool:
+    cells = [cell for row in rows for cell in row if cell]
+    mostly_numbers = 2 * sum(map(numerals.is_value, cells)) > len(cells)
+    return len(cells) == len(rows) and mostly_numbers and layout.is_datum(cells[0])
 
 
 def counts_up(values: NDArray[Any]) -> bool:
@@ -91,24 +97,23 @@ class Table:
         For each row of data, its number as a spreadsheet shows it.
     """
 
-    def __init__(self, name: str, content: bytes, found: layout.Layout, decimal: str | None) -> None:
+    def __init__(self, name: str, grid: layout.Grid, decimal: str | None) -> None:
         self.name = name
-        self._layout, self._decimal, self._content = found, decimal, content
-        self._header = [] if found.header is None else found.rows[found.header]
-        self._sample = found.rows[found.first_data_row :]
-        self._width = max(len(row) for row in [self._header, *self._sample])
-        if self._width > MAX_COLUMNS:
-            raise InputError(f"{name} has {self._width:,} columns, and the limit is {MAX_COLUMNS:,}.")
-        if not any(map(any, self._sample)):
+        self._grid, self._layout, self._decimal = grid, grid.layout, decimal
+        filled = grid.cells.notna().to_numpy(dtype=bool)
+        self._kept = filled.any(axis=1)
+        if not self._kept.any():
             raise InputError(f"{name} has a header but no rows of data.")
-
-        cells = self._parse(na_values=[""])
-        filled = cells.notna()
-        self._kept = filled.any(axis=1).to_numpy()
-        self._cells = cells if self._kept.all() else cells[self._kept]
-        self.lines = np.flatnonzero(self._kept) + found.first_data_row + 1
-        self._places = self._name_columns(filled.to_numpy()[self._kept])
-        self.columns = [column for column, _ in self._places]
+        self._cells = grid.cells if self._kept.all() else grid.cells[self._kept]
+        self.lines = np.flatnonzero(self._kept) + self._layout.first_data_row + 1
+        columns = self._name_columns(filled.any(axis=0))
+        if len(columns) > MAX_COLUMNS:
+            raise InputError(f"{name} has {len(columns):,} columns, and the limit is {MAX_COLUMNS:,}.")
+        self.columns = [column for column, _ in columns]
+        self._places = dict(columns)
+        self._alike: dict[str, list[str]] = {}
+        for column in self.columns:
+            self._alike.setdefault(layout.key(column), []).append(column)
         self._refuse_totals()
         self._refuse_bare_units()
         self._give_notices()
@@ -122,7 +127,7 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """The column of that name, in whatever case and spacing the file has it."""
-        alike = [column for column in self.columns if layout.key(column) == layout.key(name)]
+        alike = self._alike.get(layout.key(name), [])
         alike = [column for column in alike if column == name] or alike
         if len(alike) > 1:
             raise InputError(f"{self.name} has {len(alike)} columns called {name!r}. Rename all but one.")
@@ -140,8 +145,7 @@ class Table:
         """Whether most of a column is numbers. A stray word then makes an error, not a column of labels."""
         if (column := self._cells[self._place(name)]).dtype.kind in "iuf":
             return bool(column.notna().any())
-        cells = [cell for cell in self._text(name)[:5000] if cell.lower() not in numerals.MISSING]
-        return 2 * sum(map(numerals.is_number, cells)) > len(cells)
+        return self._is_mostly(name, numerals.is_number)
 
     def numbers(
         self, name: str, allow_blank: bool = False, allow_infinite: bool = False, counts: bool = False
@@ -151,13 +155,15 @@ class Table:
         In ``counts``, a mark that would leave a fraction is taken to group thousands.
         """
         column = self._cells[self._place(name)]
-        dots_are_decimal = self._decimal == "." or (
-            not self._decimal and self._layout.separator != ";" and "," not in self._marks_in_sample
-        )
-        if column.dtype.kind in "iu" or (column.dtype.kind == "f" and dots_are_decimal):
+        points_are_decimal = self._grid.typed or (self._decimal or self._grid.usual_mark) == "."
+        if column.dtype.kind in "iu" or (column.dtype.kind == "f" and points_are_decimal):
             values = column.to_numpy(dtype=float, copy=True)
+        elif self._grid.typed:
+            stored = np.array([isinstance(cell, float) for cell in column])
+            values = self._spelt_numbers(name, np.where(stored, "", self._text(name)), counts)
+            values[stored] = column[stored]
         else:
-            values = self._spelt_numbers(name, counts)
+            values = self._spelt_numbers(name, self._text(name), counts)
         if not allow_blank:
             self._refuse(name, np.isnan(values), "is blank or missing, where a number is needed")
         if not allow_infinite:
@@ -169,8 +175,17 @@ class Table:
 
         Labels that differ only in case or spacing are refused, since they may or may not mean one group.
         ``exact`` keeps them apart instead, which suits a column of identifiers.
+        A bare NA is a blank if the file quotes its text, as R does, or if the other labels are numbers.
         """
         labels = self._text(name)
+        if (unsure := (labels == "NA") | (labels == "NaN")).any():
+            if self._grid.quoted:
+                labels[(self._spelling(name) == "NA").to_numpy()] = ""
+            elif all(map(numerals.is_value, pd.unique(labels))):
+                labels[unsure] = ""
+            else:
+                notice = "%s: %s in the column %r is taken as a label; leave the cell blank if it is missing"
+                _log.warning(notice, self.name, labels[unsure][0], self.require(name))
         if not exact:
             spellings: dict[str, str] = {}
             for label in pd.unique(labels):
@@ -192,10 +207,8 @@ class Table:
 
     def is_date(self, name: str) -> bool:
         """Whether most of a column is ISO dates, such as 2024-03-01 or 2024-03-01 14:30."""
-        if self._cells[self._place(name)].dtype.kind in "iuf":
-            return False
-        cells = [cell for cell in self._text(name)[:5000] if cell.lower() not in numerals.MISSING]
-        return 2 * sum(bool(_DATE.fullmatch(cell)) for cell in cells) > len(cells)
+        parsed = self._cells[self._place(name)].dtype.kind in "iuf"
+        return not parsed and self._is_mostly(name, _DATE.fullmatch)
 
     def dates(self, name: str, allow_blank: bool = False) -> NDArray[np.datetime64]:
         """A column of ISO dates, with NaT for a blank if allowed. A time with an offset is put in UTC."""
@@ -208,46 +221,9 @@ class Table:
             self._refuse(name, missing, "is blank or missing, where a date is needed")
         return dates.to_numpy(dtype="datetime64[us]")
 
-    def _parse(self, **options: Any) -> pd.DataFrame:
-        stream = io.BytesIO(self._content)
-        stream.seek([0, *self._layout.ends][self._layout.first_data_row])
-        try:
-            # A column of mixed types is read again as text when it is used.
-            with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-                return pd.read_csv(
-                    stream,
-                    sep=self._layout.separator,
-                    names=range(self._width),
-                    skip_blank_lines=False,
-                    skipinitialspace=True,
-                    keep_default_na=False,
-                    **options,
-                )
-        except pd.errors.ParserError as error:
-            if long_row := re.search(r"in line (\d+), saw", str(error)):
-                raise self._too_many_cells(int(long_row[1]) + self._layout.first_data_row) from error
-            raise InputError(f"Cannot read {self.name}. Is a quotation mark left open? ({error})") from error
-
-    def _too_many_cells(self, line: int) -> InputError:
-        return InputError(
-            f"{self.name}, row {line}: it has more cells than the header has names. "
-            f"If a value holds {self._layout.separator!r}, put it in double quotes."
-        )
-
-    def _name_columns(self, filled: NDArray[np.bool_]) -> list[tuple[str, int]]:
-        header = self._header or [""] * self._width
-        if (
-            self._layout.separator == "\t"
-            and all(header)
-            and len(header) == self._width - 1
-            and filled[:, -1].any()
-        ):
-            # R writes no name above its row names.
-            header = ["", *header] if all(len(row) in (0, self._width) for row in self._sample) else header
-        if (beyond := filled[:, len(header) :].any(axis=1)).any():
-            raise self._too_many_cells(self.lines[beyond.argmax()])
-        used = np.count_nonzero(filled, axis=0)
-        places = [(name, place) for place, name in enumerate(header) if name or used[place]]
+    def _name_columns(self, used: NDArray[np.bool_]) -> list[tuple[str, int]]:
+        names = enumerate(zip_longest(self._grid.names, used))
+        places = [(name, place) for place, (name, is_used) in names if name or is_used]
         # pandas and R number the rows in a first column without a name.
         if len(places) > 1 and not places[0][0] and counts_up(self._cells[places[0][1]].to_numpy()):
             del places[0]
@@ -264,7 +240,7 @@ class Table:
 
     def _refuse_bare_units(self) -> None:
         """Without brackets, ``kg`` above a column of numbers could also be a value that went wrong."""
-        first, *below = filter(any, self._sample)
+        first, *below = self._layout.data or [[]]
         if any(map(numerals.is_number, first)):
             return
         for place, cell in enumerate(first):
@@ -279,7 +255,7 @@ class Table:
             ):
                 raise InputError(
                     f"{self.where(0)}: {cell!r} is not a number, and the row has none. "
-                    "If it is a row of units, remove it."
+                    "If it is a row of units, remove it. If it is the header, give its number with --header."
                 )
 
     def _give_notices(self) -> None:
@@ -295,58 +271,52 @@ class Table:
             _log.info("%s: blank rows skipped: %d", self.name, blank)
 
     def _place(self, name: str) -> int:
-        column = self.require(name)
-        return self._places[self.columns.index(column)][1]
+        return self._places[self.require(name)]
+
+    def _spelling(self, name: str) -> pd.Series:
+        column = self._cells[place := self._place(name)]
+        return column if isinstance(column.dtype, pd.StringDtype) else self._grid.spelling(place)[self._kept]
 
     def _text(self, name: str) -> NDArray[np.object_]:
-        place = self._place(name)
-        column = self._cells[place]
-        if not isinstance(column.dtype, pd.StringDtype):
-            # Parsing has lost the spelling: 007 is not the label 7.
-            column = self._parse(dtype={place: str})[place][self._kept]
-        codes, cells = pd.factorize(column)
-        return np.array([*(unicodedata.normalize("NFC", cell.strip()) for cell in cells), ""], dtype=object)[
-            codes
-        ]
+        codes, cells = pd.factorize(self._spelling(name))
+        texts = [unicodedata.normalize("NFC", cell.strip()) for cell in cells.to_numpy()]
+        return np.array([*texts, ""], dtype=object)[codes]
 
-    @cached_property
-    def _marks_in_sample(self) -> set[str]:
-        return numerals.marks_proved_by(
-            {cell for row in self._sample for cell in row if "," in cell or "." in cell}
-        )
+    def _is_mostly(self, name: str, kind: Callable[[str], object]) -> bool:
+        cells = (cell.strip() for cell in self._spelling(name).dropna().to_numpy())
+        sample = list(islice((cell for cell in cells if cell.lower() not in numerals.MISSING), 5000))
+        return 2 * sum(bool(kind(cell)) for cell in sample) > len(sample)
 
-    def _spelt_numbers(self, name: str, counts: bool) -> Floats:
-        codes, cells = pd.factorize(self._text(name))
+    def _spelt_numbers(self, name: str, texts: NDArray[np.object_], counts: bool) -> Floats:
+        """Numbers under the one decimal mark that fits this column. No other column has a say."""
+        codes, cells = pd.factorize(texts)
         if len(signs := set(re.findall(numerals.CURRENCY, "".join(cells)))) > 1:
             raise InputError(
                 f"{self.name}: the column {name!r} mixes the currencies {' and '.join(sorted(signs))}."
             )
-        readings = {mark: [numerals.value(cell, mark) for cell in cells] for mark in numerals.MARKS}
-        misfits = {mark: np.array([value is None for value in readings[mark]])[codes] for mark in readings}
-        values = {mark: np.array(readings[mark], dtype=float)[codes] for mark in readings}
-
-        mark = self._decimal or min(numerals.MARKS, key=lambda mark: misfits[mark].sum())
-        other = "," if mark == "." else "."
-        self._refuse(name, misfits["."] & misfits[","], "is not a number")
-        self._refuse(
-            name, misfits[mark], f"is not a number with {mark!r} as the decimal mark, which this column uses"
-        )
-        if self._decimal or misfits[other].any():
-            return values[mark]
-        if counts and len(whole := [read for read in values.values() if (read % 1 == 0).all()]) == 1:
-            return whole[0]
-        differ = (values[mark] != values[other]) & ~np.isnan(values[mark])
-        if len(self._marks_in_sample) == 1:
-            return values[next(iter(self._marks_in_sample))]
+        marks = [self._decimal] if self._decimal else numerals.MARKS
+        readings = {mark: read for mark in marks if (read := numerals.values(cells, mark)) is not None}
+        if not readings:
+            misfits = {
+                mark: np.array([numerals.value(cell, mark) is None for cell in cells])[codes]
+                for mark in numerals.MARKS
+            }
+            self._refuse(name, misfits["."] & misfits[","], "is not a number")
+            mark = min(marks, key=lambda mark: misfits[mark].sum())
+            problem = f"is not a number with {mark!r} as the decimal mark, which this column uses"
+            self._refuse(name, misfits[mark], problem)
+        if counts:
+            readings = {mark: read for mark, read in readings.items() if (read % 1 == 0).all()} or readings
+        if len(readings) == 1:
+            return readings.popitem()[1][codes]
         # Semicolons come with decimal commas, and other separators with points; the reverse is in doubt.
-        usual, doubtful = (",", ".") if self._layout.separator == ";" else (".", ",")
-        differ &= np.array([doubtful in cell for cell in cells])[codes]
+        doubtful = "." if self._grid.usual_mark == "," else ","
         self._refuse(
             name,
-            differ,
+            np.array([doubtful in cell and numerals.is_number(cell) for cell in cells])[codes],
             "could hold a decimal mark or grouped thousands. Give --decimal '.' or --decimal ','",
         )
-        return values[usual]
+        return readings[self._grid.usual_mark][codes]
 
     def _refuse(self, name: str, faulty: NDArray[np.bool_], problem: str) -> None:
         if faulty.any():

@@ -1,85 +1,124 @@
-"""Choosing and reading the worksheet that holds a table."""
+"""The cells of the worksheet that holds a table."""
 
 from __future__ import annotations
 
-import csv
 import io
 import logging
+import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
 from calibayes.data import layout, numerals
 from calibayes.errors import InputError, listing
 
 MAX_WORKBOOK_BYTES = 500 * 1024**2
+MAX_SHEET_CELLS = 100_000_000
+
+# A formula with no stored result, and not one whose result is empty text.
+_UNCOMPUTED = re.compile(
+    rb'<c (r="\w+")(?![^>]*t="str")[^>]*><f\b[^>]*?(?:/>|>([^<]*)</f>)(?:<v ?/>|<v></v>)?</c>'
+)
 
 _log = logging.getLogger(__name__)
 
+_Rows = list[list[Any]]
 
-def sheet_as_text(path: Path, wanted: str | None, expect: Sequence[str]) -> bytes:
-    """The named worksheet, or the only one that holds a table, as tab-separated text."""
-    sheets, name = _sheets(path), path.name
+
+def grid(path: Path, wanted: str | None, expected: Sequence[str], header: int | None) -> layout.Grid:
+    """The named worksheet, or the only one that holds a table."""
+    sheets = _sheets(path)
     if not sheets:
-        raise InputError(f"{name} is empty.")
+        raise InputError(f"{path.name} is empty.")
+    layouts = {
+        title: layout.find(
+            [[_spelt(cell).strip() for cell in row] for row in rows[: (header or 0) + layout.SAMPLE_ROWS]],
+            expected,
+            header,
+        )
+        for title, rows in sheets.items()
+    }
     if wanted:
         titles = [title for title in sheets if layout.key(title) == layout.key(wanted)]
     else:
-        # A sheet of notes beside the data has no column of numbers.
-        titles = [title for title in sheets if len(sheets) == 1 or _holds_a_table(sheets[title], expect)]
+        titles = [title for title in sheets if len(sheets) == 1 or _holds_a_table(layouts[title])]
     if len(titles) != 1:
-        raise InputError(f"{name} has the sheets {listing(sheets, 20)}. Name one of them with --sheet.")
+        raise InputError(f"{path.name} has the sheets {listing(sheets, 20)}. Name one of them with --sheet.")
     if len(sheets) > 1:
-        _log.info("%s: reading the sheet %r", name, titles[0])
-    return sheets[titles[0]]
+        _log.info("%s: reading the sheet %r", path.name, titles[0])
+    found = layouts[titles[0]]
+    rows = [[_value(cell) for cell in row] for row in sheets[titles[0]][found.first_data_row :]]
+    cells = pd.DataFrame(rows)
+    return layout.Grid(
+        found, found.names, cells, lambda place: cells[place].map(_spelt, na_action="ignore"), typed=True
+    )
 
 
-def _holds_a_table(content: bytes, expect: Sequence[str]) -> bool:
+def _holds_a_table(found: layout.Layout) -> bool:
+    """A sheet of notes beside the data has no numbers below a header."""
+    columns = {place for row in found.data for place, cell in enumerate(row) if cell}
+    has_numbers = any(numerals.is_number(cell) for row in found.data for cell in row)
+    return has_numbers and (found.header is not None or len(columns) == 1)
+
+
+def _spelt(cell: Any) -> str:
+    if isinstance(cell, CellError):
+        return cell.value
+    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+
+
+def _value(cell: Any) -> float | str | None:
+    return float(cell) if type(cell) in (float, int) else _spelt(cell).strip() or None
+
+
+def _sheets(path: Path) -> dict[str, _Rows]:
+    """Each worksheet that holds anything, from its cell A1."""
     try:
-        found = layout.find(content, "", expect, "\t")
-    except InputError:
-        return False
-    rows = found.rows[found.first_data_row :]
-    return any(cell and numerals.value(cell, ".") is not None for row in rows for cell in row)
-
-
-def _sheets(path: Path) -> dict[str, bytes]:
-    """Each worksheet of a workbook that holds anything, as tab-separated text."""
-    import openpyxl
-
-    sheets = {}
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
-                raise InputError(
-                    f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES // 1024**2} MiB. Save it as CSV."
+        with CalamineWorkbook.from_filelike(_checked(path)) as book:
+            sheets = {
+                sheet.name: book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                    skip_empty_area=False, preserve_errors=True
                 )
-        with path.open("rb") as stream:
-            computed = cache(partial(openpyxl.load_workbook, stream, read_only=True, data_only=True))
-            for sheet in openpyxl.load_workbook(stream, read_only=True).worksheets:
-                text = io.StringIO()
-                csv.writer(text, delimiter="\t").writerows(_rows(sheet, computed))
-                if text.getvalue().strip('"\t\r\n '):
-                    sheets[sheet.title] = text.getvalue().encode()
-    except (zipfile.BadZipFile, zlib.error, KeyError, SyntaxError) as error:
+                for sheet in book.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet
+            }
+    except (zipfile.BadZipFile, zlib.error, CalamineError) as error:
         raise InputError(f"{path.name} is not a readable xlsx workbook: {error}") from error
-    return sheets
+    return {title: rows for title, rows in sheets.items() if any(cell != "" for row in rows for cell in row)}
 
 
-def _rows(sheet: Any, computed: Callable[[], Any]) -> Iterator[list[object]]:
-    """A sheet's values. A formula that no program has computed stays as written, and so is no blank."""
-    results = None
-    # Some programs record the wrong extent, and cells beyond it would be lost.
-    sheet.reset_dimensions()
-    for number, row in enumerate(sheet.iter_rows(), start=1):
-        if results is None and any(cell.data_type == "f" for cell in row):
-            twin = computed()[sheet.title]
-            twin.reset_dimensions()
-            results = twin.iter_rows(min_row=number)
-        yield [
-            cell.value if result.value is None and result.data_type == "n" else result.value
-            for cell, result in zip(row, next(results) if results else row, strict=True)
-        ]
+def _checked(path: Path) -> io.BytesIO:
+    """A workbook of a safe size, with the text of any formula that was never computed in place of a blank."""
+    unpacked = io.BytesIO()
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(unpacked, "w") as copy:
+        if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+            raise InputError(
+                f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES // 1024**2} MiB. Save it as CSV."
+            )
+        for member in archive.namelist():
+            content = archive.read(member)
+            if member.startswith("xl/worksheets/"):
+                if b"<f" in content:
+                    content = _UNCOMPUTED.sub(rb'<c \1 t="str"><v>=\2</v></c>', content)
+                if _extent(content) > MAX_SHEET_CELLS:
+                    raise InputError(
+                        f"{path.name} has a sheet that spans over {MAX_SHEET_CELLS:,} cells. "
+                        "Clear any stray cell far from the table, or save it as CSV."
+                    )
+            copy.writestr(member, content)
+    unpacked.seek(0)
+    return unpacked
+
+
+def _extent(sheet: bytes) -> int:
+    """The cells from A1 to the last row and column in use, all of which calamine would allocate."""
+    last_cell = sheet.rfind(b'<c r="', 0, max(sheet.rfind(b"</v>"), sheet.rfind(b"</is>"), 0))
+    row = re.compile(rb'<c r="[A-Z]+(\d+)').match(sheet, max(last_cell, 0))
+    columns = set(re.findall(rb'<c r="([A-Z]+)[^>]*[^/]>', sheet))
+    widths = (sum(26**at * (letter - ord("@")) for at, letter in enumerate(name[::-1])) for name in columns)
+    return int(row[1]) * max(widths, default=0) if row else 0
