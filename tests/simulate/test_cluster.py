@@ -6,7 +6,7 @@ import socket
 import pandas as pd
 import pytest
 
-from calibayes import lomax, simulate
+from calibayes import audit, lomax, simulate
 from calibayes.errors import CalibayesError
 
 distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
@@ -79,3 +79,39 @@ def test_an_unreachable_scheduler_is_a_clear_error(calibayes, tmp_path):
     assert f"error: Cannot reach a Dask scheduler at {address}" in stderr
     assert "Traceback" not in stderr
     assert not (tmp_path / "_build").exists()
+
+
+def test_an_audit_is_bit_identical_on_a_cluster(cluster):
+    def run():
+        return audit.coverage(
+            lambda rng, sd: (rng.normal(0, sd), 0), lambda x, level: (x - 2, x + 2), {"sd": [1, 2]}, rng=1
+        ).summary()
+
+    local = run()
+    with simulate.configure(scheduler=cluster.scheduler_address):
+        pd.testing.assert_frame_equal(run(), local, check_exact=True)
+
+
+@pytest.fixture
+def lone_worker():
+    options = {
+        "n_workers": 1,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with distributed.LocalCluster(**options) as running:
+        yield running
+
+
+def test_a_lone_thread_gets_the_work_and_the_loss_of_its_scheduler_is_a_clear_error(lone_worker, monkeypatch):
+    def trial(cell, count, generator):
+        return {"process": [os.getpid()]}
+
+    with simulate.configure(scheduler=lone_worker.scheduler_address):
+        assert simulate.collect(trial, [0], 1, 1)[0]["process"] != os.getpid()
+        monkeypatch.setattr(simulate.runner.Progress, "advance", lambda *arguments: lone_worker.close())
+        with pytest.raises(
+            CalibayesError, match=f"Lost the Dask scheduler at {lone_worker.scheduler_address}"
+        ):
+            simulate.collect(trial, range(500), 1, 1)

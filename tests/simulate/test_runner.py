@@ -1,7 +1,10 @@
+import errno
 import importlib
+import os
 import sys
 import tracemalloc
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,7 +13,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from calibayes import simulate
-from calibayes.errors import InputError
+from calibayes.errors import CalibayesError, InputError
 from calibayes.simulate import Tally, checkpoints
 
 
@@ -154,3 +157,49 @@ def test_a_notebooks_function_is_known_by_its_code_and_the_values_that_it_uses(t
         2,
         3,
     ]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[: len(b) // 2], lambda b: b[:-30] + bytes([b[-30] ^ 1]) + b[-29:]]
+)
+def test_a_damaged_checkpoint_is_a_miss(study, tmp_path, damage):
+    with simulate.configure(checkpoints=tmp_path / "saved"):
+        whole = simulate.summarize(study.trial, ["a"], 30, 1, chunk=10)
+        (file,) = (tmp_path / "saved").iterdir()
+        file.write_bytes(damage(file.read_bytes()))
+        for _ in range(2):
+            assert figures(simulate.summarize(study.trial, ["a"], 30, 1, chunk=10)) == figures(whole)
+    assert len(study.calls) == 6
+
+
+@pytest.mark.parametrize(("step", "code"), [("write_bytes", errno.ENOSPC), ("mkdir", errno.EROFS)])
+def test_a_checkpoint_that_cannot_be_written_is_named_with_the_cause(
+    study, tmp_path, monkeypatch, step, code
+):
+    def refuse(*arguments, **options):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr(Path, step, refuse)
+    with (
+        simulate.configure(checkpoints=tmp_path / "saved"),
+        pytest.raises(CalibayesError, match=f"saved.*pickle: {os.strerror(code)}"),
+    ):
+        simulate.summarize(study.trial, ["a"], 30, 1)
+    assert not list(tmp_path.glob("saved/*"))
+
+
+def test_a_chunks_stream_depends_only_on_the_seed_and_its_place():
+    def trial(cell, count, generator):
+        return {"x": generator.random(count).tolist()}
+
+    def stream(cell, sizes):
+        entropy = int.from_bytes(np.random.default_rng(3).bytes(16))
+        seeds = (np.random.SeedSequence(entropy, spawn_key=(cell, piece)) for piece in range(len(sizes)))
+        return [
+            x for seed, n in zip(seeds, sizes, strict=True) for x in np.random.default_rng(seed).random(n)
+        ]
+
+    assert simulate.collect(trial, "ab", 5, 3, chunk=2)[1]["x"].tolist() == stream(1, [2, 2, 1])
+    stages = [simulate.Stage(3, 2), simulate.Stage(4, 4)]
+    staged = simulate.in_stages(trial, "ab", stages, 3, review=lambda cell, _: None if cell == "a" else cell)
+    assert [cell["x"] for cell in staged] == [stream(0, [2, 1]), stream(1, [2, 1, 4])]

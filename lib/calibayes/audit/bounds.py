@@ -17,13 +17,11 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import betaincinv
 
 from calibayes.arguments import tails, whole
-from calibayes.audit.study import RISK
+from calibayes.audit.result import CALIBRATED, RISK, TOO_NARROW, TOO_WIDE, UNDECIDED
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
-CALIBRATED, TOO_NARROW, TOO_WIDE, UNDECIDED = "calibrated", "too narrow", "too wide", "undecided"
-
-_FIRST_LOOKS = (50, 100, 200, 300)
+_FIRST_LOOKS = (100, 200, 300)
 _GROWTH = 1.4
 
 
@@ -40,10 +38,12 @@ class Rule:
     def plan(
         cls, level: float, tolerance: float, rows: int, replications: int | None, most: int | None
     ) -> Rule:
-        """One look after ``replications``, or else looks up to ``most`` or until an exact method is clear."""
+        """One look after ``replications``, or else looks up to ``most`` or until a sound method is clear."""
         tails(level)
-        if not isinstance(tolerance, Real) or not 0 < tolerance < 1:
-            raise InputError(f"the tolerance must lie between 0 and 1, such as 0.015, not {tolerance!r}")
+        if not isinstance(tolerance, Real) or not 1e-4 <= float(tolerance) < 0.5:
+            raise InputError(
+                f"the tolerance must lie between 0.0001 and 0.5, such as 0.015, not {tolerance!r}"
+            )
         if replications is not None:
             if most is not None:
                 raise InputError("Give replications or max_replications, not both.")
@@ -52,16 +52,17 @@ class Rule:
         last = math.inf if most is None else whole(most, "max_replications", 1)
         while looks[-1] < last:
             rule = cls(level, tolerance, rows, tuple(looks))
-            if most is None and rule._clears_an_exact_method():
+            if most is None and rule._clears_a_sound_method():
                 return rule
             looks.append(int(float(f"{looks[-1] * _GROWTH:.2g}")))
         return cls(level, tolerance, rows, (*(look for look in looks if look < last), int(last)))
 
-    def _clears_an_exact_method(self) -> bool:
-        """Whether the last look clears even an exact method that is as unlucky as one in 1,000 audits."""
+    def _clears_a_sound_method(self) -> bool:
+        """Whether the last look clears a method that is off by a third of the tolerance, and unlucky too."""
         count = self.looks[-1]
-        stray = NormalDist().inv_cdf(RISK / 20 / self.rows) * math.sqrt(count * self.level * (1 - self.level))
-        hits = np.clip(count * self.level + np.array([stray, -stray]), 0, count)
+        shares = np.clip(self.level + np.array([-1, 1]) * self.tolerance / 3, 0, 1)
+        stray = NormalDist().inv_cdf(1 - RISK / (2 * self.rows)) * np.sqrt(shares * (1 - shares) / count)
+        hits = count * np.clip(shares + np.array([-1, 1]) * stray, 0, 1)
         return bool((self.verdicts(hits, count) == CALIBRATED).all())
 
     def bounds(self, hits: ArrayLike, count: ArrayLike) -> tuple[Floats, Floats]:

@@ -2,42 +2,74 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
+from numpy.typing import NDArray
 
-from calibayes.arguments import Rng, generator_of
-from calibayes.audit.bounds import UNDECIDED, Rule
+from calibayes.arguments import Rng
+from calibayes.audit import study
+from calibayes.audit.bounds import Rule
 from calibayes.audit.quantities import Quantities
-from calibayes.audit.scoring import Cell, Score, score_chunk
-from calibayes.audit.study import Grid, Methods, Simulator, draw, label, named, settings_of, stages_to
-from calibayes.results import Result
+from calibayes.audit.result import CALIBRATED, TOLERANCE, TOO_NARROW, TOO_WIDE, UNDECIDED, Audit, counted
+from calibayes.audit.study import Cell, Fits, Grid, Method, Methods, Simulator
+from calibayes.results import Floats
 from calibayes.simulate import in_stages
 
+_BY_GRAVITY = (TOO_NARROW, TOO_WIDE, UNDECIDED, CALIBRATED)
 _COLUMNS = (
-    *("method", "quantity", "replications", "coverage", "coverage_se", "lower", "upper"),
+    *("replications", "coverage", "coverage_se", "lower", "upper"),
     *("below", "above", "width", "width_se", "failures", "verdict"),
 )
 
 
-@dataclass(frozen=True)
-class CoverageAudit(Result):
-    """What :func:`coverage` found."""
+@dataclass(frozen=True, repr=False, eq=False)
+class CoverageAudit(Audit):
+    """What :func:`coverage` found.
+
+    After ``method``, the grid's names and perhaps ``quantity``, the summary has these columns.
+
+    - ``replications``, and the ``failures`` among them.
+    - ``coverage``, with its standard error and its bounds ``lower`` and ``upper``.
+    - ``below`` and ``above``: the shares in which the truth lay below and above the interval.
+    - ``width``: the mean width, with its standard error.
+    - ``verdict``: "calibrated", "too narrow", "too wide" or "undecided".
+    """
 
     level: float
     tolerance: float
-    table: pd.DataFrame
 
-    def summary(self) -> pd.DataFrame:
-        """A row for each method, setting and quantity."""
-        return self.table.copy()
+    @property
+    def accepted(self) -> str:
+        """The coverages that count as calibrated, in words."""
+        least, most = max(self.level - self.tolerance, 0), min(self.level + self.tolerance, 1)
+        return f"{100 * least:g}% to {100 * most:g}%"
+
+    @property
+    def answer(self) -> str:
+        sentences = []
+        for method, rows in self._by_method():
+            # The figure to quote is the worst of the gravest verdict.
+            gravest = rows[rows["verdict"] == min(rows["verdict"], key=_BY_GRAVITY.index)]
+            worst = gravest.loc[(gravest["coverage"] - self.level).abs().idxmax()]
+            sentences.append(
+                f"{method} is {counted(rows['verdict'])}: {'at worst ' if len(rows) > 1 else ''}its "
+                f"{100 * self.level:g}% intervals cover {worst['coverage']:.1%} of the time{worst['where']}."
+            )
+        return " ".join(sentences)
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return ()
+        notes: list[str] = [*self._failure_notes("A failed fit counts as a miss.")]
+        if undecided := (self._table["verdict"] == UNDECIDED).sum():
+            notes.append(
+                f"In {undecided:,} of {len(self._table):,} rows the bounds reach both inside and outside "
+                f"{self.accepted}. More replications decide a row, unless its coverage lies at the very edge."
+            )
+        return tuple(notes)
 
 
 def coverage(
@@ -46,7 +78,7 @@ def coverage(
     grid: Grid = None,
     *,
     level: float = 0.95,
-    tolerance: float = 0.015,
+    tolerance: float = TOLERANCE,
     replications: int | None = None,
     max_replications: int | None = None,
     rng: Rng = None,
@@ -73,16 +105,10 @@ def coverage(
         A fixed number of data sets for each setting. By default each method stops at each setting once its
         verdict is decided.
     max_replications
-        Where to give up, if the number is not fixed. By default there are enough to clear an exact method.
+        Where to give up, if the number is not fixed. By default there are enough to clear a method
+        that is exact, or within a third of the tolerance.
     rng
         A seed or a NumPy generator.
-
-    Returns
-    -------
-    CoverageAudit
-        Its ``summary()`` has the columns ``method``, the grid's names, ``replications``, ``coverage``,
-        ``coverage_se``, ``lower``, ``upper``, ``below``, ``above``, ``width`` (the mean), ``width_se``,
-        ``failures`` and ``verdict``.
 
     Examples
     --------
@@ -94,54 +120,81 @@ def coverage(
     >>> coverage(simulate, normal, {"n": [3, 100]}, rng=1).summary()["verdict"].tolist()
     ['too narrow', 'calibrated']
     """
-    methods, generator = named(methods), generator_of(rng)
-    probe = np.random.default_rng(0)
-    cells = [
-        Cell(setting, Quantities.of(draw(simulate, probe, setting)[1]), tuple(methods))
-        for setting in settings_of(grid, _COLUMNS)
-    ]
-    rows = len(methods) * sum(len(cell.quantities.names) for cell in cells)
-    rule = Rule.plan(level, tolerance, rows, replications, max_replications)
-    trial = partial(score_chunk, simulate, methods, level)
-    scores = in_stages(trial, cells, stages_to(rule.looks), generator, review=partial(_still_open, rule))
-    table = pd.DataFrame(
-        row
-        for name in methods
-        for cell, score in zip(cells, scores, strict=True)
-        for row in _rows(name, cell, score[name], rule)
-    )
-    return CoverageAudit(level, tolerance, table)
+    methods = study.named(methods)
+    cells = study.cells_of(simulate, methods, grid, _COLUMNS)
+    rule = Rule.plan(level, tolerance, study.rows_in(cells), replications, max_replications)
+    trial = partial(_score_chunk, simulate, methods, level)
+    scores = in_stages(trial, cells, study.stages_to(rule.looks), rng, review=partial(_still_open, rule))
+    return CoverageAudit(*study.tabulate(cells, scores, partial(_measured, rule)), level, tolerance)
 
 
-def _still_open(rule: Rule, cell: Cell, scores: dict[str, Score]) -> Cell | None:
-    names = [
-        name for name in cell.methods if UNDECIDED in rule.verdicts(scores[name].hits, scores[name].count)
-    ]
-    return cell._replace(methods=tuple(names)) if names else None
+@dataclass(frozen=True)
+class _Score:
+    """The record of one method in one cell. The last axis of each array runs over the quantities."""
+
+    count: int
+    #: How often the truth lay inside, below and above the interval.
+    places: NDArray[np.int64]
+    #: The sum of the widths, and that of their squares.
+    widths: Floats
+    cause: str
+
+    @classmethod
+    def of(cls, truths: Floats, fits: Fits) -> _Score:
+        failed = np.full((2, truths.shape[1]), np.nan)
+        lower, upper = np.array([failed if ends is None else ends for ends in fits.results]).swapaxes(0, 1)
+        valid = lower <= upper
+        places = [(lower <= truths) & (truths <= upper), valid & (truths < lower), valid & (truths > upper)]
+        with np.errstate(all="ignore"):
+            widths = np.where(lower < upper, upper - lower, 0.0)
+            sums = np.sum([widths, widths**2], axis=1)
+        invalid = "" if valid.all() else "an end was NaN, or the lower end lay above the upper"
+        return cls(len(truths), np.sum(places, axis=1), sums, next(iter(fits.errors), invalid))
+
+    def __add__(self, other: _Score) -> _Score:
+        places, widths = self.places + other.places, self.widths + other.widths
+        return _Score(self.count + other.count, places, widths, self.cause or other.cause)
 
 
-def _rows(method: str, cell: Cell, score: Score, rule: Rule) -> list[dict[str, Any]]:
-    share, fitted = score.hits / score.count, score.hits + score.below + score.above
-    lower, upper = rule.bounds(score.hits, score.count)
+def _ends(method: Method, level: float, quantities: Quantities, data: Any) -> Floats:
+    ends = quantities.columns(method(data, level))
+    if len(ends) != 2:
+        raise ValueError(f"an interval has two ends, not {len(ends)}")
+    return ends
+
+
+def _score_chunk(
+    simulate: Simulator,
+    methods: Mapping[str, Method],
+    level: float,
+    cell: Cell,
+    count: int,
+    generator: np.random.Generator,
+) -> dict[str, _Score]:
+    # A method's own randomness leaves the data sets, and so the other methods, as they are.
+    seed = int(generator.integers(2**63))
+    fits = {
+        name: partial(_ends, study.seeded(methods[name], seed), level, cell.quantities)
+        for name in cell.methods
+    }
+    truths, outcomes = study.replicate(simulate, cell, fits, count, generator)
+    return {name: _Score.of(truths, outcome) for name, outcome in outcomes.items()}
+
+
+def _still_open(rule: Rule, cell: Cell, scores: dict[str, _Score]) -> Cell | None:
+    names = tuple(n for n in cell.methods if UNDECIDED in rule.verdicts(scores[n].places[0], scores[n].count))
+    return cell._replace(methods=names) if names else None
+
+
+def _measured(rule: Rule, score: _Score) -> dict[str, Any]:
+    hits, fitted = score.places[0], score.places.sum(axis=0)
+    share, below, above = score.places / score.count
     with np.errstate(all="ignore"):
         width, square = score.widths / fitted
         width_se = np.sqrt(np.maximum(square - width**2, 0) / (fitted - 1))
-    columns = {
-        **({} if cell.quantities.is_number else {"quantity": cell.quantities.names}),
-        "replications": [score.count] * len(share),
-        "coverage": share,
-        "coverage_se": np.sqrt(share * (1 - share) / score.count),
-        "lower": lower,
-        "upper": upper,
-        "below": score.below / score.count,
-        "above": score.above / score.count,
-        "width": width,
-        "width_se": width_se,
-        "failures": score.count - fitted,
-        "verdict": rule.verdicts(score.hits, score.count).tolist(),
-    }
-    setting = {name: label(value) for name, value in cell.setting.items()}
-    return [
-        {"method": method, **setting, **dict(zip(columns, values, strict=True))}
-        for values in zip(*columns.values(), strict=True)
-    ]
+    values = (
+        *(np.full(len(hits), score.count), share, np.sqrt(share * (1 - share) / score.count)),
+        *rule.bounds(hits, score.count),
+        *(below, above, width, width_se, score.count - fitted, rule.verdicts(hits, score.count)),
+    )
+    return dict(zip(_COLUMNS, values, strict=True))

@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from calibayes.arguments import as_floats
+from calibayes.arguments import as_floats, finite
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
@@ -22,7 +21,7 @@ class Quantities:
     >>> layout = Quantities.of({"mean": 0.0, "slope": [1.0, 2.0]})
     >>> layout.names
     ['mean', 'slope[0]', 'slope[1]']
-    >>> layout.columns({"slope": ([0, 1], [2, 3]), "mean": (-1, 1)}, rows=2)
+    >>> layout.columns({"slope": ([0, 1], [2, 3]), "mean": (-1, 1)})
     array([[-1.,  0.,  1.],
            [ 1.,  2.,  3.]])
     """
@@ -32,15 +31,18 @@ class Quantities:
 
     @classmethod
     def of(cls, truth: Any) -> Quantities:
-        parts = dict(truth) if isinstance(truth, Mapping | pd.Series) else {None: truth}
+        parts = truth if isinstance(truth, Mapping) else {None: truth}
         layout = cls({name: as_floats(value, "The true values").shape for name, value in parts.items()})
-        if not layout.names:
+        if not layout.size:
             raise InputError("simulate returned no true value.")
         return layout
 
     @property
+    def size(self) -> int:
+        return sum(map(math.prod, self.shapes.values()))
+
+    @property
     def names(self) -> list[str]:
-        """The name of each column; that of a lone number is empty."""
         return [
             ("" if name is None else str(name)) + (str(list(index)) if index else "")
             for name, shape in self.shapes.items()
@@ -51,26 +53,25 @@ class Quantities:
     def is_number(self) -> bool:
         return self.shapes == {None: ()}
 
-    def columns(self, values: Any, rows: int | None = None) -> Floats:
-        """Values whose first axis runs over so many rows, such as an interval's ends or draws."""
+    def columns(self, values: Any) -> Floats:
+        """A new table of values that have the truth's shape after their leading axes, which become rows."""
         blocks = []
         for name, shape in self.shapes.items():
-            block = np.asarray(values if name is None else values[name], dtype=float)
-            if not block.ndim or block.shape[1:] != shape or rows not in (None, len(block)):
-                wanted = ", ".join(map(str, (rows or "draws", *shape)))
-                raise ValueError(f"{name or 'the result'} has the shape {block.shape}, not ({wanted})")
-            blocks.append(block.reshape(len(block), math.prod(shape)))
-        return np.concatenate(blocks, axis=1)
+            block = np.array(values if name is None else values[name], dtype=float)
+            leading = block.ndim - len(shape)
+            if leading < 1 or block.shape[leading:] != shape:
+                raise ValueError(
+                    f"{name or 'the result'} has the shape {block.shape}, "
+                    f"but needs an axis of ends or draws before the truth's shape {shape}"
+                )
+            blocks.append(block.reshape(-1, math.prod(shape)))
+        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=1)
 
     def truths(self, truths: list[Any]) -> Floats:
         """The truths of many replications, a row each."""
         try:
-            stacked = {
-                name: truths if name is None else [one[name] for one in truths] for name in self.shapes
-            }
-            table = self.columns(stacked.get(None, stacked))
+            stacked = truths if None in self.shapes else {n: [one[n] for one in truths] for n in self.shapes}
+            table = self.columns(stacked).reshape(len(truths), self.size)
         except (KeyError, TypeError, ValueError) as error:
             raise InputError(f"simulate must return the same quantities each time: {error}") from error
-        if not np.isfinite(table).all():
-            raise InputError("simulate returned a true value that is missing or infinite.")
-        return table
+        return finite(table, "The true values")

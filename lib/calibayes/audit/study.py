@@ -1,27 +1,40 @@
-"""What all audits share: the user's simulator, methods and grid, and the cut of the work into chunks."""
+"""What all audits do: lay out a grid, and fit each method to the data sets that a simulator draws."""
 
 from __future__ import annotations
 
 import inspect
 import math
+import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
+import pandas as pd
 
+from calibayes.audit.quantities import Quantities
+from calibayes.audit.result import described
 from calibayes.errors import InputError, listing
+from calibayes.results import Floats
 from calibayes.simulate import Stage
 
 Simulator: TypeAlias = "Callable[..., tuple[Any, Any]]"
 Method: TypeAlias = "Callable[..., Any]"
 Methods: TypeAlias = "Method | Mapping[str, Method]"
-Setting: TypeAlias = "dict[str, Any]"
-Grid: TypeAlias = "Mapping[str, Iterable[Any]] | Sequence[Mapping[str, Any]] | None"
+Grid: TypeAlias = "Mapping[str, Any] | Sequence[Mapping[str, Any]] | None"
 
-#: The chance that an audit gives any wrong verdict, over all its rows together.
-RISK = 0.01
-MAX_CELLS = 100_000
+MAX_ROWS = 100_000
+_KEYS = ("audit", "method", "quantity")
+
+
+class Cell(NamedTuple):
+    """One setting of the grid, with the methods that are still on trial there."""
+
+    setting: dict[str, Any]
+    quantities: Quantities
+    methods: tuple[str, ...]
 
 
 def named(methods: Methods) -> dict[str, Method]:
@@ -32,59 +45,99 @@ def named(methods: Methods) -> dict[str, Method]:
     return dict(methods)
 
 
-def settings_of(grid: Grid, reserved: Collection[str]) -> list[Setting]:
-    """Every combination of a mapping's values, or the settings of a list as they stand."""
+def cells_of(simulate: Simulator, methods: Iterable[str], grid: Grid, columns: Collection[str]) -> list[Cell]:
+    """The grid's cells. One trial draw in each shows which quantities it has, and that it can be drawn."""
+    settings = _settings(grid)
+    if taken := sorted({name for setting in settings for name in setting} & {*_KEYS, *columns}):
+        raise InputError(f"A setting cannot be called {listing(taken)}, which is a column of the summary.")
+    generator = np.random.default_rng(0)
+    cells = [Cell(one, Quantities.of(_draw(simulate, generator, one)[1]), tuple(methods)) for one in settings]
+    _refuse_if_many(rows_in(cells))
+    return cells
+
+
+def rows_in(cells: Iterable[Cell]) -> int:
+    return sum(len(cell.methods) * cell.quantities.size for cell in cells)
+
+
+def _settings(grid: Grid) -> list[dict[str, Any]]:
     if isinstance(grid, Mapping):
         axes = [
             list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
             for values in grid.values()
         ]
-        if (cells := math.prod(map(len, axes))) > MAX_CELLS:
-            raise InputError(f"The grid has {cells:,} cells, and the limit is {MAX_CELLS:,}.")
+        _refuse_if_many(math.prod(map(len, axes)))
         grid = [dict(zip(grid, values, strict=True)) for values in product(*axes)]
     settings = [{}] if grid is None else list(grid)
     if not settings or not all(isinstance(setting, Mapping) for setting in settings):
         raise InputError("grid must give each name at least one value, or be a list of settings.")
-    if taken := sorted({name for setting in settings for name in setting if name in reserved}):
-        raise InputError(f"The grid cannot use {listing(taken)}, which the summary has as a column.")
     return [dict(setting) for setting in settings]
 
 
-def described(setting: Setting) -> str:
-    """A setting in words.
-
-    >>> described({"n": 20, "p": 1 / 3, "errors": "normal"})
-    'n = 20, p = 0.3333, errors = normal'
-    """
-    return ", ".join(
-        f"{name} = {value:.4g}" if isinstance(value, float) else f"{name} = {label(value)}"
-        for name, value in setting.items()
-    )
+def _refuse_if_many(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise InputError(f"The audit would have at least {rows:,} rows, and the limit is {MAX_ROWS:,}.")
 
 
-def label(value: Any) -> Any:
-    """A grid's value as a table shows it: a function by its name."""
-    return getattr(value, "__name__", value)
+def _labelled(setting: Mapping[str, Any]) -> dict[str, Any]:
+    """A setting as a table shows it, with each function by its name."""
+    return {name: getattr(value, "__name__", value) for name, value in setting.items()}
 
 
-def draw(simulate: Simulator, generator: np.random.Generator, setting: Setting) -> tuple[Any, Any]:
+def _draw(simulate: Simulator, generator: np.random.Generator, setting: dict[str, Any]) -> Sequence[Any]:
     """One data set and its truth. A simulator that fails is a fault of the study, and stops it."""
     try:
         drawn = simulate(generator, **setting)
     except Exception as error:
-        where = f" at {described(setting)}" if setting else ""
+        where = f" at {described(_labelled(setting))}" if setting else ""
         raise InputError(f"simulate failed{where}: {cause_of(error)}") from error
     if not isinstance(drawn, tuple | list) or len(drawn) != 2:
         raise InputError("simulate must return a pair: the data, and the true value.")
-    return drawn[0], drawn[1]
+    return drawn
 
 
-def cause_of(error: Exception) -> str:
+def cause_of(error: BaseException) -> str:
     return ": ".join([type(error).__name__, *str(error).strip().splitlines()[:1]])
 
 
-def takes_rng(method: Method) -> bool:
-    return "rng" in inspect.signature(method).parameters
+def seeded(method: Method, seed: int) -> Method:
+    """The method, with a generator of its own if it has a parameter ``rng``."""
+    wanted = "rng" in inspect.signature(method).parameters
+    return partial(method, rng=np.random.default_rng(seed)) if wanted else method
+
+
+class Fits(NamedTuple):
+    """What one method gave for a run of data sets. A fit that raised gave None."""
+
+    results: list[Floats | None]
+    errors: list[str]
+
+
+def replicate(
+    simulate: Simulator,
+    cell: Cell,
+    fits: Mapping[str, Callable[[Any], Floats]],
+    count: int,
+    generator: np.random.Generator,
+) -> tuple[Floats, dict[str, Fits]]:
+    """Draw so many data sets and make each fit to each. The truths come back with a row for a data set."""
+    outcomes = {name: Fits([], []) for name in fits}
+    truths = []
+    last, is_number = cell.methods[-1], cell.quantities.is_number
+    with warnings.catch_warnings(action="ignore"):
+        for _ in range(count):
+            data, truth = _draw(simulate, generator, cell.setting)
+            truths.append(truth if is_number else deepcopy(truth))
+            for name, fit in fits.items():
+                # A method may change its data in place.
+                own = data if name == last else deepcopy(data)
+                try:
+                    result = fit(own)
+                except Exception as error:
+                    result = None
+                    outcomes[name].errors.append(cause_of(error))
+                outcomes[name].results.append(result)
+    return cell.quantities.truths(truths), outcomes
 
 
 def stages_to(looks: Sequence[int]) -> list[Stage]:
@@ -94,3 +147,25 @@ def stages_to(looks: Sequence[int]) -> list[Stage]:
     and a long study of a quick one loses little time between chunks.
     """
     return [Stage(size, min(2 * math.isqrt(size), 1000)) for size in np.diff([0, *looks]).tolist()]
+
+
+def tabulate(
+    cells: Sequence[Cell], records: Sequence[Mapping[str, Any]], measure: Callable[[Any], Mapping[str, Any]]
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The summary, and the first cause of failure of each method that had one.
+
+    ``measure`` turns the record of one method in one cell into columns, with an entry for each quantity.
+    """
+    keys: list[dict[str, Any]] = []
+    causes: dict[str, str] = {}
+    measured = []
+    for method in cells[0].methods:
+        for cell, record in zip(cells, records, strict=True):
+            key = {"method": method, **_labelled(cell.setting)}
+            names = cell.quantities.names
+            keys += [key] if cell.quantities.is_number else [key | {"quantity": name} for name in names]
+            measured.append(measure(record[method]))
+            if record[method].cause:
+                causes.setdefault(method, record[method].cause)
+    columns = {name: np.concatenate([part[name] for part in measured]) for name in measured[0]}
+    return pd.DataFrame(keys).assign(**columns), causes

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from calibayes import __version__
-from calibayes.cli import book, call, errorfn, fdr, lomax, regress
+from calibayes.cli import audit, book, call, errorfn, fdr, lomax, regress
 from calibayes.errors import CalibayesError
 
 app = typer.Typer(
@@ -28,6 +28,7 @@ app.command("errorfn")(errorfn.command)
 app.command("regress")(regress.command)
 app.command("fdr")(fdr.command)
 app.command("call")(call.command)
+app.command("audit")(audit.command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -15,8 +15,7 @@ from typing import Any
 
 import cloudpickle
 
-from calibayes.errors import CalibayesError
-from calibayes.files import PACKAGE, digest, library_digest, replacing
+from calibayes.files import PACKAGE, digest, library_digest, replacing, writing
 
 _LEAST_GAP_SECONDS = 0.2
 # Saving takes at most a fiftieth of the study's time, however large its results grow.
@@ -71,10 +70,8 @@ class Checkpoint:
         if only_if_due and started < self._due:
             return
         content = cloudpickle.dumps(state)
-        try:
+        with writing(self._path):
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with replacing(self._path) as scratch:
-                scratch.write_bytes(digest([content]).encode() + b"\n" + content)
-        except OSError as error:
-            raise CalibayesError(f"Cannot save the checkpoint {self._path}: {error.strerror}.") from error
+        with replacing(self._path) as scratch:
+            scratch.write_bytes(digest([content]).encode() + b"\n" + content)
         self._due = started + max(_LEAST_GAP_SECONDS, _WORK_PER_SAVE * (time.monotonic() - started))

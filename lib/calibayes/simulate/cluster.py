@@ -30,7 +30,7 @@ def connected(address: str) -> Iterator[Callable[[Iterable[Callable[[], Any]]], 
     try:
         import distributed
         from distributed.client import ClosedClientError
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
     except ImportError as error:
         raise CalibayesError("A scheduler needs Dask: install calibayes with its 'cluster' extra.") from error
 

@@ -10,7 +10,6 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import islice
-from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -94,7 +93,7 @@ def in_stages(
     """
     for stage in stages:
         for name, value in stage._asdict().items():
-            if not isinstance(value, Integral) or not 1 <= value <= MAX_REPLICATIONS:
+            if not isinstance(value, int | np.integer) or not 1 <= value <= MAX_REPLICATIONS:
                 raise InputError(
                     f"{name} must be a whole number from 1 to {MAX_REPLICATIONS:,}, not {value!r}."
                 )
