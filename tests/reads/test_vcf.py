@@ -9,6 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibayes import data
+from calibayes.analysis.call.samples import kind_of
+from calibayes.data.sequencing.regions import read_regions
 from calibayes.data.sequencing.vcf import INDELS, MISSING, read_header, read_vcf
 from calibayes.errors import InputError
 
@@ -45,6 +47,18 @@ def rows(depths):
         (["5 A . RD:AD 30:0"], ["5 A 30 0 0 0"], 0),
         (["5 A G,T RO:AO 30:4,2"], ["5 A 30 0 4 2"], 0),
         (["5 A G AD:F1R2:F2R1 30,4:20,1:10,3"], ["5 A 30 0 4 0"], 0),
+        (["5 A G AD:SB 30,4:20,10,1,3"], ["5 A 30 0 4 0 10 0 3 0"], 0),
+        (["5 A G,T AD:SB 30,4,8:20,10,3,9"], ["5 A 30 0 4 8 10 0 3 6"], 0),
+        (["5 A G AD:SB 30,4:-100.0"], ["5 A 30 0 4 0"], 0),
+        (["5 A G GT:RD:AD:DP4 0/1:30:4:20,10,1,3"], ["5 A 30 0 4 0 10 0 3 0"], 0),
+        (["5 A C,T GT:RD:AD:DP4 0/2:30:4:20,10,1,3"], ["5 A 30 0 0 4 10 0 0 3"], 0),
+        (["5 A C,T GT:RD:AD 0/0:30:0"], ["5 A 30 0 0 0"], 0),
+        (["5 A G GT:VD:ALD:RD:AD 0/1:4:1,3:20,10:30,4"], ["5 A 30 0 4 0 10 0 3 0"], 0),
+        (["5 C G DP:AU:CU:GU:TU 35:1,2:30,33:4,5:0,0"], ["5 C 1 30 4 0"], 0),
+        (["5 C G AU:CU:GU:TU 0,0:30,33:4,5:0,0", "7 C CT TAR:TIR 9,9:3,3"], ["5 C 0 30 4 0"], 1),
+        (["5 AC GC AD 400,50", "5 AC GT AD 400,50"], ["5 A 400 0 100 0", "6 C 0 450 0 50"], 0),
+        (["5 A G AD 400,50", "5 AC GT AD 400,50"], ["5 A 400 0 100 0", "6 C 0 450 0 50"], 0),
+        (["5 A G AD 30,4", "5 A G AD 30,4"], ["5 A 30 0 4 0"], 0),
         (["5 ACG TCA AD 30,4"], ["5 A 30 0 0 4", "7 G 4 0 30 0"], 0),
         (["5 AT GT,A,* AD 30,4,7,1"], ["5 A 30 0 4 0"], 1),
         (["5 A G AD 30,4", "5 A AT,ATT AD 9,9,9", "8 C <DEL> GT 0/1", "9 N A AD 0,5"], ["5 A 30 0 4 0"], 4),
@@ -100,15 +114,41 @@ def test_windows_line_ends_and_a_byte_order_mark(tmp_path):
     assert rows(read_vcf(path, ["s"])) == ["5 A 30 0 4 0"]
 
 
-@given(st.permutations("ACGT"), st.lists(st.integers(0, 10**6), min_size=4, max_size=4))
-def test_splitting_a_record_changes_nothing(tmp_path_factory, bases, depths):
-    folder = tmp_path_factory.mktemp("split")
-    joined = read_vcf(write(folder, f"5 {bases[0]} {','.join(bases[1:])} AD {','.join(map(str, depths))}"))
-    split = read_vcf(
-        write(folder, *(f"5 {bases[0]} {bases[n]} AD {depths[0]},{depths[n]}" for n in (1, 2, 3)))
-    )
-    assert rows(joined) == rows(split)
-    assert joined.counts.loc[0, list(bases)].tolist() == depths
+@given(
+    st.lists(st.text("ACGT", min_size=3, max_size=3), min_size=3, max_size=5, unique=True),
+    st.lists(st.integers(0, 10**6), min_size=5, max_size=5),
+)
+def test_splitting_a_record_changes_nothing(tmp_path_factory, alleles, depths):
+    def record(*numbers):
+        reverse = [depths[n] // 3 for n in (0, *numbers)]
+        forward = [depths[n] - depths[n] // 3 for n in (0, *numbers)]
+        fields = ":".join(",".join(map(str, part)) for part in (forward, reverse))
+        return f"5 {alleles[0]} {','.join(alleles[n] for n in numbers)} ADF:ADR {fields}"
+
+    folder, alternatives = tmp_path_factory.getbasetemp(), range(1, len(alleles))
+    joined = read_vcf(write(folder, record(*alternatives)))
+    assert rows(joined) == rows(read_vcf(write(folder, *map(record, alternatives))))
+    for row in joined.counts.to_dict("records"):
+        for base in "ACGT":
+            assert row[base] == sum(depths[n] for n, one in enumerate(alleles) if one[row["pos"] - 5] == base)
+
+
+def test_a_varscan_depth_of_no_known_allele_is_missing(tmp_path):
+    depths = read_vcf(write(tmp_path, "5 A C,T GT:RD:AD 0/1:30:4 0/0:30:2", samples="s t"))
+    assert (rows(depths), depths.left_out[MISSING]) == (["5 A 30 4 0 0"], 1)
+
+
+def test_a_gvcf_is_a_vcf(tmp_path):
+    (path := tmp_path / "s.gvcf.gz").write_bytes(gzip.compress(write(tmp_path, "5 A G AD 30,4").read_bytes()))
+    assert (kind_of(str(path)), rows(read_vcf(path))) == ("vcf", ["5 A 30 0 4 0"])
+
+
+def test_an_empty_bed_interval_is_skipped(tmp_path):
+    (bed := tmp_path / "t.bed").write_text("chr1\t5\t5\nchr1\t7\t9\n")
+    assert read_regions([], bed, ["chr1"]) == {"chr1": [(7, 9)]}
+    bed.write_text("chr1\t5\t4\n")
+    with pytest.raises(InputError, match="not a BED interval"):
+        read_regions([], bed, ["chr1"])
 
 
 def assert_agrees_with_bcftools(bcftools, path):

@@ -49,7 +49,7 @@ def kind_of(file: str) -> Kind:
         raise InputError(f"{path.name} is not read as it is. Convert it with {_CONVERSIONS[extension]}.")
     if extension in (".bam", ".cram"):
         return "alignments"
-    return "vcf" if extension.startswith(".vcf") else "table"
+    return "vcf" if extension.startswith((".vcf", ".gvcf")) else "table"
 
 
 def find_sources(

@@ -116,14 +116,16 @@ def _read_bed(path: Path) -> list[tuple[str, Interval]]:
         if not fields or fields[0] in ("track", "browser") or fields[0].startswith("#"):
             continue
         ends = [int(field) for field in fields[1:3] if field.isdecimal()]
-        if len(ends) < 2 or not ends[0] < ends[1] <= CHROMOSOME_END:
+        if len(ends) < 2 or not ends[0] <= ends[1] <= CHROMOSOME_END:
             raise InputError(
                 f"{path.name}, line {number}: {line.strip()[:60]!r} is not a BED interval "
-                "(chromosome, start counted from 0, and an end beyond the start)."
+                "(chromosome, start counted from 0, and an end not before the start)."
             )
-        intervals.append((fields[0], (ends[0], ends[1])))
+        # An empty interval marks an insertion point, and holds no base.
+        if ends[0] < ends[1]:
+            intervals.append((fields[0], (ends[0], ends[1])))
     if not intervals:
-        raise InputError(f"{path.name} holds no intervals.")
+        raise InputError(f"{path.name} holds no intervals with a base in them.")
     return intervals
 
 

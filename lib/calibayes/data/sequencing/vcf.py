@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from operator import add
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +18,9 @@ import pandas as pd
 from calibayes.data import locate
 from calibayes.data.sequencing.counts import check_size, count_frame
 from calibayes.data.sequencing.regions import text_lines
+from calibayes.data.sequencing.vcf_dialects import Format
 from calibayes.errors import InputError, listing
-from calibayes.mutations.counts import BASES, MAX_DEPTH, MAX_POSITION, REVERSE_COLUMNS
+from calibayes.mutations.counts import BASES, MAX_POSITION, REVERSE_COLUMNS
 
 INDELS = "indels_and_other_alleles_not_tested"
 MISSING = "sample_records_without_depths"
@@ -29,17 +29,12 @@ _log = logging.getLogger("calibayes")
 _FORMAT_COLUMN = 8
 _CODE = {base: code for code, base in enumerate(BASES)}
 _NOT_ALLELES = {".", "*", "<*>", "<X>", "<NON_REF>"}
-# The fields whose values, end to end, give one depth for each allele: in all, forward and reverse.
-# VarScan comes first because its AD, unlike the standard's, leaves out the reference allele.
-_DIALECTS = (
-    (("RD", "AD"), ("RDF", "ADF"), ("RDR", "ADR")),
-    (("AD",), ("ADF",), ("ADR",)),
-    (("RO", "AO"), ("SRF", "SAF"), ("SRR", "SAR")),
-)
 
-_Fields = tuple[int, ...]
 _Site = tuple[int, int, tuple[tuple[int, int], ...]]
 """An offset from POS, the genome's base there, and (allele, base) for each allele that is a base there."""
+
+_Record = tuple[tuple[str, ...], list[tuple[list[int], list[int]]]]
+"""Alleles, the reference first, and for each sample their depths and reverse depths."""
 
 
 @dataclass(frozen=True)
@@ -62,16 +57,18 @@ class Depths:
 def read_header(file: str | os.PathLike[str]) -> Header:
     """The samples of a VCF file, plain or gzipped."""
     path = locate(file)
+    if not path.is_file():
+        raise InputError(f"{file} is a pipe, and a VCF file is read twice. Save it first.")
     return _header(path, enumerate(text_lines(path), start=1))
 
 
 def read_vcf(file: str | os.PathLike[str], samples: Sequence[str] | None = None) -> Depths:
     """Read the depths of substitutions, whatever their FILTER, for some samples or for all.
 
-    Depths come from ``AD``, from ``RD`` and ``AD`` (VarScan) or from ``RO`` and ``AO`` (FreeBayes), and
-    strands from ``ADF`` and ``ADR`` if every record has them. A substitution of several bases is split
-    into single ones. Where records repeat a position, each base keeps its largest depth. A sample whose
-    depths are missing, wholly or in part, has no reads at that record.
+    Depths and strands are read as bcftools, GATK, Mutect2, VarScan, VarDict, FreeBayes or Strelka2 writes
+    them; strands are kept if every record has them. Consecutive records of one POS are read as one, and a
+    substitution of several bases is split into single ones. Where other records overlap, each base keeps
+    its largest depth. A sample whose depths are missing, wholly or in part, has no reads at that record.
 
     Examples
     --------
@@ -92,10 +89,11 @@ def read_vcf(file: str | os.PathLike[str], samples: Sequence[str] | None = None)
                 records.add(line.rstrip("\n").split("\t"))
         except ValueError as error:
             raise InputError(f"{path.name}, line {number}: {error}") from error
+    records.flush()
     if not records.rows:
         formats = listing(records.formats, most=3)
         raise InputError(
-            f"{path.name} gives no allele depths (AD, RD with AD, or RO with AO) for any substitution. "
+            f"{path.name} gives no allele depths (AD, RO with AO, or AU to TU) for any substitution. "
             f"Its FORMAT fields are: {formats}."
         )
     if 0 < records.unstranded < len(records.rows) // _Records.WIDTH:
@@ -128,11 +126,13 @@ class _Records:
     def __init__(self, columns: list[int], width: int) -> None:
         self.rows = array("q")
         self.left_out: Counter[str] = Counter()
-        self.formats: dict[str, list[_Fields]] = {}
+        self.formats: dict[str, Format] = {}
         self.unstranded = 0
         self._chromosomes: dict[str, int] = {}
         self._columns = columns
         self._width = width
+        self._place = (0, 0)
+        self._waiting: list[_Record] = []
 
     def add(self, record: list[str]) -> None:
         if len(record) != self._width:
@@ -140,21 +140,32 @@ class _Records:
         chrom, pos, _, ref, alt = record[:5]
         if not pos.isdecimal() or int(pos) > MAX_POSITION:
             raise ValueError(f"POS is {pos!r}, which is not a position.")
-        sites, alleles, untested = _sites(ref, alt)
+        listed, untested = _alleles(ref, alt)
         if untested:
             self.left_out[INDELS] += untested
-        if not sites:
+        if not _sites(listed):
             return
         keys = record[_FORMAT_COLUMN]
-        layout = self.formats.get(keys) or self.formats.setdefault(keys, _layout(keys.split(":")))
-        code = self._chromosomes.setdefault(chrom, len(self._chromosomes))
-        for sample, column in enumerate(self._columns):
-            depths, reverse = _depths(record[column].split(":"), layout, alleles)
-            if not depths:
-                self.left_out[MISSING] += 1
-                continue
-            for offset, genome, bases in sites:
-                row = [sample, code, int(pos) + offset, genome, 0, 0, 0, 0, 0, 0, 0, 0]
+        fields = self.formats.get(keys) or self.formats.setdefault(keys, Format(keys))
+        alleles = fields.alleles(listed)
+        samples = [fields.depths(record[column], alleles) for column in self._columns]
+        self.left_out[MISSING] += samples.count(([], []))
+        place = self._chromosomes.setdefault(chrom, len(self._chromosomes)), int(pos)
+        if place != self._place or not all(_same_start(alleles[0], other[0]) for other, _ in self._waiting):
+            self.flush()
+        self._place = place
+        self._waiting.append((alleles, samples))
+
+    def flush(self) -> None:
+        """Turn the records of one position into rows."""
+        if not self._waiting:
+            return
+        alleles, samples = _joined(self._waiting) if len(self._waiting) > 1 else self._waiting[0]
+        self._waiting = []
+        (code, pos), sites = self._place, _sites(alleles)
+        for sample, (depths, reverse) in enumerate(samples):
+            for offset, genome, bases in sites if depths else ():
+                row = [sample, code, pos + offset, genome, 0, 0, 0, 0, 0, 0, 0, 0]
                 for allele, base in bases:
                     row[4 + base] += depths[allele]
                     if reverse:
@@ -165,7 +176,7 @@ class _Records:
 
     def frame(self, samples: Sequence[str]) -> pd.DataFrame:
         rows = pd.DataFrame(np.frombuffer(self.rows, dtype=np.int64).reshape(-1, self.WIDTH), copy=False)
-        # Splitting a multi-allelic record repeats its reference depth, so adding up would double it.
+        # Records that overlap count the same reads, so adding up would double them.
         if rows.duplicated([0, 1, 2, 3]).any():
             rows = rows.groupby([0, 1, 2, 3], as_index=False, sort=False).max()
         sample, chrom, pos, ref, *reads = rows.to_numpy().T
@@ -181,58 +192,57 @@ class _Records:
 
 
 @lru_cache(maxsize=4096)
-def _sites(ref: str, alt: str) -> tuple[tuple[_Site, ...], int, int]:
-    """A record's single-base sites, its number of alleles, and how many of them are not substitutions."""
-    alleles = [ref.upper(), *(() if alt == "." else alt.upper().split(","))]
-    real = {number: allele for number, allele in enumerate(alleles) if allele not in _NOT_ALLELES}
-    plain = {n: allele for n, allele in real.items() if len(allele) == len(ref) and set(allele) <= set(BASES)}
-    if 0 not in plain:
-        return (), len(alleles), len(real.keys() - {0})
+def _alleles(ref: str, alt: str) -> tuple[tuple[str, ...], int]:
+    """A record's alleles, and how many of the alternatives are not substitutions."""
+    alleles = (ref.upper(), *(() if alt == "." else alt.upper().split(",")))
+    plain = _plain(alleles).values()
+    return alleles, sum(allele not in plain and allele not in _NOT_ALLELES for allele in alleles[1:])
+
+
+def _plain(alleles: tuple[str, ...]) -> dict[int, str]:
+    """By number, the reference and its substitutions; nothing if the reference is not all bases."""
+    plain = {
+        n: one for n, one in enumerate(alleles) if len(one) == len(alleles[0]) and set(one) <= set(BASES)
+    }
+    return plain if 0 in plain else {}
+
+
+@lru_cache(maxsize=4096)
+def _sites(alleles: tuple[str, ...]) -> tuple[_Site, ...]:
+    """A record's single-base sites."""
+    if not (plain := _plain(alleles)):
+        return ()
+    offsets = [at for at in range(len(alleles[0])) if len({allele[at] for allele in plain.values()}) > 1]
     # A record without alternatives still says that the position was read, and what was seen.
-    offsets = [at for at in range(len(ref)) if len({allele[at] for allele in plain.values()}) > 1]
-    sites = tuple(
+    return tuple(
         (at, _CODE[plain[0][at]], tuple((number, _CODE[allele[at]]) for number, allele in plain.items()))
-        for at in (offsets if len(real) > 1 else [0])
+        for at in ([0] if _NOT_ALLELES.issuperset(alleles[1:]) else offsets)
     )
-    return sites, len(alleles), len(real) - len(plain)
 
 
-def _layout(keys: list[str]) -> list[_Fields]:
-    """Where the total, forward and reverse depths stand among a sample's fields; empty if absent."""
-    for dialect in _DIALECTS:
-        total, forward, reverse = (
-            tuple(map(keys.index, names)) if set(names) <= set(keys) else () for names in dialect
+def _same_start(first: str, second: str) -> bool:
+    return first.startswith(second) or second.startswith(first)
+
+
+def _joined(records: list[_Record]) -> _Record:
+    """The multi-allelic record from which these were split. Each of them repeats the reference's depth."""
+    ref = max((alleles[0] for alleles, _ in records), key=len)
+    numbers = {ref: 0}
+    found: list[dict[int, tuple[int, int]]] = [{} for _ in records[0][1]]
+    unstranded = set()
+    for alleles, samples in records:
+        for own, allele in _plain(alleles).items():
+            number = numbers.setdefault(allele + ref[len(allele) :], len(numbers))
+            for sample, (depths, reverse) in enumerate(samples):
+                if depths:
+                    reads = depths[own], reverse[own] if reverse else 0
+                    found[sample][number] = max(reads, found[sample].get(number, reads))
+                    if not reverse:
+                        unstranded.add(sample)
+    joined = []
+    for sample, known in enumerate(found):
+        pairs = [known.get(number, (0, 0)) for number in numbers.values()] if known else []
+        joined.append(
+            ([depth for depth, _ in pairs], [part for _, part in pairs if sample not in unstranded])
         )
-        if total or (forward and reverse):
-            return [total, forward, reverse]
-    return [(), (), ()]
-
-
-def _depths(values: list[str], layout: list[_Fields], alleles: int) -> tuple[list[int], list[int]]:
-    """Each allele's depth and its reverse part. Either is empty if the record does not give it."""
-    total = _numbers(values, layout[0], alleles)
-    if layout[1] and layout[2]:
-        forward, reverse = _numbers(values, layout[1], alleles), _numbers(values, layout[2], alleles)
-        if forward and reverse and (both := list(map(add, forward, reverse))) == (total or both):
-            return both, reverse
-    return total, []
-
-
-def _numbers(values: list[str], fields: _Fields, alleles: int) -> list[int]:
-    if not fields or max(fields) >= len(values):
-        return []
-    split = len(fields) > 1
-    # VarScan writes an AD of 0 even where there is no alternative allele.
-    text = f"{values[fields[0]]},{values[fields[1]]}" if split and alleles > 1 else values[fields[0]]
-    parts = text.split(",")
-    if "." in parts or not text:
-        return []
-    if len(parts) != alleles:
-        raise ValueError(
-            f"the depths {text!r} are not one for each of the {alleles} alleles. AD must start with the "
-            "reference's depth, unless RD holds that, as in VarScan's dialect."
-        )
-    numbers = [int(part) for part in parts if part.isdecimal()]
-    if len(numbers) < alleles or max(numbers) > MAX_DEPTH:
-        raise ValueError(f"the depths {text!r} are not whole numbers from 0 to {MAX_DEPTH:,}.")
-    return numbers
+    return tuple(numbers), joined
