@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count, product
@@ -41,6 +42,9 @@ class Chapter:
         self.name = name
         self._claims = ledger.of_chapter(name)
         self._figure_numbers = count(1)
+        notices = logging.getLogger("calibayes.simulate")
+        notices.setLevel(logging.INFO)
+        notices.handlers = [logging.StreamHandler()]
         # Jupyter has none of the site's styles.
         _display({"text/html": f"<style>{html.STYLESHEET.read_text(encoding='utf-8')}</style>"}, style=True)
 
