@@ -80,6 +80,7 @@ seed: Seed = 2012  # of the random samples
 # where the constant $A$ depends on $n + c$ and on the loss or level. So its average is a single integral. The truth enters only through $\tau$, the prior's pull.
 
 # %%
+replications = max(replications, 2)  # a standard error needs two
 sizes, omegas = sorted(set(sizes)), sorted(set(omegas))
 priors = errorfn.six_priors(a, b, k, h)
 table = errorfn.tables(priors, sizes, omegas, replications, seed, level=level)
@@ -233,7 +234,7 @@ def judge(number, rows):
     # Entries that are the same in every sample have no Monte Carlo error, only rounding.
     gaps = (
         np.abs(means.simulated - means.exact).to_numpy()
-        / (means.se.fillna(np.inf) + 1e-9 * means.exact).to_numpy()
+        / (means.se + 1e-9 * means.exact).to_numpy()
     )
     pvalues = binomial_pvalues(shares.simulated, shares.exact, replications)
     chapter.confirm(

@@ -18,22 +18,8 @@
 #
 # **Question.** The paper says that the bandwidth matters more than the kernel, and offers two ways to choose it.
 # Is that so, and do the two ways work?
-#
-# **Answer.** It is so. In our example, the worst kernel costs {{ kernel_cost }} more error than the best, while a
-# bandwidth three times too large or too small multiplies the error by at least {{ bandwidth_cost }}.
-# Cross-validation adapts to the curve. The rule of thumb never looks at the responses, so it is only a
-# starting value.
-#
-# ## What the paper says
-#
-# Section 4 says that a wider bandwidth $h$ trades variance for bias, and that $h$ must depend suitably on $n$. It
-# describes leave-one-out cross-validation and Silverman's rule of thumb, whose constants fill its Table 2. These are
-# statements about real smoothers, which [the paper's model is not](model.py). We test them on the smoother of
-# [Nadaraya (1964)](../../book/references/regression.bib#nadaraya1964) and [Watson (1964)](../../book/references/regression.bib#watson1964), which the paper names: $\hat g = Hy$, with
-#
-# $$H_{ij} = \frac{K((t_i - t_j)/h)}{\sum_l K((t_i - t_l)/h)} .$$
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
 from scipy import optimize, special, stats
@@ -44,9 +30,20 @@ from calibayes.papers.salih2021.kernels import KERNELS
 from calibayes.plots import style
 
 chapter = Chapter("regression/bandwidth")
+chapter.reserve_answer()
 
 # %% tags=["parameters"]
-seed: Seed = 2021
+seed: Seed = 2021  # of the data set on which cross-validation is shown
+
+# %% [markdown]
+# ## What the paper says
+#
+# Section 4 says that a wider bandwidth $h$ trades variance for bias, and that $h$ must depend suitably on $n$. It
+# describes leave-one-out cross-validation and Silverman's rule of thumb, whose constants fill its Table 2. These are
+# statements about real smoothers, which [the paper's model is not](model.py). We test them on the smoother of
+# [Nadaraya (1964)](../../book/references/regression.bib#nadaraya1964) and [Watson (1964)](../../book/references/regression.bib#watson1964), which the paper names: $\hat g = Hy$, with
+#
+# $$H_{ij} = \frac{K((t_i - t_j)/h)}{\sum_l K((t_i - t_l)/h)} .$$
 
 # %% [markdown]
 # ## Bias against variance
@@ -74,10 +71,10 @@ parts = {
 error = pd.DataFrame(
     {name: both.sum(axis=1) for name, both in parts.items()}, index=widths
 )
+bias, variance = parts["Gaussian"].T
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2, sharey=True)
-bias, variance = parts["Gaussian"].T
 left.loglog(widths, bias, "--", color=style.RED, label="squared bias")
 left.loglog(widths, variance, ":", color=style.GREEN, label="variance")
 left.loglog(widths, error["Gaussian"], color=style.BLUE, label="their sum")
@@ -96,12 +93,12 @@ chapter.figure(
     "Left: bias rises and variance falls with the width, and their sum is U-shaped. Right: eight U-shaped curves lie on top of each other.",
 )
 
+# %%
 kernel_cost = error.min().max() / error.min().min() - 1
 best = error.to_numpy().argmin(axis=0)  # ten steps of the grid are a factor of three
 bandwidth_cost = min(
     (error.to_numpy()[best + step, range(8)] / error.min()).min() for step in (-10, 10)
 )
-chapter.quote(kernel_cost=f"{kernel_cost:.0%}", bandwidth_cost=f"{bandwidth_cost:.1f}")
 chapter.confirm(
     "regression-bias-variance",
     (np.diff(bias) > 0).all() and (np.diff(variance) < 0).all(),
@@ -138,9 +135,9 @@ limits = pd.DataFrame(
 )
 chapter.table(limits.reset_index(), "The mean squared error at one point.", digits=5)
 
-# %% tags=["hide-input"]
+# %%
 shrinkage = limits.iloc[-1] / limits.iloc[-2]
-chapter.confirm(
+chapter.rederive(
     "regression-bandwidth-conditions",
     shrinkage.iloc[2] < 0.05 and shrinkage.iloc[:2].min() > 0.9,
     f"A hundred times the data leaves {shrinkage.iloc[2]:.0%} of the error when h → 0 and nh → ∞, and at least "
@@ -159,7 +156,8 @@ chapter.confirm(
 
 # %%
 y = np.sin(2 * t) + np.random.default_rng(seed).normal(0, noise, t.size)
-hat = kernels.smoother(t, t, 0.2)
+hat = stats.norm.pdf(t[:, None], t, 0.2)
+hat /= hat.sum(axis=1, keepdims=True)
 by_formula = np.mean(((y - hat @ y) / (1 - np.diag(hat))) ** 2)
 left_out = [
     kernels.smoother(np.delete(t, i), t[i], 0.2)[0] @ np.delete(y, i)
@@ -174,12 +172,14 @@ chosen = {
     "rule of thumb": kernels.rule_of_thumb(t),
 }
 
-# %% tags=["hide-input"]
-chapter.confirm(
+# %%
+chapter.rederive(
     "regression-cross-validation",
     cv_error < 1e-12,
     f"The score agrees with the one-fit formula and with {t.size} separate fits to {cv_error:.0e}.",
 )
+
+# %% tags=["hide-input"]
 fig, ax = style.subplots()
 ax.plot(t, y, ".", color=style.GREY)
 ax.plot(t, np.sin(2 * t), ":", color=style.INK, label="truth")
@@ -190,8 +190,8 @@ for (name, bandwidth), dashes in zip(chosen.items(), ["-", "--"], strict=True):
         dashes,
         label=f"{name}, h = {bandwidth:.2f}",
     )
-ax.set(xlabel="t", ylabel="Response", ylim=(-2.3, 3.4))
-ax.legend(loc="upper center", ncols=2)
+ax.set(xlabel="t", ylabel="Response", ylim=(-2.6, 2.6))
+fig.legend(loc="outside upper center", ncols=2)
 chapter.figure(
     fig,
     "One data set, smoothed at both bandwidths. The rule of thumb would choose the same h for any curve, and flattens this one.",
@@ -262,11 +262,11 @@ lower_moments = max(
 # %% [markdown]
 # ## Verdict
 #
-# The section is right. The rule of thumb is derived for estimating the density of $t$, though, and the paper uses
+# The section's prose holds. The rule of thumb is derived for estimating the density of $t$, though, and the paper uses
 # it for regression. The [working model](working_model.py) learns the smoothness from the responses.
 
-# %% tags=["hide-input"]
-chapter.confirm(
+# %%
+chapter.rederive(
     "regression-rule-of-thumb",
     thumb_error < 1e-4,
     f"The rule is within {thumb_error:.0e} of the numerical minimum of the AMISE for a normal density, for {len(raised)} kernels.",
@@ -280,4 +280,11 @@ chapter.confirm(
 chapter.unverifiable(
     "regression-table-2",
     "The entries of Table 2 are missing from our copy. We rebuild it for eight kernels and three orders.",
+)
+
+# %% tags=["remove-input"]
+chapter.answer(
+    f"It is so. In our example, the worst kernel costs {kernel_cost:.0%} more error than the best, while a bandwidth three "
+    f"times too large or too small multiplies the error by at least {bandwidth_cost:.1f}. Cross-validation adapts to the "
+    "curve. The rule of thumb never looks at the responses, so it is only a starting value."
 )

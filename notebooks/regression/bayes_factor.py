@@ -14,23 +14,11 @@
 # ---
 
 # %% [markdown]
-# # A Bayes factor that depends on the units
+# # A Bayes factor with an arbitrary constant
 #
 # **Question.** Can the paper's Bayes factor be read on Jeffreys' scale of evidence?
-#
-# **Answer.** No. Its algebra is right, but it contains an arbitrary constant, and so it changes with the units of
-# the responses. One data set gives {{ in_metres }} if they are in metres and {{ in_centimetres }} if they are in
-# centimetres: very strong evidence for the hypothesis, and decisive evidence against it.
-#
-# ## What the paper says
-#
-# Section 6 defines the Bayes factor as the ratio of the posterior probabilities of two hypotheses, and works out a
-# numerator and a denominator. The hypotheses are lost from our copy. But the numerator integrates over $\Sigma$ and
-# $Z$, and the denominator over $\theta$ too, so we read them as
-#
-# $$H_0\colon \theta = \theta_0 \quad\text{against}\quad H_1\colon \theta \text{ is free}.$$
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import sympy
 from scipy import stats
@@ -41,6 +29,16 @@ from calibayes.papers.salih2021.paper_study import LAWS, integrate_sigma, small_
 from calibayes.plots import style
 
 chapter = Chapter("regression/bayes_factor")
+chapter.reserve_answer()
+
+# %% [markdown]
+# ## What the paper says
+#
+# Section 6 defines the Bayes factor as the ratio of the posterior probabilities of two hypotheses, and works out a
+# numerator and a denominator. The hypotheses are lost from our copy. But the numerator integrates over $\Sigma$ and
+# $Z$, and the denominator over $\theta$ too, so we read them as
+#
+# $$H_0\colon \theta = \theta_0 \quad\text{against}\quad H_1\colon \theta \text{ is free}.$$
 
 # %% [markdown]
 # ## The definition
@@ -55,11 +53,12 @@ null_probability = prior * null / (prior * null + (1 - prior) * free)
 excess = sympy.cancel(null_probability / (1 - null_probability) / (null / free))
 equal_at = sympy.solve(excess - 1, prior)
 
-# %% tags=["hide-input"]
-chapter.correct(
+# %%
+chapter.erratum(
     "regression-bayes-factor-definition",
     equal_at == [sympy.Rational(1, 2)],
-    f"The ratio of posterior probabilities is the Bayes factor times the prior odds. They are equal only if the null has prior probability {equal_at[0]}.",
+    f"The ratio of posterior probabilities is the Bayes factor times the prior odds. They are equal only if the null has prior probability {equal_at[0]}. "
+    "The paper goes on to compute the ratio of the evidences, so no result depends on the slip.",
 )
 
 # %% [markdown]
@@ -110,18 +109,18 @@ matrix_t = stats.matrix_t(
 )
 ratio_error = abs(posterior.log_bayes_factor(theta_0) - matrix_t.logpdf(theta_0))
 
-# %% tags=["hide-input"]
-chapter.confirm(
+# %%
+chapter.rederive(
     "regression-bayes-factor-numerator",
     numerator_error < 1e-5,
     f"Its logarithm matches direct integration of the Bessel likelihood to {numerator_error:.0e}, under four laws of Z.",
 )
-chapter.confirm(
+chapter.rederive(
     "regression-bayes-factor-denominator",
     denominator_error < 1e-5,
     f"Its logarithm matches direct integration over θ and Σ to {denominator_error:.0e}, under four laws of Z, with the flat prior's height set to 1.",
 )
-chapter.confirm(
+chapter.rederive(
     "regression-bayes-factor-formula",
     ratio_error < 1e-9,
     f"The ratio equals SciPy's matrix-t density at θ₀, to {ratio_error:.0e} on the log scale. It is free of ν, ψ and λ.",
@@ -164,21 +163,63 @@ chapter.figure(
 )
 
 # %% [markdown]
+# ## On the other reading of the prior
+#
+# That evidence from units depends on our reconstruction. Suppose instead that each hypothesis has its own Jeffreys
+# prior, so that under $H_1$ it is [the joint one](posterior.py), $c\,|\Sigma|^{-(q+k+1)/2}$. The same integrals then give
+#
+# $$\mathrm{BF}_{01} = \frac{\bigl(|S|/|S_0|\bigr)^{n/2}}{c\,(2\pi)^{qk/2}\,|G|^{k/2}\,E[Z^{qk/2}]} ,$$
+#
+# which is free of the responses' units. But $c$ is still there, and an improper prior is the same prior whatever $c$ is.
+# We check the formula by brute force in two units. The evidence under $H_1$ is the integral over $\Sigma$ at
+# $\hat\theta$, divided by the posterior density there.
+
+# %%
+law, n, (q, k) = LAWS["general"], len(design), theta_0.shape
+
+
+def joint_factor(unit):
+    fit = paper.fit(design, unit * responses)
+    peak = stats.matrix_t.logpdf(
+        fit.theta, fit.theta, fit.spread, fit.scatter, df=n - k + 1
+    )
+    free = integrate_sigma(unit * responses - design @ fit.theta, law, (q + k + 1) / 2)
+    return integrate_sigma(unit * (responses - design @ theta_0), law) - (free - peak)
+
+
+away = responses - design @ theta_0
+log_s, log_s0, log_g = (
+    np.linalg.slogdet(matrix).logabsdet
+    for matrix in (posterior.scatter, away.T @ away, posterior.spread)
+)
+constant = (2 * np.pi) ** (q * k / 2) * law.moment(q * k / 2)
+by_formula = n / 2 * (log_s - log_s0) - k / 2 * log_g - np.log(constant)
+joint_error = max(abs(joint_factor(unit) - by_formula) for unit in (1, 100))
+
+# %% [markdown]
 # ## Verdict
 #
-# The integrals are right, but their ratio cannot be compared with the thresholds of [Jeffreys (1961)](../../book/references/regression.bib#jeffreys1961), or with 1.
-# This does not rest on our reading of the hypotheses: it follows whenever a flat prior is integrated out of one side
-# only. The cure is a proper prior, scaled by $\Sigma$, on the coefficients under test. The
-# [working model](working_model.py) has one.
+# The integrals can be done as the prose describes. But on either reading their ratio holds an arbitrary constant, so
+# it cannot be compared with the thresholds of [Jeffreys (1961)](../../book/references/regression.bib#jeffreys1961), or
+# with 1. That follows whenever an improper prior is integrated out of one side only. The cure is a proper prior, scaled
+# by $\Sigma$, on the coefficients under test. The [working model](working_model.py) has one.
 
-# %% tags=["hide-input"]
+# %%
 metres, centimetres = 10 ** log10_factor(1), 10 ** log10_factor(100)
-chapter.quote(
-    in_metres=f"{metres:,.0f}", in_centimetres=f"1 in {1e-9 / centimetres:.0f} billion"
-)
 chapter.refute(
     "regression-jeffreys-scale",
-    np.isclose(slope, -theta_0.size) and metres > 10 and centimetres < 0.01,
-    f"Multiplying the responses by a multiplies the factor by a to the power {slope:.0f}. One data set gives "
-    f"{metres:,.0f} in metres and {centimetres:.0e} in centimetres.",
+    np.isclose(slope, -q * k)
+    and metres > 10
+    and centimetres < 0.01
+    and joint_error < 1e-4,
+    "The factor is divided by the height of an improper prior, which is arbitrary. On our reading of that prior, one data "
+    f"set gives {metres:,.0f} in metres and {centimetres:.0e} in centimetres. On the other reading the units cancel, "
+    f"to {joint_error:.0e}, but the arbitrary height remains.",
+)
+
+# %% tags=["remove-input"]
+chapter.answer(
+    "No. It is divided by the height of an improper prior, which can be any number. On our reading of that prior, "
+    f"a change of unit shows it: one data set gives {metres:,.0f} if the responses are in metres, and 1 in "
+    f"{1e-9 / centimetres:.0f} billion if they are in centimetres."
 )

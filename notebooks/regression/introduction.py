@@ -23,11 +23,29 @@
 #
 # **Question.** [Salih and Aboudi (2021)](../../book/references/regression.bib#salih2021) replace the normal errors of a multivariate regression with a
 # *matrix-variate Bessel* law, to cope with heavy tails. Does a data set drawn from that law have heavy tails?
-#
-# **Answer.** No. One error, followed across many data sets, has heavy tails: its kurtosis here is
-# {{ across }}, against 3 for a normal law. But within any one data set the errors are exactly normal, with a
-# variance that happened to be drawn at random. An analyst has only one data set.
-#
+
+# %% tags=["remove-input"]
+import numpy as np
+from scipy import stats
+
+from calibayes import simulate
+from calibayes.book import Annotated, Chapter, Count, Field, Seed
+from calibayes.papers.salih2021 import paper
+from calibayes.plots import style
+from calibayes.regression.bessel import GIG
+
+chapter = Chapter("regression/introduction")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+Rows = Annotated[int, Field(ge=5, le=10_000)]
+
+# %% tags=["parameters"]
+replications: Count = 40_000  # data sets drawn
+seed: Seed = 2021  # of the random data sets
+rows: Rows = 100  # in a data set
+
+# %% [markdown]
 # > **What is reconstructed.** Our copy of the paper has its prose, but none of its equations, table entries or figure, and we could not
 # > consult the two papers that it builds on ([Thabane and Drekic, 2003](../../book/references/regression.bib#thabane2003); [Thabane and Haq, 2004](../../book/references/regression.bib#thabane2004)). **Every formula in this part is
 # > our own derivation, and no published number can be checked.**
@@ -35,9 +53,9 @@
 # > The prose fixes the dimensions, the mixture of a normal with a generalised inverse Gaussian law, a
 # > noninformative prior, the matrix-t results and the size of the simulation. We inferred the letters of the
 # > mixing law, the exponent of the prior, the entries of the kernel matrix, the list of kernels and the
-# > hypotheses tested. So *confirmed* means that what the prose says is true of the formula we derived. It
-# > cannot vouch for the printed one. Equation numbers that the prose does not cite are inferred from their
-# > neighbours.
+# > hypotheses tested. So a lost formula has the verdict *rederived*: ours does what the prose says, and we cannot
+# > vouch for the printed one. Any other verdict that needs one of these inferences is marked as resting on our
+# > reconstruction. Equation numbers that the prose does not cite are inferred from their neighbours.
 #
 # ## What the paper says
 #
@@ -61,23 +79,6 @@
 # \frac{E[e_i^4]}{E[e_i^2]^2} = 3\,\frac{E[Z^2]}{E[Z]^2} .
 # $$
 
-# %% tags=["remove-cell"]
-import numpy as np
-from scipy import stats
-
-from calibayes import simulate
-from calibayes.book import Annotated, Chapter, Count, Field, Seed
-from calibayes.papers.salih2021 import paper
-from calibayes.plots import style
-from calibayes.regression.bessel import GIG
-
-chapter = Chapter("regression/introduction")
-
-# %% tags=["parameters"]
-replications: Count = 40_000
-seed: Seed = 2021
-rows: Annotated[int, Field(ge=5, le=10_000)] = 100
-
 # %% [markdown]
 # Here $Z$ is inverse Gaussian with mean and variance one, which the next chapter writes as
 # $\mathrm{GIG}(-\tfrac12, 1, 1)$. We take the expectations by summing the library's density for two errors over a
@@ -99,8 +100,7 @@ covariance = np.sum(mass * first * second)
 square_covariance = np.sum(mass * first**2 * second**2) - variance**2
 across = np.sum(mass * first**4) / variance**2
 
-# %% tags=["hide-input"]
-chapter.quote(across=f"{across:.1f}")
+# %%
 chapter.confirm(
     "regression-dependent-errors",
     abs(covariance) < 1e-9
@@ -135,6 +135,7 @@ def trial(shared, count, generator):
     return {"kurtosis": np.mean(squares**2, axis=1) / np.mean(squares, axis=1) ** 2}
 
 
+replications = max(replications, 2)  # a standard error needs two
 (one_z,) = simulate.summarize(trial, [True], replications, seed)
 (own_z,) = simulate.summarize(trial, [False], max(replications // 20, 2), seed)
 
@@ -165,16 +166,24 @@ chapter.figure(
 # %% [markdown]
 # ## Verdict
 #
-# The law does describe errors that are dependent but uncorrelated. It does not describe a data set in which a
+# The law does describe errors that are dependent but uncorrelated, and each has heavy tails, as the paper says. It
+# suits a study in which the size of the noise differs from one data set to the next. It does not describe a data set in which a
 # few observations lie far from the rest. That needs one $Z$ for each row, which is the
 # [working model](working_model.py) at the end of this part.
 
-# %% tags=["hide-input"]
+# %%
 normal_mean, within = 3 * rows / (rows + 2), one_z["kurtosis"]
-chapter.refute(
+chapter.correct(
     "regression-suits-heavy-tails",
     abs(within.mean - normal_mean) < simulate.tolerance() * within.se,
-    f"Within a data set of {rows} rows the mean sample kurtosis is {within.mean:.3f} (standard error "
+    f"It holds across data sets, but not within one. In a data set of {rows} rows the mean sample kurtosis is {within.mean:.3f} (standard error "
     f"{within.se:.3f}); normal errors give {normal_mean:.3f}. One Z for each row gives {own_z['kurtosis'].mean:.2f}.",
     decidable=replications >= 2000,
+)
+
+# %% tags=["remove-input"]
+chapter.answer(
+    f"No. One error, followed across many data sets, has heavy tails: its kurtosis here is {across:.1f}, against 3 for a "
+    "normal law. But within any one data set the errors are exactly normal, with a variance that happened to be drawn "
+    "at random. An analyst has only one data set."
 )

@@ -18,10 +18,20 @@
 #
 # **Question.** The paper lists some kernel functions, and says that one kind minimises error and another
 # minimises variance. Which are they, and by how much do they win?
-#
-# **Answer.** The Epanechnikov kernel has the least error, and the uniform kernel the least variance on a given
-# window. The margin is slight: the worst of the eight is {{ worst }} as efficient as the best.
-#
+
+# %% tags=["remove-input"]
+import numpy as np
+import pandas as pd
+from scipy import integrate, optimize
+
+from calibayes.book import Chapter
+from calibayes.papers.salih2021.kernels import KERNELS
+from calibayes.plots import style
+
+chapter = Chapter("regression/kernels")
+chapter.reserve_answer()
+
+# %% [markdown]
 # ## What the paper says
 #
 # Section 3 defines a kernel as a real, symmetric, continuous function that integrates to one, and its Table 1
@@ -38,17 +48,6 @@
 # At the best $h$ the asymptotic mean integrated squared error (AMISE) is proportional to
 # $(R\sqrt{\kappa_2}/n)^{4/5}$. So two kernels do equally well when their sample sizes are in the ratio of their
 # $R\sqrt{\kappa_2}$, and that ratio is called the *efficiency* ([Silverman, 1986](../../book/references/regression.bib#silverman1986)).
-
-# %% tags=["remove-cell"]
-import numpy as np
-import pandas as pd
-from scipy import integrate, optimize
-
-from calibayes.book import Chapter
-from calibayes.papers.salih2021.kernels import KERNELS
-from calibayes.plots import style
-
-chapter = Chapter("regression/kernels")
 
 # %% tags=["hide-input"]
 formulas = {
@@ -82,8 +81,8 @@ u = np.linspace(-2.5, 2.5, 1001)
 for index, (name, kernel) in enumerate(KERNELS.items()):
     axes.flat[index // 2].plot(u, kernel(u), ["-", "--"][index % 2], label=name)
 for ax in axes.flat:
-    ax.legend(loc="upper left", ncols=2, handlelength=1.4, columnspacing=1)
-    ax.set(xlabel="u", ylabel="K(u)", ylim=(0, 1.5))
+    ax.legend(loc="upper left", handlelength=1.4, borderaxespad=0)
+    ax.set(xlabel="u", ylabel="K(u)", ylim=(0, 1.7))
     ax.label_outer()
 chapter.figure(
     fig,
@@ -144,11 +143,10 @@ parabola_gap = np.abs(heights - KERNELS["Epanechnikov"](u)).max()
 # %% [markdown]
 # ## Verdict
 #
-# The section is right. The choice among these kernels hardly matters, unlike that of the
+# The section's prose holds. The choice among these kernels hardly matters, unlike that of the
 # [bandwidth](bandwidth.py).
 
-# %% tags=["hide-input"]
-chapter.quote(worst=f"{table.efficiency.min():.0%}")
+# %%
 chapter.confirm(
     "regression-kernel-definition",
     error < 1e-9,
@@ -164,4 +162,10 @@ chapter.confirm(
 chapter.unverifiable(
     "regression-table-1",
     "The entries of Table 1 are missing from our copy. We rebuild it with eight standard kernels.",
+)
+
+# %% tags=["remove-input"]
+chapter.answer(
+    "The Epanechnikov kernel has the least error, and the uniform kernel the least variance on a given window. The "
+    f"margin is slight: the worst of the eight is {table.efficiency.min():.0%} as efficient as the best."
 )

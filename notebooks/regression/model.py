@@ -23,11 +23,28 @@
 #
 # **Question.** What is the matrix-variate Bessel law, and is the paper's regression partly nonparametric, as
 # its name says?
-#
-# **Answer.** The law is a normal matrix times one random scale, and its density has a closed form that we
-# confirm for up to {{ entries }} entries. The regression is an ordinary linear one. Its "nonparametric" term is
-# one fixed column for each covariate, which explains {{ sine_share }} of a noise-free sine curve.
-#
+
+# %% tags=["remove-input"]
+import mpmath
+import numpy as np
+import pandas as pd
+from scipy import integrate, special, stats
+
+from calibayes import simulate
+from calibayes.book import Chapter, Count, Seed
+from calibayes.papers.salih2021 import kernels, paper, smoothers
+from calibayes.papers.salih2021.paper_study import LAWS, small_example
+from calibayes.plots import style
+from calibayes.regression.bessel import GIG, log_bessel_k, log_gig_integral
+
+chapter = Chapter("regression/model")
+chapter.reserve_answer()
+
+# %% tags=["parameters"]
+replications: Count = 20_000  # draws in the test of the sampler
+seed: Seed = 2021  # of those draws
+
+# %% [markdown]
 # ## What the paper says
 #
 # Section 2 has $n$ rows of $k$ responses, $p$ linear covariates and $s$ smooth ones:
@@ -38,25 +55,6 @@
 # $C = [X\ W]$ has $q = p + 1 + s$ columns. Given a scalar $Z$, the rows of $E$ are independent
 # $N(0, Z\Sigma)$, and $Z$ has a generalised inverse Gaussian (GIG) law ([Barndorff-Nielsen, 1977](../../book/references/regression.bib#barndorff1977)). The formulas below
 # are [our reconstruction](introduction.py).
-
-# %% tags=["remove-cell"]
-import mpmath
-import numpy as np
-import pandas as pd
-from scipy import integrate, special, stats
-
-from calibayes import simulate
-from calibayes.book import Chapter, Count, Seed
-from calibayes.papers.salih2021 import kernels, paper
-from calibayes.papers.salih2021.paper_study import LAWS, small_example
-from calibayes.plots import style
-from calibayes.regression.bessel import GIG, log_bessel_k, log_gig_integral
-
-chapter = Chapter("regression/model")
-
-# %% tags=["parameters"]
-replications: Count = 20_000
-seed: Seed = 2021
 
 # %% [markdown]
 # ## The mixing law
@@ -95,8 +93,8 @@ growth = min(
     summed(*triple, limit=120) - summed(*triple, limit=30) for triple in outside
 )
 
-# %% tags=["hide-input"]
-chapter.confirm(
+# %%
+chapter.rederive(
     "regression-bessel-function",
     k_error < 1e-10
     and np.isclose(
@@ -104,7 +102,7 @@ chapter.confirm(
     ),
     f"ln K matches its integral to a relative {k_error:.0e}, for orders up to {orders[-1][0]:,}.",
 )
-chapter.confirm(
+chapter.rederive(
     "regression-gig-law",
     gig_error < 1e-9
     and growth > 1
@@ -165,15 +163,14 @@ given_z = [
 by_scipy = np.log(integrate.trapezoid(given_z * mixing.pdf(z) * z, np.log(z)))
 by_formula = paper.log_density(responses - design @ theta, sigma, law)
 
-# %% tags=["hide-input"]
-chapter.quote(entries=f"{samples[-1].size:,}")
-chapter.confirm(
+# %%
+chapter.rederive(
     "regression-bessel-density",
     density_error < 1e-10,
     f"The log density matches the numerical mixture to a relative {density_error:.0e}, under four laws of Z "
     f"and for up to {samples[-1].size:,} entries.",
 )
-chapter.confirm(
+chapter.rederive(
     "regression-response-density",
     abs(by_formula - by_scipy) < 1e-8,
     f"In one example ln f(Y − Cθ) is {by_formula:.8f}. SciPy's matrix normal law, mixed over its GIG law, gives {by_scipy:.8f}.",
@@ -204,12 +201,14 @@ gaps = [
     paper.log_density([[0.7]], [[1.0]], GIG(1, 0, 1)) - stats.laplace.logpdf(0.7),
 ]
 
-# %% tags=["hide-input"]
+# %%
 chapter.confirm(
     "regression-special-cases",
     np.abs(gaps).max() < 1e-9,
     f"The log density matches SciPy's t, normal (as a limit), normal inverse Gaussian and Laplace laws to {np.abs(gaps).max():.0e}.",
 )
+
+# %% tags=["hide-input"]
 fig, ax = style.subplots()
 values = np.linspace(0, 6, 200)
 for (name, each), dashes in zip(LAWS.items(), ["-", "--", "-.", ":"], strict=True):
@@ -229,7 +228,7 @@ chapter.figure(
 # %% [markdown]
 # ## The sampler
 #
-# The paper's section 8.1 draws $E = \sqrt Z\, N L^\top$, where $N$ is a standard normal matrix and
+# As we read it, section 8.1 draws $E = \sqrt Z\, N L^\top$, where $N$ is a standard normal matrix and
 # $LL^\top = \Sigma$. Its recipe does not say whether $Z$ is drawn once, or once for each row. We can tell which
 # agrees with the density. For any other density $g$, the ratio $r = g(E)/(f(E) + g(E))$ has the same mean under
 # $f$ as $1 - r$ has under $g$. We take $g$ to be normal, and the ratio is bounded, so the test is sharp.
@@ -250,6 +249,7 @@ def trial(source, count, generator):
     return {"overlap": 1 - ratio if source == "normal" else ratio}
 
 
+replications = max(replications, 2)  # a standard error needs two
 sources = ["normal", "one Z", "one Z for each row"]
 target, once, by_row = (
     cell["overlap"] for cell in simulate.summarize(trial, sources, replications, seed)
@@ -261,94 +261,160 @@ overlaps = [
     for name, tally in zip(sources, [target, once, by_row], strict=True)
 ]
 chapter.table(
-    pd.DataFrame(overlaps, columns=["errors", "overlap", "se"]),
-    "The first row is the target. A sampler of the paper's density must match it.",
+    pd.DataFrame(overlaps, columns=["errors", "overlap", "overlap_se"]),
+    "The first row is the target. A sampler of the density above must match it.",
     name="regression-sampler",
 )
+
+# %%
 strays = [
     abs(tally.mean - target.mean) / np.hypot(tally.se, target.se)
     for tally in (once, by_row)
 ]
-chapter.confirm(
+chapter.rederive(
     "regression-sampler",
     strays[0] < simulate.tolerance() < strays[1],
     f"With one Z the draws lie {strays[0]:.1f} standard errors from the density's target. With one Z for each "
-    f"row they lie {strays[1]:.0f} away, so only the first reading fits the theory.",
+    f"row they lie {strays[1]:.0f} away.",
     decidable=replications >= 5000,
 )
+
+# %% [markdown]
+# ## Other weights
+#
+# Section 2 names the smoothers of Nadaraya and Watson and of Gasser and Müller, and says that $W$ can also hold spline,
+# wavelet or nearest-neighbour weights. Each estimates a curve at a point $a$ by $\sum_i w_i(a)\, y_i$.
+#
+# | weights | $w_i(a)$ |
+# |---|---|
+# | Nadaraya–Watson | $K((a - t_i)/h)$, scaled to sum to one |
+# | Gasser–Müller | the area of the kernel over the stretch of the line that is nearest to $t_i$ |
+# | nearest neighbours | equal on a fixed number of rows nearest to $a$ |
+# | wavelet | those of least squares on the first few levels of Haar wavelets |
+# | spline | those of least squares on a cubic spline |
+#
+# We take 200 evenly spread normal quantiles of $t$, and check each set of weights against its definition.
+
+# %%
+t = stats.norm.ppf((np.arange(200) + 0.5) / 200)
+h, knots = kernels.rule_of_thumb(t), np.linspace(-2, 2, 9)
+weights = {
+    "Nadaraya–Watson": lambda at: kernels.smoother(t, at, h),
+    "Gasser–Müller": lambda at: smoothers.gasser_muller(t, at, h),
+    "nearest neighbours": lambda at: smoothers.nearest_neighbours(t, at, 30),
+    "wavelet": lambda at: smoothers.wavelet(t, at, level=4),
+    "spline": lambda at: smoothers.spline(t, at, knots),
+}
+
+# %%
+row = 130
+bump = stats.norm(t[row], h)
+stretches = np.r_[-np.inf, (t[1:] + t[:-1]) / 2, np.inf]
+place = np.minimum((t - t[0]) / np.ptp(t), 0.999)
+haar = [
+    (np.floor(place * 2**j) == i) * (-1) ** np.floor(place * 2 ** (j + 1))
+    for j in range(4)
+    for i in range(2**j)
+]
+cubics = [t, t**2, t**3, *np.maximum(t - knots[:, None], 0) ** 3]
+bases = [np.column_stack([np.ones(200), *basis]) for basis in (haar, cubics)]
+definitions = [
+    bump.pdf(t) / bump.pdf(t).sum(),
+    np.diff(bump.cdf(stretches)),
+    (stats.rankdata(np.abs(t - t[row])) <= 30) / 30,
+    *(basis[row] @ np.linalg.pinv(basis) for basis in bases),
+]
+found = np.vstack([weigh(t[[row]]) for weigh in weights.values()])
+gap = np.abs(found - definitions).max()
 
 # %% [markdown]
 # ## Is the kernel term nonparametric?
 #
 # A nonparametric term can approach any smooth curve as the data grow. The paper's $W$ has one column for each
-# smooth covariate and its $\gamma$ one row, whatever $n$ is. That much is in the prose, and it settles the
-# matter: a fixed set of columns spans only a few curves.
+# smooth covariate and its $\gamma$ one row, whatever $n$ is. That much is in the prose, and it settles the matter
+# whatever the entries of $W$ are. Take $J$ curves that are uncorrelated with each other at the observed $t$. The shares of
+# them that $s$ fixed columns explain add up to at most $s$, by Bessel's inequality. So one column explains at most a
+# tenth of ten waves, on average, however many rows there are.
 #
-# How badly it fails depends on the entries of $W$, which we read as $K(t_{ij}/h)/h$: one bump, centred on zero,
-# that narrows as $n$ grows. We fit two curves with no noise at all, at evenly spread normal quantiles of $t$, and
-# compare a real [kernel smoother](bandwidth.py) with the same bandwidth.
+# Which curves it does catch depends on the entries. We read them as $K(t_{ij}/h)/h$: the weights at $a = 0$, which form
+# one bump. That suits an even curve such as $\cos 2t$, and cannot fit an odd one. With the weights at many points as
+# columns, the same regression does follow a curve.
 
 # %%
-curves = {"sin 2t": lambda t: np.sin(2 * t), "t²": lambda t: t**2}
+waves = np.cos(np.pi * np.outer(np.arange(200) + 0.5, np.arange(1, 11)) / 200)
+curves = np.column_stack([np.cos(2 * t), np.sin(2 * t), waves])
 
 
-def fits(curve, rows):
-    t = stats.norm.ppf((np.arange(rows) + 0.5) / rows)
-    y, design = (
-        curves[curve](t),
-        np.column_stack([np.ones(rows), paper.kernel_weights(t[:, None])]),
-    )
-    smooth = kernels.smoother(t, t, kernels.rule_of_thumb(t)) @ y
-    return t, y, paper.fit(design, y[:, None]).predict(design)[:, 0], smooth
+def fitted(columns):
+    design = np.column_stack([np.ones(200), columns])
+    return design @ np.linalg.lstsq(design, curves)[0]
 
 
-explained = pd.DataFrame(
-    [
-        (curve, rows, *(1 - np.var(y - fitted) / np.var(y) for fitted in both))
-        for curve in curves
-        for rows in (100, 1000)
-        for _, y, *both in [fits(curve, rows)]
-    ],
-    columns=["curve", "rows", "paper", "smoother"],
-).round(6)
-chapter.table(
-    explained,
-    "The share of each noise-free curve's variance that is explained.",
-    digits=3,
-)
+def explained(centres):
+    residuals = [curves - fitted(weigh(centres).T) for weigh in weights.values()]
+    shares = 1 - np.var(residuals, axis=1) / curves.var(axis=0)
+    return np.column_stack([shares[:, :2], shares[:, 2:].mean(axis=1)])
+
+
+centres = np.linspace(-2.6, 2.6, 24)
+one, many = explained(np.zeros(1)), explained(centres)
 
 # %% tags=["hide-input"]
-fig, axes = style.subplots(1, 2)
-for ax, curve in zip(axes, curves, strict=True):
-    t, y, by_paper, by_smoother = fits(curve, 100)
-    ax.plot(t, y, color=style.GREY, linewidth=4, alpha=0.5, label="truth")
-    ax.plot(t, by_smoother, "--", color=style.BLUE, label="smoother")
-    ax.plot(t, by_paper, color=style.RED, label="paper's term")
-    ax.set(xlabel="t", ylabel=curve)
-axes[1].legend(loc="upper center")
+chapter.table(
+    pd.DataFrame(
+        np.abs(np.hstack([one, many])).round(2),
+        pd.Index(weights, name="weights"),
+        pd.MultiIndex.from_product(
+            [["one column", "24 columns"], ["cos 2t", "sin 2t", "ten waves"]]
+        ),
+    ),
+    "The share of a noise-free curve's variance that the regression explains.",
+    name="regression-weights",
+)
+fig, axes = style.subplots(1, 2, sharey=True)
+single, several = (
+    fitted(paper.kernel_weights(t[:, None])),
+    fitted(weights["Nadaraya–Watson"](centres).T),
+)
+for index, (ax, name) in enumerate(zip(axes, ["cos 2t", "sin 2t"], strict=True)):
+    ax.plot(t, curves[:, index], color=style.GREY, lw=5, alpha=0.5, label="truth")
+    ax.plot(t, single[:, index], color=style.RED, label="one column")
+    ax.plot(t, several[:, index], "--", color=style.BLUE, label="24 columns")
+    ax.set(xlabel="t", title=name)
+axes[0].set_ylabel("Response")
+fig.legend(handles=axes[0].lines, loc="outside upper center", ncols=3)
 chapter.figure(
     fig,
-    "Fits to 100 noise-free points. The paper's term, as we read it, can only raise or lower one bump.",
-    "A sine and a parabola. The smoother follows both; the paper's fit is flat for the sine, and a plateau with one dip for the parabola.",
+    "Fits to 200 noise-free points. One column of kernel weights can only raise or lower one bump.",
+    "A cosine and a sine. The fit with 24 columns follows both. That with one column follows the middle of the cosine, and is flat for the sine.",
 )
 
 # %% [markdown]
 # ## Verdict
 #
-# The error law is sound, and so is the sampler if it draws one $Z$. The model is linear regression on $q$ known
-# columns. The following chapters treat it as that, and all their results hold for any such $C$.
+# The error law that we rederived does what the prose says, and so does the sampler if it draws one $Z$. Any of the
+# weights can fill $W$. The model is then linear regression on $q$ known columns. The following chapters treat it as
+# that, and all their results hold for any such $C$.
 
-# %% tags=["hide-input"]
-sine, square = (
-    explained[explained.curve == curve].set_index("rows") for curve in curves
+# %%
+chapter.confirm(
+    "regression-other-weights",
+    gap < 1e-9 and many[:, :2].min() > 0.9,
+    f"All five kinds of weights match their definitions, to {gap:.0e}. With 24 columns of any of them the regression "
+    f"explains at least {many[:, :2].min():.0%} of cos 2t and of sin 2t.",
 )
-chapter.quote(sine_share=f"{abs(sine.paper[100]):.0%}")
 chapter.refute(
     "regression-nonparametric-term",
-    sine.paper.max() < 0.05
-    and square.paper[1000] < square.paper[100]
-    and sine.smoother[1000] > 0.95,
-    f"W has s columns at every n. On our reading of its entries it explains {abs(sine.paper[1000]):.0%} of a noise-free sine "
-    f"(a smoother explains {sine.smoother[1000]:.0%}), and its share of a parabola falls from {square.paper[100]:.0%} "
-    f"to {square.paper[1000]:.0%} as n grows from 100 to 1,000.",
+    one[:, 2].max() <= 1 / 10 + 1e-12
+    and np.allclose(paper.kernel_weights(t[:, None])[:, 0], stats.norm.pdf(t, scale=h)),
+    "W has s columns at every n, so whatever its entries it spans only s curves. With one column, no kind of weights "
+    f"explains more than {one[:, 2].max():.0%} of ten waves on average. On our reading of the entries it explains "
+    f"{one[0, 0]:.0%} of cos 2t and {abs(one[0, 1]):.0%} of sin 2t.",
+)
+
+# %% tags=["remove-input"]
+chapter.answer(
+    "The law is a normal matrix times one random scale. Its density has a closed form, which we rederive and check for "
+    f"up to {samples[-1].size:,} entries. The regression is an ordinary linear one: its nonparametric term is one fixed "
+    "column for each covariate, so it fits a curve only if the curve happens to have that column's shape."
 )

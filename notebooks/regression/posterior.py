@@ -22,20 +22,8 @@
 # # The posteriors of θ and Σ
 #
 # **Question.** What do the Bessel errors change in the posterior?
-#
-# **Answer.** For the coefficients, nothing. As the paper says, their posterior is a matrix-t law, centred on least
-# squares, and it is the very posterior that normal errors give. So one outlier moves the slope from {{ clean }} to
-# {{ dragged }} in our example, where a model with one $Z$ for each row gives {{ resisted }}. Only the posterior of
-# $\Sigma$ changes.
-#
-# ## What the paper says
-#
-# Section 5 takes a noninformative prior from the Fisher information, conditions on $Z$, and integrates. It finds
-# a matrix-t law for $\theta$, and for $\Sigma$ a proper law outside the conjugate family. We follow the same steps,
-# with [reconstructed formulas](introduction.py), and check each on a data set of 14 rows: small enough that one
-# degree of freedom too many would show.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
 import sympy
@@ -54,10 +42,19 @@ from calibayes.plots import style
 from calibayes.regression.bessel import GIG
 
 chapter = Chapter("regression/posterior")
+chapter.reserve_answer()
 
 # %% tags=["parameters"]
-replications: Count = 20_000
-seed: Seed = 2021
+replications: Count = 20_000  # data sets for each law of Z
+seed: Seed = 2021  # of the random data sets
+
+# %% [markdown]
+# ## What the paper says
+#
+# Section 5 takes a noninformative prior from the Fisher information, conditions on $Z$, and integrates. It finds
+# a matrix-t law for $\theta$, and for $\Sigma$ a proper law outside the conjugate family. We follow the same steps,
+# with [reconstructed formulas](introduction.py), and check each on a data set of 14 rows: small enough that one
+# degree of freedom too many would show.
 
 # %% [markdown]
 # ## The prior
@@ -67,8 +64,8 @@ seed: Seed = 2021
 #
 # $$p(\theta, \Sigma) \propto |\Sigma|^{-(k+1)/2} .$$
 #
-# The paper's prose mentions a separate prior for $\Sigma$, which is why we read it this way. Applying the rule to
-# both at once would add $q$ degrees of freedom to everything below, and change no verdict on the paper. SymPy does the case
+# The paper's prose mentions a separate prior for $\Sigma$, which is why we read it this way. We return below to the other
+# reading, which applies the rule to both at once. SymPy does the case
 # $k = 2$, in which the information of one row is $\tfrac12 \operatorname{tr}(V^{-1} V_a V^{-1} V_b)$ for
 # $V = Z\Sigma$ and its derivatives $V_a$.
 
@@ -112,10 +109,10 @@ thetas = [
 ]
 
 
-def log_ratio(theta, sigma, z):
+def log_ratio(theta, sigma, z, extra=0):
     likelihood = stats.matrix_normal.logpdf(responses, design @ theta, colcov=z * sigma)
-    prior = -1.5 * np.log(np.linalg.det(sigma))
-    sigma_part = stats.invwishart.logpdf(sigma, m, scatter / z)
+    prior = -(3 + extra) / 2 * np.log(np.linalg.det(sigma))
+    sigma_part = stats.invwishart.logpdf(sigma, m + extra, scatter / z)
     theta_part = stats.matrix_normal.logpdf(theta, centre, spread, z * sigma)
     return likelihood + prior - sigma_part - theta_part
 
@@ -130,8 +127,8 @@ ratios = np.array(
     ]
 )
 
-# %% tags=["hide-input"]
-chapter.confirm(
+# %%
+chapter.rederive(
     "regression-prior",
     bool(constant.is_number and constant > 0),
     f"For two responses SymPy finds that the information about Σ has determinant {constant} × |Σ|⁻³, free of θ and Z.",
@@ -144,14 +141,14 @@ split_error = max(
     ).max()
     for theta in thetas
 )
-chapter.confirm(
+chapter.rederive(
     "regression-least-squares",
     split_error < 1e-9
     and np.allclose(centre, np.linalg.lstsq(design, responses)[0], rtol=1e-10),
     f"The sum of squares splits as stated, to {split_error:.0e}, about NumPy's least-squares solution.",
 )
 ratio_error = np.abs(ratios - posterior.log_evidence).max()
-chapter.confirm(
+chapter.rederive(
     "regression-conditional-posterior",
     ratio_error < 1e-9,
     f"Likelihood times prior equals the evidence times SciPy's matrix normal and inverse Wishart densities, to "
@@ -163,6 +160,30 @@ chapter.confirm(
 # $Z$**, whose posterior is its prior. The likelihood sees only the product $Z\Sigma$, and the prior of $\Sigma$ has no
 # scale with which to split it.
 #
+# ### The other reading of the prior
+#
+# Jeffreys' rule for $\theta$ and $\Sigma$ together gives $|\Sigma|^{-(q+k+1)/2}$, if $Z$ is treated as a constant. That does
+# two things. It adds $q$ degrees of freedom, so that $n$ replaces $m$. And since $|\Sigma|^{-q/2} = Z^{qk/2}\,|Z\Sigma|^{-q/2}$, it multiplies the evidence by
+# $Z^{qk/2}$. The posterior of $Z$ is then $\mathrm{GIG}(\nu + qk/2, \psi, \lambda)$, if that law exists, and no longer its prior.
+# But the shift is the same for every data set, so the data still say nothing about $Z$, and the posterior of $\theta$ is
+# still a matrix-t law centred on least squares.
+
+# %%
+n, (q, k) = len(design), centre.shape
+joint = [
+    log_ratio(theta, sigma, z, extra=q) - q * k / 2 * np.log(z)
+    for theta in thetas
+    for sigma in sigmas
+    for z in (0.2, 1, 7)
+]
+chapter.confirm(
+    "regression-joint-jeffreys",
+    np.ptp(joint) < 1e-9,
+    f"With {n} degrees of freedom in place of {m}, the evidence given Z is a constant times Z to the power {q * k // 2}, "
+    f"to {np.ptp(joint):.0e} on the log scale, at {len(joint)} points.",
+)
+
+# %% [markdown]
 # ## The coefficients
 #
 # Integrating out $\Sigma$ removes $Z$ altogether, and leaves
@@ -188,7 +209,7 @@ chapter.table(
     digits=5,
 )
 
-# %% tags=["hide-input"]
+# %%
 theta_error = densities.sub(closed_form, axis=0).abs().to_numpy().max()
 chapter.confirm(
     "regression-theta-posterior",
@@ -206,7 +227,7 @@ chapter.confirm(
 # by brute force, on a grid of intercept, slope and variance, under the paper's likelihood and under the same Student
 # law with one $Z$ for each row.
 
-# %% tags=["hide-input"]
+# %%
 x = np.linspace(-1, 1, 14)
 line_design = np.column_stack([np.ones(14), x])
 on_line = x + responses[:, 0] - posterior.predict(design)[:, 0]
@@ -262,17 +283,14 @@ chapter.figure(
     "With one Z for the data set, the posterior mean found by brute force is the least-squares line, however far the outlier goes.",
     "Left: one outlier tilts the one-Z line and not the other. Right: as the outlier rises, the one-Z slopes lie on the rising least-squares line, while the row-wise slopes soon level off.",
 )
+
+# %%
 other_laws = [
     mean_line(lifted[-1], law, shared=True)
     for law in (LAWS["general"], GIG(1, 1e6, 1e6))
 ]
 mean_error = max(
     np.abs(one_z - least_squares).max(), np.abs(other_laws - least_squares[-1]).max()
-)
-chapter.quote(
-    clean=f"{one_z[0, 1]:.2f}",
-    dragged=f"{one_z[-1, 1]:.2f}",
-    resisted=f"{own_z[-1, 1]:.2f}",
 )
 chapter.confirm(
     "regression-theta-estimate",
@@ -301,6 +319,7 @@ def trial(law, count, generator):
     return {"covered": (lower[:, 1, 0] < 0) & (upper[:, 1, 0] > 0)}
 
 
+replications = max(replications, 2)  # a standard error needs two
 covered = [
     cell["covered"]
     for cell in simulate.summarize(trial, list(LAWS.values()), replications, seed)
@@ -312,7 +331,7 @@ coverage = pd.DataFrame(
     {
         "law": list(LAWS),
         "coverage": [t.mean for t in covered],
-        "se": [t.se for t in covered],
+        "coverage_se": [t.se for t in covered],
         "exact": exact,
     }
 )
@@ -321,9 +340,13 @@ chapter.table(
     "How often the 95% interval of one slope covers it.",
     name="regression-paper-coverage",
 )
+
+# %%
+scales = np.sqrt(np.outer(np.diag(spread), np.diag(scatter)) / (m - 1))
 chapter.confirm(
     "regression-interval-coverage",
-    (
+    np.allclose(posterior.interval(0.95), stats.t.interval(0.95, m - 1, centre, scales))
+    and (
         abs(coverage.coverage - exact)
         < simulate.tolerance(4) * np.sqrt(exact * (1 - exact) / replications)
     ).all(),
@@ -376,7 +399,7 @@ sigma_error = max(
 # logarithm of an inverse Wishart density is linear in $\ln|\Sigma|$ and the entries of $\Sigma^{-1}$, so we regress on
 # those and see what is left.
 
-# %% tags=["hide-input"]
+# %%
 nodes, log_weights = sigma_grid(responses - posterior.predict(design))
 features = np.column_stack(
     [
@@ -407,11 +430,11 @@ normal_left_over = summarise(GIG(1, 1e9, 1e9))[2]
 # %% [markdown]
 # ## Verdict
 #
-# The section's results are right. They also show that the Bessel law buys nothing for $\theta$. For $\Sigma$ it adds
+# What the section's prose says holds for the formulas that we rederived. They also show that the Bessel law buys nothing for $\theta$. For $\Sigma$ it adds
 # uncertainty that no amount of data removes, as the [conclusions](conclusions.py) show.
 
-# %% tags=["hide-input"]
-chapter.confirm(
+# %%
+chapter.rederive(
     "regression-joint-posterior",
     max(theta_error, sigma_error) < 1e-5,
     f"The Bessel likelihood times the prior, over the evidence, integrates to the stated law of θ (to {theta_error:.0e}) "
@@ -426,8 +449,21 @@ chapter.confirm(
     f"The density integrates to one, to {np.abs(totals - 1).max():.0e}. The nearest inverse Wishart form misses its logarithm by "
     f"{left_overs.min():.2f} or more (root mean square), against {normal_left_over:.0e} for normal errors.",
 )
-chapter.confirm(
+chapter.rederive(
     "regression-sigma-estimate",
     mean_errors.max() < 1e-4,
     f"E[1/Z] S/(m − k − 1) matches the integrated posterior mean to a relative {mean_errors.max():.0e}, under four laws of Z.",
+)
+
+# %% tags=["remove-input"]
+finding = (
+    "With one mixing variable for the whole data set, the estimate is exactly least squares. In our own example of "
+    f"{x.size} points, a gross outlier ({lifts[-1] / np.std(on_line - x, ddof=1):.0f} standard deviations, at the end of the range) moves the "
+    f"slope from {one_z[0, 1]:.2f} to {one_z[-1, 1]:.2f}; with one mixing variable for each row, and the same Student law, "
+    f"it goes from {own_z[0, 1]:.2f} to {own_z[-1, 1]:.2f}."
+)
+chapter.quote(finding=finding)
+chapter.answer(
+    "For the coefficients, nothing. As the paper says, their posterior is a matrix-t law, and it is the very posterior "
+    f"that normal errors give. {finding} Only the posterior of Σ changes."
 )

@@ -22,18 +22,8 @@
 # # Predicting new rows
 #
 # **Question.** Do future responses follow a matrix-t law, as the paper finds?
-#
-# **Answer.** Yes, if they share the data's own $Z$, and then the prediction is the one that normal errors give. If
-# they come with a fresh $Z$, the law is not matrix-t, and in our example the matrix-t 95% interval covers only {{ fresh }}.
-#
-# ## What the paper says
-#
-# Section 7 gives new rows $Y_0 = C_0\theta + E_0$ errors from the Bessel law, and defines their predictive density
-# by averaging that law over the posterior. It calls this integral difficult, and so conditions on $Z$, integrates,
-# and averages over $Z$ at the end. The result is a matrix-t law, whose mean is the prediction. As ever, the formulas
-# are [our reconstruction](introduction.py).
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -46,10 +36,19 @@ from calibayes.plots import style
 from calibayes.regression.bessel import GIG
 
 chapter = Chapter("regression/prediction")
+chapter.reserve_answer()
 
 # %% tags=["parameters"]
-replications: Count = 20_000
-seed: Seed = 2021
+replications: Count = 20_000  # data sets for each kind of new row
+seed: Seed = 2021  # of the random data sets
+
+# %% [markdown]
+# ## What the paper says
+#
+# Section 7 gives new rows $Y_0 = C_0\theta + E_0$ errors from the Bessel law, and defines their predictive density by its
+# equation 43. It calls that difficult, and so conditions on $Z$, integrates, and averages over $Z$ at the end. The result
+# is a matrix-t law, whose mean is the prediction. As ever, the formulas
+# are [our reconstruction](introduction.py).
 
 # %% [markdown]
 # ## With the same Z
@@ -109,13 +108,13 @@ mean_error = np.abs(
     np.tensordot(mass, values) - row @ np.linalg.lstsq(design, responses)[0]
 ).max()
 
-# %% tags=["hide-input"]
+# %%
 chapter.confirm(
     "regression-predictive",
     density_error < 1e-5,
     f"For new rows that share the data's Z, the log density matches SciPy's matrix-t, and direct integration under four laws of Z, to {density_error:.0e}.",
 )
-chapter.confirm(
+chapter.rederive(
     "regression-prediction",
     mean_error < 1e-6,
     f"The integrated predictive mean is the least-squares prediction, to {mean_error:.0e}.",
@@ -124,8 +123,8 @@ chapter.confirm(
 # %% [markdown]
 # ## With a fresh Z
 #
-# Conditioning on one $Z$ is more than a way to do the integral. The integral as first described multiplies the Bessel
-# density of $E_0$ by the posterior, and that gives the new rows a $Z_0$ of their own. Then one new row with leverage
+# Conditioning on one $Z$ assumes that the new rows share it. If they belong to a new data set, they have a $Z_0$ of
+# their own. Then one new row with leverage
 # $h = c_0^\top G c_0$ has an error of prediction with covariance
 #
 # $$(Z_0/Z + h)\, Z\Sigma \quad\text{in place of}\quad (1 + h)\, Z\Sigma .$$
@@ -163,6 +162,7 @@ def trial(case, count, generator):
     return {"covered": ((lower < future) & (future < upper)).T}
 
 
+replications = max(replications, 2)  # a standard error needs two
 results = simulate.summarize(trial, list(exact), replications, seed)
 
 # %% tags=["hide-input"]
@@ -172,7 +172,7 @@ coverage = pd.concat(
             "new row": case,
             "level": levels,
             "coverage": cell["covered"].mean,
-            "se": cell["covered"].se,
+            "coverage_se": cell["covered"].se,
             "exact": exact[case],
         }
     )
@@ -194,7 +194,7 @@ for (case, part), marker in zip(
     ax.errorbar(
         100 * part.level,
         100 * (part.coverage - part.level),
-        200 * part.se,
+        200 * part.coverage_se,
         fmt=marker,
         color=line.get_color(),
         label=case,
@@ -211,19 +211,17 @@ chapter.figure(
 # %% [markdown]
 # ## Verdict
 #
-# The matrix-t law is right for more rows of the *same* data set, which is the natural thing to predict. The paper
-# needs that as an assumption, and presents it as a step in a calculation.
+# The matrix-t law is right for more rows of the *same* data set, which is the natural thing to predict. It should not be
+# used for rows with a $Z$ of their own. Equation 43 would show which the authors meant, but our copy has lost it.
 
-# %% tags=["hide-input"]
-chapter.quote(fresh=f"{exact['fresh Z'][3]:.0%}")
-chapter.correct(
+# %%
+chapter.unverifiable(
     "regression-predictive-integral",
-    abs(weights.sum() - 1) < 1e-9
-    and exact["fresh Z"][3] < 0.94
-    and exact["same Z"][3] > 0.95,
-    f"Conditioning on one Z assumes that the new rows share it. If they have their own, as in the integral that the prose "
-    f"describes, the 95% matrix-t interval covers {exact['fresh Z'][3]:.1%} under {law}.",
+    "Equation 43 is lost, and the prose does not describe it. The step holds if the new rows share the data's Z. If "
+    f"they have their own, the 95% matrix-t interval covers {exact['fresh Z'][3]:.1%} under {law}.",
 )
+scales = np.sqrt(np.outer(np.diag(row_spread), np.diag(posterior.scatter)) / (m - 1))
+by_scipy = stats.t.interval(0.95, m - 1, new_design @ posterior.theta, scales)
 hits = np.round(coverage.coverage * replications)
 tails = np.minimum(
     stats.binom.cdf(hits, replications, coverage.exact),
@@ -231,7 +229,15 @@ tails = np.minimum(
 )
 chapter.confirm(
     "regression-predictive-coverage",
-    tails.min() > simulate.FALSE_ALARM / (2 * len(coverage)),
+    np.allclose(posterior.predictive_interval(new_design), by_scipy)
+    and abs(weights.sum() - 1) < 1e-9
+    and tails.min() > simulate.FALSE_ALARM / (2 * len(coverage)),
     f"Simulated and exact coverage differ by at most {abs(coverage.coverage - coverage.exact).max():.4f}, at five levels, with the same Z and with a fresh one.",
     decidable=replications >= 2000,
+)
+
+# %% tags=["remove-input"]
+chapter.answer(
+    "Yes, if they share the data's own Z, and then the prediction is the one that normal errors give. If they come with "
+    f"a fresh Z, the law is not matrix-t, and in our example the matrix-t 95% interval covers only {exact['fresh Z'][3]:.0%}."
 )

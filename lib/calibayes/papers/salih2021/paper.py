@@ -5,18 +5,18 @@ For data analysis use `calibayes.regression.fit`, which gives each row its own Z
 """
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from calibayes.arguments import generator_of
+from calibayes.arguments import Rng, generator_of, tails
 from calibayes.errors import InputError
 from calibayes.papers.salih2021 import kernels
 from calibayes.regression.bessel import GIG
 from calibayes.results import Floats, Tabular
-from calibayes.simulate import Rng
 
 
 def _matrix(values: ArrayLike, name: str) -> Floats:
@@ -81,8 +81,12 @@ def sample_errors(count: int, rows: int, sigma: ArrayLike, law: GIG, rng: Rng = 
     )
 
 
-def kernel_weights(t: ArrayLike, kernel: kernels.Kernel = kernels.GAUSSIAN) -> Floats:
-    """The paper's matrix W as we read it: K(t/h)/h for each column of `t`, with h by the rule of thumb.
+def kernel_weights(
+    t: ArrayLike, kernel: kernels.Kernel = kernels.GAUSSIAN, bandwidth: float | None = None
+) -> Floats:
+    """The paper's matrix W as we read it: K(t/h)/h for each column of `t`.
+
+    Unless a `bandwidth` is given, each column gets its h from the rule of thumb.
 
     Examples
     --------
@@ -90,7 +94,7 @@ def kernel_weights(t: ArrayLike, kernel: kernels.Kernel = kernels.GAUSSIAN) -> F
     array([0.23, 0.47, 0.23])
     """
     t = _matrix(t, "The smooth covariates")
-    bandwidths = np.array([kernels.rule_of_thumb(column, kernel) for column in t.T])
+    bandwidths = np.array([bandwidth or kernels.rule_of_thumb(column, kernel) for column in t.T])
     return kernel(t / bandwidths) / bandwidths
 
 
@@ -143,10 +147,8 @@ class Posterior(Tabular):
         return self.log_null_evidence(theta) - self.log_evidence
 
     def _t_interval(self, centre: Floats, row_spread: Floats, level: float) -> tuple[Floats, Floats]:
-        if not 0 < level < 1:
-            raise InputError(f"The level must lie between 0 and 1, not {level}.")
         variance = row_spread[:, None] * np.linalg.diagonal(self.scatter)[..., None, :] / self.df
-        half_width = special.stdtrit(self.df, (1 + level) / 2) * np.sqrt(variance)
+        half_width = special.stdtrit(self.df, tails(level)[1]) * np.sqrt(variance)
         return centre - half_width, centre + half_width
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
@@ -159,6 +161,21 @@ class Posterior(Tabular):
         if self.df <= 2 or np.isinf(inverse_mean):
             raise InputError("Σ has a posterior mean only if n > q + k + 1 and E[1/Z] is finite.")
         return inverse_mean * self.scatter / (self.df - 2)
+
+    def sigma_estimate(self, law: GIG, loss: Literal["squared error", "entropy", "quadratic"]) -> Floats:
+        """The Bayes estimate A of Σ, which under each loss is a multiple of S.
+
+        With R = AΣ⁻¹, entropy (Stein's) loss is tr R - ln|R| - k and quadratic loss is tr (R - I)².
+        """
+        if loss == "squared error":
+            return self.sigma_mean(law)
+        if np.isinf(law.moment(1 if loss == "entropy" else 2)):
+            raise InputError(f"Under {law}, every estimate of Σ has infinite expected {loss} loss.")
+        if loss == "entropy":
+            return self.scatter / (law.moment(1) * self.residual_df)
+        return (
+            law.moment(1) / law.moment(2) * self.scatter / (self.residual_df + self.responses.shape[-1] + 1)
+        )
 
     def sigma_logpdf(self, sigma: ArrayLike, law: GIG) -> Floats:
         """Log posterior density of Σ: an inverse Wishart(m, S/Z) law, mixed over Z."""

@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from calibayes.arguments import generator_of
+from calibayes.arguments import Rng, generator_of
 from calibayes.errors import InputError
-from calibayes.papers.salih2021 import paper
+from calibayes.papers.salih2021 import kernels, paper
 from calibayes.regression.bessel import GIG
 from calibayes.results import Floats
-from calibayes.simulate import Rng
 
 #: Laws of Z that span the family, for showing that a result does not depend on the law.
 LAWS = {
@@ -20,8 +19,17 @@ LAWS = {
 }
 
 
-def draw_design(rows: int, rng: Rng = None) -> Floats:
-    """The paper's C: an intercept, two uniform covariates on (0, 2), and the weights of two normal ones.
+def draw_design(
+    rows: int,
+    rng: Rng = None,
+    *,
+    linear: int = 2,
+    smooth: int = 2,
+    mean: float = 1.0,
+    kernel: kernels.Kernel = kernels.GAUSSIAN,
+    bandwidth: float | None = None,
+) -> Floats:
+    """The paper's C: an intercept, uniform covariates on (0, 2 × `mean`), and the weights of normal ones.
 
     Examples
     --------
@@ -29,8 +37,8 @@ def draw_design(rows: int, rng: Rng = None) -> Floats:
     (100, 5)
     """
     generator = generator_of(rng)
-    linear, smooth = generator.uniform(0, 2, (rows, 2)), generator.standard_normal((rows, 2))
-    return np.column_stack([np.ones(rows), linear, paper.kernel_weights(smooth)])
+    x, t = generator.uniform(0, 2 * mean, (rows, linear)), generator.standard_normal((rows, smooth))
+    return np.column_stack([np.ones(rows), x, paper.kernel_weights(t, kernel, bandwidth)])
 
 
 def small_example() -> tuple[Floats, Floats]:
@@ -105,8 +113,8 @@ def sigma_grid(errors: ArrayLike) -> tuple[Floats, Floats]:
     return roots @ roots.mT, np.log(jacobian * steps.prod())
 
 
-def integrate_sigma(errors: ArrayLike, law: GIG) -> float:
-    """Log of the Bessel likelihood of `errors` times the prior, summed over `sigma_grid`.
+def integrate_sigma(errors: ArrayLike, law: GIG, power: float = 1.5) -> float:
+    """Log of the Bessel likelihood of `errors` times the prior 1/|Σ|**power, summed over `sigma_grid`.
 
     It uses no result about the posterior, so it can check them.
 
@@ -118,5 +126,5 @@ def integrate_sigma(errors: ArrayLike, law: GIG) -> float:
     True
     """
     nodes, log_weights = sigma_grid(errors)
-    log_prior = -1.5 * np.log(np.linalg.det(nodes))
+    log_prior = -power * np.log(np.linalg.det(nodes))
     return float(special.logsumexp(paper.log_density(errors, nodes, law) + log_prior + log_weights))

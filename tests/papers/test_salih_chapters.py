@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from calibayes.book import ClaimFailure
-from calibayes.papers.salih2021 import kernels, paper, paper_study
+from calibayes.papers.salih2021 import kernels, paper, paper_study, smoothers
 from calibayes.regression import bessel
 
 
@@ -31,7 +31,9 @@ def distort(monkeypatch, owner, name, change):
         ("bayes_factor", paper.Posterior, "log_evidence", lambda log: log + 0.01, "bayes-factor-denominator"),
         ("bayes_factor", paper.Posterior, "log_bayes_factor", np.negative, "bayes-factor-formula"),
         ("prediction", paper.Posterior, "log_predictive", lambda value: value * np.nan, "predictive"),
-        ("conclusions", paper_study, "sigma_risk", np.reciprocal, "sigma-error"),
+        ("conclusions", paper_study, "sigma_risk", lambda risk: 1.001 * risk, "theta-error"),
+        ("conclusions", paper.Posterior, "sigma_estimate", lambda matrix: 1.01 * matrix, "other-losses"),
+        ("model", smoothers, "gasser_muller", lambda weights: 1.001 * weights, "other-weights"),
     ],
 )
 def test_a_planted_fault_fails_its_claim(monkeypatch, run_chapter, chapter, owner, name, change, claim):
@@ -59,4 +61,11 @@ def test_a_wrong_formula_for_the_error_is_noticed(monkeypatch, run_chapter):
 
 def test_the_simulation_runs_on_the_smallest_settings(run_chapter):
     found = run_chapter("regression/simulation", replications=2, nus=[-3.0], lambdas=[1e-6], rows=10)
-    assert np.isfinite(found["errors"].mse).all()
+    assert np.isfinite(found["errors"].to_numpy()).all()
+
+
+def test_the_simulation_follows_its_dimensions_and_its_kernel(run_chapter):
+    settings = {"responses": 3, "linear_covariates": 1, "smooth_covariates": 4, "kernel": "uniform"}
+    found = run_chapter("regression/simulation", replications=20, bandwidth=0.5, **settings)
+    assert found["fit"].theta.shape == (6, 3)
+    assert np.unique(found["design"][:, 2:]).tolist() == [0, 1]

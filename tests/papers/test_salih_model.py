@@ -11,7 +11,7 @@ from calibayes.errors import InputError
 from calibayes.papers.salih2021 import paper, paper_study
 from calibayes.regression.bessel import GIG
 
-FIXTURE = Path(__file__).parent / "fixtures" / "bessel-regression.json"
+FIXTURE = Path(__file__).parents[1] / "regression" / "fixtures" / "bessel-regression.json"
 REFERENCE = json.loads(FIXTURE.read_text("utf-8"))["posterior"]
 DESIGN, RESPONSES = paper_study.small_example()
 
@@ -98,6 +98,7 @@ def test_units_do_not_decide_the_rank():
         (lambda: paper.fit(DESIGN, RESPONSES[1:]), "as many rows"),
         (lambda: paper.fit(DESIGN[:6], RESPONSES[:6]).sigma_mean(GIG(1, 1, 1)), "posterior mean only"),
         (lambda: paper.fit(DESIGN, RESPONSES).sigma_mean(GIG(1, 0, 1)), "posterior mean only"),
+        (lambda: paper.fit(DESIGN, RESPONSES).sigma_estimate(GIG(-1.5, 3, 0), "quadratic"), "infinite"),
         (lambda: paper.fit(DESIGN, RESPONSES).interval(95), "level"),
         (lambda: paper.fit(DESIGN, RESPONSES).predict([[1, 2]]), "3 columns"),
         (lambda: paper.fit(DESIGN, RESPONSES).log_bayes_factor(np.ones((3, 1))), "shape"),
