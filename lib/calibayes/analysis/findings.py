@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,8 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from calibayes.display import Span, heading, printable, readable
-from calibayes.display.columns import as_given, cells
+from calibayes.display import Span, heading, printable, readable, terminal
+from calibayes.display.columns import as_given
+from calibayes.display.values import rounded
 from calibayes.results import Caution
 
 if TYPE_CHECKING:
@@ -22,8 +22,6 @@ if TYPE_CHECKING:
 __all__ = ["Findings", "Plot", "Span", "readable"]
 
 _JSON_ROWS = 20_000
-_SUMMARY_ROWS = 25
-_SUMMARY_WIDTH = 100
 
 
 class Plot(NamedTuple):
@@ -84,7 +82,13 @@ class Findings:
         return self.labels.get(key) or heading(key)
 
     def readable_facts(self) -> dict[str, str]:
-        return {self.heading(key): as_given(value) for key, value in self.facts.items()}
+        """The facts in words. One called ``X`` is rounded as the `Span` called ``X_interval`` is."""
+        return {
+            self.heading(key): rounded([value], *span)[0]
+            if isinstance(span := self.facts.get(f"{key}_interval"), Span)
+            else as_given(value)
+            for key, value in self.facts.items()
+        }
 
     def to_json(self) -> str:
         """Everything, as strict JSON: a value that is missing or infinite becomes null."""
@@ -114,35 +118,18 @@ class Findings:
 
     def to_text(self) -> str:
         """A short summary for a terminal."""
-        facts = self.readable_facts()
-        width = max(map(len, facts), default=0)
         blocks = [
             printable(self.title),
-            _wrapped(self.answer),
-            *(_wrapped(caution, "! Caution: ") for caution in self.cautions),
-            "\n".join(f"  {name:<{width}}  {text}" for name, text in facts.items()),
-            *(f"{self.heading(key)}\n{_table_text(rows, self.labels)}" for key, rows in self.tables.items()),
-            *map(_wrapped, self.other_remarks),
+            terminal.paragraph(self.answer),
+            *map(terminal.caution, self.cautions),
+            *(
+                f"{self.heading(key)}\n{terminal.table(rows, self.labels)}"
+                for key, rows in self.tables.items()
+            ),
+            *map(terminal.paragraph, self.other_remarks),
+            terminal.facts(self.readable_facts()),
         ]
         return "\n\n".join(filter(None, blocks))
-
-
-def _wrapped(text: str, first: str = "") -> str:
-    return textwrap.fill(printable(text), _SUMMARY_WIDTH, initial_indent=first, subsequent_indent=first[:2])
-
-
-def _table_text(frame: pd.DataFrame, labels: Mapping[str, str]) -> str:
-    if frame.empty:
-        return "  none"
-    columns = [
-        [readable(labels.get(name, name)), *texts]
-        for name, texts in cells(frame.head(_SUMMARY_ROWS), given=True)
-    ]
-    padded = [[text.rjust(max(map(len, column))) for text in column] for column in columns]
-    lines = ["  ".join(row) for row in zip(*padded, strict=True)]
-    if len(frame) > _SUMMARY_ROWS:
-        lines.append(f"... and {len(frame) - _SUMMARY_ROWS:,} more rows (see --json)")
-    return textwrap.indent("\n".join(lines), "  ")
 
 
 def _json(value: Any) -> str:

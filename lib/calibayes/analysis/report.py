@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import platform
+import warnings
 from collections.abc import Iterable, Mapping
 from html import escape
 from importlib.metadata import version
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -24,11 +26,15 @@ def page(findings: Findings, options: Mapping[str, Any]) -> str:
         f"<h1>{escape(findings.title)}</h1>",
         opening(findings),
         _figures(findings.plots[:1]),
-        details(findings, _figures(findings.plots[1:])),
+        _section("Results", _tables(findings)),
+        _section("Remarks", _remarks(findings)),
+        _section("Further figures", _figures(findings.plots[1:])),
+        _section("Details", html.facts(findings.readable_facts())),
+        _section("Definitions", html.facts(findings.definitions, "definitions")),
     ]
-    if findings.definitions:
-        parts += ["<h2>Definitions</h2>", html.facts(findings.definitions, "definitions")]
-    return html.page(findings.title, "\n".join(parts), _made_with(options))
+    return html.page(
+        findings.title, f'<article class="report">{"".join(parts)}</article>', _made_with(options)
+    )
 
 
 def opening(findings: Findings) -> str:
@@ -36,21 +42,40 @@ def opening(findings: Findings) -> str:
     return html.answer(findings.answer) + html.cautions(findings.cautions)
 
 
-def details(findings: Findings, figures: str = "") -> str:
-    """The tables, each with all its rows in a download, then the facts and the other remarks."""
+def details(findings: Findings) -> str:
+    """The tables, the other remarks and the facts."""
+    return _tables(findings, folded=None) + _remarks(findings) + html.facts(findings.readable_facts())
+
+
+def _section(title: str, content: str) -> str:
+    return f"<h2>{title}</h2>{content}\n" if content else ""
+
+
+def _tables(findings: Findings, folded: bool | None = False) -> str:
+    """Each table, with all its rows in a download."""
     parts = []
     for key, frame in findings.tables.items():
         if frame.empty:
             parts.append(html.paragraph(f"{findings.heading(key)}: none."))
         else:
-            table = html.table(frame, findings.heading(key), labels=findings.labels, given=True)
-            parts.append(table.replace(html.DOWNLOAD_SLOT, html.download(key, as_csv(frame))))
-    parts += [html.facts(findings.readable_facts()), *map(html.paragraph, findings.other_remarks), figures]
-    return "\n".join(parts)
+            table = html.table(
+                frame, findings.heading(key), labels=findings.labels, folded=folded, given=True
+            )
+            link = html.download(key, as_csv(frame), "Download CSV")
+            parts.append(table.replace(html.DOWNLOAD_SLOT, link))
+    return "".join(parts)
+
+
+def _remarks(findings: Findings) -> str:
+    return "".join(map(html.paragraph, findings.other_remarks))
 
 
 def _figures(plots: Iterable[Plot]) -> str:
-    return "".join(html.figure(html.image(plot.draw(), "figure", plot.alt), plot.caption) for plot in plots)
+    with warnings.catch_warnings():
+        # Matplotlib would warn of each letter that no installed font has.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        pictures = [(html.image(plot.draw(), "figure", plot.alt), plot.caption) for plot in plots]
+    return "".join(starmap(html.figure, pictures))
 
 
 def _made_with(options: Mapping[str, Any]) -> dict[str, str]:

@@ -110,7 +110,7 @@ def deliver(
             from calibayes.analysis.report import page
 
             scratch = stack.enter_context(replacing(report))
-            scratch.write_text(page(findings, asdict(request)), encoding="utf-8")
+            scratch.write_text(page(findings, asdict(request)), encoding="utf-8", errors="replace")
     for piece in findings.json_pieces() if json else [findings.to_text()]:
         typer.echo(piece, nl=False)
     typer.echo()

@@ -10,19 +10,18 @@ import numpy as np
 import pandas as pd
 
 from calibayes.display.values import DIGITS, exact, readable, rounded
+from calibayes.results import Floats
 
 # Arithmetic leaves 15 digits or more. A number with no more than this was typed or measured.
 _TYPED_DIGITS = 12
 _ESTIMATES = ("estimate", "median", "mean", "predictive", "prediction", "fitted", "coverage")
 
 
-def as_given(value: Any, digits: int = DIGITS) -> str:
+def as_given(value: Any) -> str:
     """As `readable`, but a number as short as people type is not rounded."""
     if isinstance(value, list):
-        return ", ".join(as_given(item, digits) for item in value)
-    if isinstance(value, float) and float(f"{value:.{_TYPED_DIGITS}g}") == value:
-        return exact(value)
-    return readable(value, digits)
+        return ("; " if any(isinstance(item, list) for item in value) else ", ").join(map(as_given, value))
+    return exact(value) if isinstance(value, float) and _is_typed(value) else readable(value)
 
 
 def cells(frame: pd.DataFrame, digits: int | None = None, given: bool = False) -> list[tuple[Any, list[str]]]:
@@ -39,9 +38,8 @@ def cells(frame: pd.DataFrame, digits: int | None = None, given: bool = False) -
             continue
         if name in intervals:
             texts = intervals[name]
-        elif given:
-            needed = _digits_to_tell_apart(column)
-            texts = [as_given(value, needed) for value in column]
+        elif given and column.dtype.kind == "f":
+            texts = _measurements(column.to_numpy(dtype=float, na_value=np.nan))
         else:
             texts = [readable(value, digits or DIGITS) for value in column]
         if f"{name}_se" in frame.columns:
@@ -63,10 +61,15 @@ def _intervals(frame: pd.DataFrame) -> dict[Hashable, list[str]]:
     return texts
 
 
-def _digits_to_tell_apart(column: pd.Series) -> int:
-    """Lengths from 1000.01 to 1000.04 would all read 1000 with the usual digits."""
-    values = column.dropna().to_numpy(dtype=float) if column.dtype.kind == "f" else np.empty(0)
-    values = values[np.isfinite(values)]
-    if not len(values) or not (ratio := np.ptp(values) / (np.abs(values).max() or 1)) > 10**-_TYPED_DIGITS:
-        return DIGITS
-    return max(DIGITS, 2 - math.floor(math.log10(ratio)))
+def _is_typed(number: float) -> bool:
+    return float(f"{number:.{_TYPED_DIGITS}g}") == number
+
+
+def _measurements(values: Floats) -> list[str]:
+    """Unrounded if all were typed. Otherwise lengths from 1000.01 to 1000.04 must not all read 1000."""
+    finite = values[np.isfinite(values)]
+    if all(map(_is_typed, finite)):
+        return [as_given(value) for value in values]
+    spread = np.ptp(finite) / np.abs(finite).max()
+    digits = max(DIGITS, 2 - math.floor(math.log10(spread))) if spread > 10**-_TYPED_DIGITS else DIGITS
+    return [readable(value, digits) for value in values]

@@ -25,6 +25,8 @@ _DOTS_PER_INCH = 160
 _PAGE_PIXELS_PER_INCH = 106
 _OPEN_ROWS = 14
 _SHOWN_ROWS = 500
+_LONG_LABEL = 20
+_PADDING = 2
 _PAGE = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -58,13 +60,13 @@ def cautions(texts: Iterable[str]) -> str:
 
 def facts(values: Mapping[str, str], kind: str = "facts") -> str:
     items = "".join(f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in values.items())
-    return f'<dl class="{kind}">{items}</dl>'
+    return f'<dl class="{kind}">{items}</dl>' if items else ""
 
 
-def download(name: str, csv: str) -> str:
+def download(name: str, csv: str, words: str = "CSV") -> str:
     """A link that holds its own file."""
     address = f"data:text/csv;base64,{base64.b64encode(csv.encode()).decode()}"
-    return f'<a download="{escape(name)}.csv" href="{address}">CSV</a>'
+    return f'<a download="{escape(name)}.csv" href="{address}">{words}</a>'
 
 
 def image(figure: Figure, file: str, alt: str) -> str:
@@ -105,10 +107,20 @@ def table(
     )
     head += row([readable(name[-1]) for name in names], "th")
     body = "".join(row(values, "td") for values in zip(*columns, strict=True))
-    grid = f'<div class="scroll" tabindex="0"><table><thead>{head}</thead><tbody>{body}</tbody></table></div>'
+    # The stylesheet of a report sizes the type so that this many characters fit across the page.
+    across = sum(
+        _PADDING + max(min(max(map(len, texts), default=0), _LONG_LABEL), *map(len, f"{name[-1]} -".split()))
+        for name, texts in zip(names, columns, strict=True)
+    )
+    grid = (
+        f'<div class="scroll" tabindex="0"><table style="--characters:{across}">'
+        f"<thead>{head}</thead><tbody>{body}</tbody></table></div>"
+    )
     if len(frame) > _OPEN_ROWS if folded is None else folded:
         which = f"the first {_SHOWN_ROWS} of" if len(frame) > _SHOWN_ROWS else "all"
         grid = f"<details><summary>Show {which} {len(frame):,} rows</summary>{grid}</details>"
+    elif len(frame) > _SHOWN_ROWS:
+        grid += f'<p class="table-caption">These are the first {_SHOWN_ROWS} of {len(frame):,} rows.</p>'
     return (
         f'<div class="data-table"><p class="table-caption">{escape(caption)} {DOWNLOAD_SLOT}</p>{grid}</div>'
     )
