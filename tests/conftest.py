@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -52,3 +53,45 @@ def calibayes(tmp_path):
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    programs = map(
+        shutil.which, (os.environ.get("CHROMIUM", "chromium"), "google-chrome", "chromium-browser")
+    )
+    program = next(filter(None, programs), None)
+    assert program, "Install Chromium, or give its path in CHROMIUM."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address on a phone. The test fails on any console error, or request that leaves the site."""
+    context = browser.new_context(viewport={"width": 390, "height": 844})
+    page, faults, allowed = context.new_page(), [], []
+
+    def guard(route):
+        if route.request.url.startswith(tuple(allowed)):
+            route.continue_()
+        else:
+            faults.append(f"request to {route.request.url}")
+            route.abort()
+
+    page.route("http*://**", guard)
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on("requestfailed", lambda request: faults.append(f"failed to load {request.url}"))
+
+    def open_page(address):
+        allowed.append(address.rpartition("/")[0])
+        page.goto(address)
+        page.evaluate("async () => { await window.MathJax?.startup?.promise }")
+        return page
+
+    yield open_page
+    context.close()
+    assert faults == []

@@ -1,4 +1,4 @@
-"""Each command on a small and a large file, and through its notebook as a report."""
+"""Each command on a small and a large file, with a report, and from and to a workbook."""
 
 import json
 import subprocess
@@ -13,6 +13,7 @@ import pandas as pd
 from harness import seconds, within
 
 from calibayes import mutations
+from calibayes.data.output import write_table
 
 COMMAND = [sys.executable, "-m", "calibayes"]
 IMPORT = "import pandas, scipy.stats"
@@ -67,5 +68,13 @@ def measurements():
                 times.append(wall(*COMMAND, name, Path(scratch, "large.csv"), *options.split(), repeats=2))
             yield within(f"{work}, 200,000 rows", "20,000 rows", times[1], times[0], 10)
 
-            report = wall(*small, "--report", Path(scratch, "report.html"), repeats=1)
-            yield within(f"{work} with `--report`", f"`{IMPORT}`", report, floor)
+            report = wall(*small, "--report", Path(scratch, "report.html"))
+            yield within(f"{work} with `--report`", f"`{IMPORT}`", report, floor, 2.5)
+
+        book, out = Path(scratch, "tests.xlsx"), Path(scratch, "rates.xlsx")
+        frame = large_input("fdr", 60_000)[0].rename("gene {}".format).reset_index(names="gene")
+        write_table(frame, book)
+        took = wall(*COMMAND, "fdr", book, "--out", out, repeats=3)
+        same = np.allclose(pd.read_excel(out, engine="calamine")["z"], frame["z"], rtol=1e-15, atol=0)
+        work = "`calibayes fdr` from and to a workbook of 60,000 rows"
+        yield within(work, f"`{IMPORT}`", took, floor, 4, "the same scores", same)

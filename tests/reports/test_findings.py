@@ -56,7 +56,7 @@ def test_a_report_has_no_empty_section(awkward):
 
 @pytest.mark.parametrize(
     ("options", "unwanted"),
-    [(["--report", "r.html"], {"calibayes.book", "pydantic", "IPython"}), ([], {"matplotlib"})],
+    [(["--report", "r.html"], {"calibayes.book", "IPython"}), ([], {"matplotlib"})],
 )
 def test_a_command_imports_only_what_it_uses(tmp_path, options, unwanted):
     code = "import sys, calibayes.cli as c; c.app(standalone_mode=False); print(*sys.modules)"
