@@ -13,6 +13,7 @@ from calibayes.errors import InputError
 from calibayes.plots import fdr as plots
 
 Z = fdr.Scenario(0.05).draw(2000, np.random.default_rng(1))[0].round(4)
+EVEN = stats.norm.ppf(np.linspace(0.00025, 0.99975, 2000))
 
 
 @pytest.fixture
@@ -106,11 +107,9 @@ def test_blanks_are_counted_and_keep_their_rows(analyse):
 @pytest.mark.parametrize(
     ("columns", "remark"),
     [
-        ({"z": Z}, "close to the 0 and 1"),
-        ({"z": Z}, "agrees with the fit"),
         ({"z": 1.5 * Z}, "Against N(0, 1)"),
-        ({"z": Z.round()}, "tied"),
-        ({"z": np.random.default_rng(1).uniform(-2, 2, 5000)}, "departs from the fit"),
+        ({"z": Z.repeat(5)}, "repeated rows"),
+        ({"z": np.r_[EVEN - 1.7, EVEN + 1.7, 30]}, "departs from the fit"),
         ({"z": np.append(Z + 5, Z[:100])}, "taken as signal"),
         ({"p": stats.norm.sf(Z) ** 0.5}, "pile up towards 1"),
         ({"p": stats.norm.sf(Z) ** 3}, "depart from the assumed null"),
@@ -122,6 +121,20 @@ def test_remarks_and_figures_suit_the_data(analyse, columns, remark):
     assert remark in " ".join(analysis.findings.remarks)
     for ax in plots.overview(analysis.result).axes:
         assert np.isfinite(ax.lines[0].get_ydata()).all()
+
+
+def test_the_answer_counts_the_calls_and_the_leading_tests_hold_them_all(analyse):
+    findings = analyse({"z": np.append(Z[100:], np.linspace(4, 5, 100))}).findings
+    calls = findings.export[findings.export.called]
+    assert findings.answer.startswith(f"{len(calls)} of 2,000 tests")
+    assert list(findings.tables["leading_tests"].lfdr) == sorted(calls.lfdr)
+    assert "none has" in analyse({"z": stats.norm.ppf(np.linspace(0.001, 0.999, 500))}).findings.answer
+
+
+def test_heavy_tails_are_the_first_thing_said(analyse):
+    findings = analyse({"z": np.random.default_rng(1).standard_t(4, 3000)}).findings
+    assert findings.answer.startswith("Heavy-tailed noise")
+    assert "t law" in findings.cautions[0]
 
 
 def test_the_report_is_about_the_users_data(tmp_path):

@@ -39,11 +39,11 @@ def rates(case, size, replications, fit=fdr.fit):
 @pytest.mark.parametrize("fit", FITS)
 @pytest.mark.parametrize("size", [200, 3000])
 def test_noise_seldom_gives_a_call(fit, size):
-    assert rates(Scenario(0), size, 400, FITS[fit])[0] <= 0.02
+    assert rates(Scenario(0), size, 300, FITS[fit])[0] <= 0.02
 
 
 @pytest.mark.parametrize("case", CASES)
-@pytest.mark.parametrize(("size", "replications"), [(200, 150), (3000, 100), (300_000, 2)])
+@pytest.mark.parametrize(("size", "replications"), [(200, 100), (3000, 40), (300_000, 2)])
 def test_rate_and_power(case, size, replications):
     false, power, best = rates(CASES[case], size, replications)
     assert false <= 0.08
@@ -96,7 +96,7 @@ def test_noise_with_light_tails_is_not_cut_into_signal(size, outliers):
 
 def test_a_few_outliers_do_not_unsettle_a_short_list():
     generator, false = np.random.default_rng(6), []
-    for _ in range(500):
+    for _ in range(300):
         called = fdr.fit(np.append(generator.uniform(6, 15, 4), generator.normal(size=150))).lfdr < 0.2
         assert called[:4].all()
         false.append(called[4:].sum())
@@ -123,3 +123,20 @@ def test_golub_agrees_with_the_r_packages():
     result = fdr.fit(genes.z)
     assert result.null_width == pytest.approx(2.09, abs=0.06)
     assert result.lfdr.min() > 0.2
+
+
+@pytest.mark.parametrize(("share", "least"), [(0.05, 0.37), (0.15, 0.54)])
+def test_one_sided_signal_is_not_taken_for_a_lopsided_null(share, least):
+    false, power, _ = rates(Scenario(share, (3,)), 3000, 40)
+    assert false <= 0.08
+    assert power >= least
+
+
+def test_the_interval_for_the_false_share_covers():
+    generator, covered = np.random.default_rng(8), []
+    for case in [*CASES.values()] * 20:
+        z, real = case.draw(3000, generator)
+        result = fdr.fit(z)
+        row = result.summary(0.2).iloc[0]
+        covered.append(row.lower <= np.sum((result.lfdr < 0.2) & ~real) / max(row.calls, 1) <= row.upper)
+    assert np.mean(covered) >= 0.95

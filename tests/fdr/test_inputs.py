@@ -1,6 +1,7 @@
 """What holds for any input, and the inputs that break similar tools."""
 
 import warnings
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import integrate, stats
 
 from calibayes import fdr
-from calibayes.errors import InputError
+from calibayes.errors import CalibrationWarning, InputError
 from calibayes.fdr import rates
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -22,7 +23,8 @@ def scores(size=3000, share=0.05):
 
 @pytest.mark.parametrize("p", [[0.001, 0.02, 0.3, 0.6, 0.8], [0.03], np.linspace(1e-4, 0.049, 2000)])
 def test_too_little_to_estimate_the_null_share_gives_benjamini_hochberg(p):
-    result = fdr.fit_pvalues(p)
+    with pytest.warns(CalibrationWarning, match="filtered") if len(p) > 100 else nullcontext():
+        result = fdr.fit_pvalues(p)
     assert result.null_proportion == 1
     np.testing.assert_allclose(result.qvalue, stats.false_discovery_control(p))
     assert "Benjamini–Hochberg" in result.notes[0]
@@ -136,7 +138,8 @@ def test_the_curves_are_densities_that_agree_with_the_rates():
         assert integrate.trapezoid(density, grid) == pytest.approx(1, abs=0.002)
         assert integrate.trapezoid(null, grid) == pytest.approx(result.null_proportion, abs=0.002)
         assert result.null_proportion == pytest.approx(0.8, abs=0.02)
-        np.testing.assert_allclose(result.lfdr_at(grid), null / density, atol=0.015)
+        seen = (grid >= result.scores.min()) & (grid <= result.scores.max())
+        np.testing.assert_allclose(result.lfdr_at(grid)[seen], (null / density)[seen], atol=0.015)
         np.testing.assert_allclose(result.lfdr_at(result.scores), result.lfdr)
 
 
@@ -144,7 +147,9 @@ def test_the_summary_counts_the_calls():
     result = fdr.fit(scores())
     called = result.lfdr[result.lfdr < 0.1]
     row = result.summary().set_index("threshold").loc[0.1]
-    assert list(row) == pytest.approx([called.size, called.sum(), called.mean()])
+    assert list(row[:4]) == pytest.approx([called.size, called.sum(), called.mean(), called.mean()])
+    assert 0 <= row.lower < row.estimate < row.upper < 1
+    assert list(result.summary(0).iloc[0]) == [0] * 7
 
 
 # Runs of repeated values, of any size, mixed with some ordinary noise.
@@ -159,7 +164,7 @@ def awkward(values):
 def test_any_scores_give_rates_that_fall_away_from_one_peak(case, null):
     z = np.sort(np.append(case[0], scores(case[1])))
     try:
-        with warnings.catch_warnings(action="ignore", category=fdr.DoubtfulNullWarning):
+        with warnings.catch_warnings(action="ignore", category=CalibrationWarning):
             result = fdr.fit(z, null)
     except InputError:
         assert null == "empirical"
@@ -172,6 +177,7 @@ def test_any_scores_give_rates_that_fall_away_from_one_peak(case, null):
     assert 0 <= result.null_proportion <= 1
 
 
+@pytest.mark.filterwarnings("ignore::calibayes.errors.CalibrationWarning")
 @given(awkward(st.floats(0, 1)))
 def test_any_pvalues_give_rates_that_rise_with_them(case):
     result = fdr.fit_pvalues(np.sort(np.append(case[0], np.random.default_rng(1).random(case[1]))))

@@ -7,7 +7,8 @@ from scipy import optimize, stats
 from calibayes import fdr
 from calibayes.errors import InputError
 from calibayes.fdr.binning import Histogram
-from calibayes.fdr.mixture import Mixture, maximise
+from calibayes.fdr.mixture import Penalty, maximise
+from calibayes.fdr.null import SplitNull
 
 probabilities = st.lists(st.floats(0, 1) | st.sampled_from([0.0, 0.05, 1.0]), min_size=1, max_size=40)
 
@@ -39,21 +40,50 @@ def test_em_discount_and_pseudocount():
     np.testing.assert_allclose(fdr.mixture_weights(np.eye(2), np.array([0.5, 0.5]), 3, **options), [0.7, 0.3])
 
 
+def split_gennorm(x, mode, log_width, skew, flatness):
+    power = 2 * np.exp(flatness)
+    left, right = np.exp(log_width + np.array([-skew, skew])) * power ** (1 / power)
+    return 2 / (left + right) * stats.gennorm.pdf((x - mode) / np.where(x < mode, left, right), power)
+
+
+@given(st.floats(-1, 1), st.floats(-1, 1), st.floats(-0.5, 0.5), st.floats(0, 1))
+def test_the_null_and_its_slopes_agree_with_scipy(mode, log_width, skew, flatness):
+    null = SplitNull(mode, log_width, skew, flatness)
+    x = mode + np.exp(log_width) * np.array([-1.3, -0.4, 0.2, 1.2])
+    np.testing.assert_allclose(null.density(x), split_gennorm(x, *null))
+    slopes = optimize.approx_fprime(null, lambda point: np.log(split_gennorm(x, *point)))
+    np.testing.assert_allclose(null.log_slopes(x), slopes, rtol=1e-4, atol=1e-5)
+
+
 def test_newton_reaches_the_maximum_that_a_general_optimiser_finds():
-    x = np.linspace(-7, 7, 141)
-    counts = np.random.default_rng(2).poisson(280 * stats.norm.pdf(x, 0.2, 1.1) + 20 * stats.norm.pdf(x, 3.5))
-    centres = np.array([0, -3, 2.5, 3.5, 4.5])
+    x = np.linspace(-5, 7, 121)
+    means = 280 * split_gennorm(x, 0.2, 0.1, 0.1, 0.2) + 20 * stats.norm.pdf(x, 3.5)
+    counts = np.random.default_rng(2).poisson(means).astype(float)
+    x, counts, centres = x[counts > 0], counts[counts > 0], np.array([-3, 2.5, 3.5, 4.5])
 
     def loss(values):
-        parts = stats.norm.pdf(x[:, None], [values[0], *centres[1:]], [values[1], 1, 1, 1, 1])
-        weights = values[2:]
-        return counts.sum() * (weights.sum() - 1) + 20 * weights[1:].sum() - counts @ np.log(parts @ weights)
+        weights = values[4:]
+        density = (
+            weights[0] * split_gennorm(x, *values[:4]) + stats.norm.pdf(x[:, None], centres) @ weights[1:]
+        )
+        charges = 20 * weights[1:].sum() + 30 * values[2] ** 2 + 5 * values[3]
+        return counts.sum() * (weights.sum() - 1) + charges - counts @ np.log(density)
 
-    best = optimize.minimize(loss, [0, 1, 0.9, *[0.02] * 4], bounds=[(-1, 1), (0.5, 2), *[(1e-12, 1)] * 5])
-    start = Mixture(centres, np.ones(5), np.array([0.8, *[0.05] * 4]))
-    mixture, objective = maximise(Histogram(x, counts.astype(float), 0, 0, 0), start, 20)
+    bounds = [*[(-1, 1)] * 3, (0, 1), *[(1e-12, 1)] * 5]
+    best = optimize.minimize(loss, [0, 0, 0, 0, 0.9, *[0.02] * 4], bounds=bounds)
+    mixture, objective = maximise(
+        Histogram(x, counts), SplitNull(), centres, np.ones(4), Penalty(20, 30, 5), move_null=True
+    )
     assert objective == pytest.approx(-best.fun, abs=0.02)
-    np.testing.assert_allclose([mixture.centres[0], mixture.widths[0]], best.x[:2], atol=0.003)
+    np.testing.assert_allclose(mixture.null, best.x[:4], atol=0.01)
+
+
+def test_the_null_moments_are_those_of_lopsided_noise():
+    generator = np.random.default_rng(1)
+    z = abs(generator.normal(size=100_000)) * generator.choice([-0.8, 1.2], 100_000, p=[0.4, 0.6])
+    result = fdr.fit(z)
+    moments = result.null_centre, result.null_width, result.null_skewness
+    np.testing.assert_allclose(moments, [z.mean(), z.std(), stats.skew(z)], atol=0.02)
 
 
 def test_z_from_t_keeps_far_tails():

@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtri
 
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
 WINDOW = 12
-"""The histogram reaches this many peak widths each way. A score beyond it is taken as a signal."""
+"""The histogram reaches this many peak widths each way. A score beyond it is counted in the last bin."""
+
+LEAST_DISPERSION = 2.0
+"""Chance seldom makes a histogram this many times as rough as it should be."""
 
 _EDGES = np.linspace(-WINDOW - 0.05, WINDOW + 0.05, 20 * WINDOW + 2)
+_POSITIONS = (_EDGES[1:] + _EDGES[:-1]) / 2
+_MIDDLE = 2.5
+_SMOOTH_DEGREE = 6
 _CELLS = 2**16
 _CELLS_PER_WIDTH = 700
 _PEAK_SHARE = 0.4
@@ -35,18 +41,35 @@ class Peak:
             return (scores - self.centre) / self.width
 
 
+STANDARD = Peak(0, 1)
+
+
 @dataclass(frozen=True)
 class Histogram:
-    """The occupied bins, in peak widths from the peak, and the numbers of scores left out of them.
+    """The occupied bins, in peak widths from the peak.
 
-    ``step`` is the step to which the scores were rounded, or 0.
+    ``dispersion`` is the variance of the middle bins' counts about a smooth curve, over that of independent
+    scores. It is 1 unless it is clearly larger.
     """
 
     positions: Floats
     counts: Floats
-    far: float
-    piled: float
-    step: float
+    dispersion: float = 1.0
+
+    @property
+    def inside(self) -> NDArray[np.bool_]:
+        """All but the bins that hold the scores beyond the window."""
+        return np.abs(self.positions) < _EDGES[-2]
+
+    def discounted(self) -> Histogram:
+        """The counts of a quasi-likelihood, in which ten copies of each score count as one."""
+        return replace(self, counts=self.counts / self.dispersion)
+
+    def mirrored(self) -> Histogram:
+        """Half of each count on either side of 0, since a p-value does not show the sign of its score."""
+        return replace(
+            self, positions=np.append(-self.positions, self.positions), counts=np.tile(self.counts / 2, 2)
+        )
 
 
 @dataclass(frozen=True)
@@ -80,26 +103,24 @@ class Groups:
         span = upper[best] - lower[best]
         return Peak(float(lower[best] + span / 2), float(span / (2 * ndtri(0.5 + _PEAK_SHARE / 2))))
 
-    def histogram(self, peak: Peak, *, drop_piles: bool) -> Histogram:
+    def without_piles(self, peak: Peak) -> Groups:
+        """The same groups with their piles cut down. A pile at a far end is of capped scores, and stays."""
+        kept, ends = _without_piles(self.counts), np.array([0, -1])
+        capped = ends[np.abs(peak.standardise(self.values[ends])) > _MIDDLE]
+        kept[capped] = self.counts[capped]
+        return replace(self, counts=kept)
+
+    def histogram(self, peak: Peak) -> Histogram:
         """Count the scores in bins a tenth of the peak's width."""
-        positions = np.clip(peak.standardise(self.values), -2 * WINDOW, 2 * WINDOW)
-        near = np.abs(positions) <= WINDOW
-        positions, counts = positions[near], self.counts[near]
-        kept = _without_piles(counts) if drop_piles else counts
-        below = np.interp(_EDGES, *_cumulative(positions, kept)) if near.any() else np.zeros(_EDGES.size)
-        # A pile in a tail is of scores that were capped. Left as a spike, it would narrow every component.
-        capped = (kept < counts) & (np.abs(positions) > 2.5)
-        for position, count in zip(positions[capped], (counts - kept)[capped], strict=True):
-            below += count * ndtr(_EDGES - np.sign(position) * min(abs(position) + 1.5, WINDOW - 4))
-        binned = np.diff(below)
+        positions = np.clip(peak.standardise(self.values), -WINDOW, WINDOW)
+        near = np.abs(positions) < WINDOW
+        binned = np.zeros(_POSITIONS.size)
+        if near.any():
+            below = np.interp(_EDGES[1:-1], *_cumulative(positions[near], self.counts[near]))
+            binned += np.diff(below, prepend=0, append=self.counts[near].sum())
+        binned[[0, -1]] += self.counts[positions == -WINDOW].sum(), self.counts[positions == WINDOW].sum()
         occupied = binned > 1e-6
-        return Histogram(
-            positions=(_EDGES[1:] + _EDGES[:-1])[occupied] / 2,
-            counts=binned[occupied],
-            far=self.counts[~near].sum(),
-            piled=(counts - kept)[~capped].sum(),
-            step=_rounding_step(positions, kept),
-        )
+        return Histogram(_POSITIONS[occupied], binned[occupied], _dispersion(binned))
 
 
 def group(scores: Floats, width: float | None = None) -> Groups:
@@ -144,6 +165,20 @@ def _without_piles(counts: Floats) -> Floats:
     padded = np.concatenate([[0], counts, [0]])
     neighbours = np.maximum(padded[:-2], padded[2:])
     return np.where(counts > 5 * neighbours + 5, np.maximum(neighbours, 1), counts)
+
+
+def _dispersion(binned: Floats) -> float:
+    below = np.cumsum(binned) / binned.sum()
+    middle = (below > 0.02) & (below < 0.98) & (np.abs(_POSITIONS) <= _MIDDLE)
+    df = np.count_nonzero(middle) - _SMOOTH_DEGREE - 1
+    if df < _SMOOTH_DEGREE:
+        return 1.0
+    # Twice the root of a Poisson count has variance 1.
+    residual = np.polyfit(_POSITIONS[middle], 2 * np.sqrt(binned[middle] + 0.25), _SMOOTH_DEGREE, full=True)[
+        1
+    ]
+    ratio = residual.sum() / df
+    return float(ratio) if ratio > LEAST_DISPERSION else 1.0
 
 
 def _rounding_step(values: Floats, counts: Floats) -> float:

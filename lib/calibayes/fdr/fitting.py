@@ -2,44 +2,45 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtr, ndtri, stdtr, xlogy
+from scipy.special import ndtr, xlogy
 
 from calibayes.errors import CalibrationWarning, InputError
-from calibayes.fdr.binning import Groups, Histogram, Peak, group
+from calibayes.fdr import diagnostics
+from calibayes.fdr.binning import STANDARD, Groups, Peak, group
 from calibayes.fdr.model import Model, fit_empirical, fit_known
 from calibayes.fdr.rates import as_probabilities, as_vector, benjamini_hochberg, qvalues
-from calibayes.fdr.result import Null, Result, z_from_p
-from calibayes.results import Floats
+from calibayes.fdr.result import Null, Result
+from calibayes.fdr.scores import z_from_p
+from calibayes.results import Caution, Floats, warn_of
 
 FEWEST_FOR_NULL = 50
 FEWEST_FOR_SHARE = 100
-_STANDARD = Peak(0, 1)
 
 
 class DoubtfulNullWarning(CalibrationWarning):
-    """The scores do not have the one dominant peak near 0 that an empirical null takes for granted."""
+    """The scores leave it in doubt which of them are null, so the calls may be wrong."""
 
 
 def fit(z: ArrayLike, null: Literal["empirical", "theoretical"] = "empirical") -> Result:
     r"""Local false discovery rates and q-values from scores that are normal when there is no effect.
 
-    .. math:: \mathrm{lfdr}(z) = \frac{\pi_0 N(z; \mu, \sigma^2)}{f(z)}
+    .. math:: \mathrm{lfdr}(z) = \frac{\pi_0 f_0(z)}{f(z)}
 
-    The density :math:`f` is a mixture of the null and of signal on either side of it. Several such
-    mixtures, one of them with no signal at all, are fitted and averaged by their evidence.
+    The density :math:`f` is a mixture of the null :math:`f_0` and of signal on either side of it.
+    An empirical null may be lopsided or flat-topped, as correlated tests make it. Mixtures with near signal,
+    with distant signal and with none are fitted, and averaged by their evidence.
 
     Parameters
     ----------
     z : array_like
         One score for each test. A NaN is left out and gets NaN; an infinite score is a certain signal.
     null : {"empirical", "theoretical"}
-        Estimate :math:`\mu` and :math:`\sigma` from the scores (at least 50 of them), or fix them at 0 and 1.
+        Fit :math:`f_0` to the scores (at least 50 of them), or take it to be :math:`N(0, 1)`.
 
     Returns
     -------
@@ -49,7 +50,8 @@ def fit(z: ArrayLike, null: Literal["empirical", "theoretical"] = "empirical") -
     Warns
     -----
     DoubtfulNullWarning
-        If the main peak is far from 0 or has a rival. The result's notes say what was done.
+        If the main peak is far from 0 or has a rival, if a heavy-tailed null would explain the calls, or
+        if the model does not fit. The result's notes say which.
 
     Examples
     --------
@@ -70,7 +72,10 @@ def fit(z: ArrayLike, null: Literal["empirical", "theoretical"] = "empirical") -
     elif present.size < FEWEST_FOR_SHARE:
         result = replace(_fit_pvalues(2 * ndtr(-np.abs(present))), null="theoretical")
     else:
-        result = _with_known_null(present, _STANDARD, "theoretical")
+        groups = group(present, 1)
+        model = fit_known(groups, STANDARD)
+        result = _tabulate(present, groups, model, "theoretical", diagnostics.of_known_null(model))
+    warn_of(result.notes, DoubtfulNullWarning)
     return _in_place_of(scores, result)
 
 
@@ -78,6 +83,9 @@ def fit_pvalues(p: ArrayLike) -> Result:
     r"""Local false discovery rates and q-values from p-values that are uniform when there is no effect.
 
     .. math:: \mathrm{lfdr}(p) = \pi_0 / f(p), \qquad q_{(i)} = \pi_0 \min_{j \ge i} m\,p_{(j)}/j
+
+    Nothing has a local rate below 0.2 unless Benjamini and Hochberg's procedure at 1% finds something, so
+    correlated noise seldom gets a call.
 
     Discrete or conservative p-values give conservative results. With fewer than 100 p-values, or with a list
     that lacks its large ones, :math:`\pi_0` cannot be estimated. It is then 1, which gives Benjamini and
@@ -100,22 +108,9 @@ def fit_pvalues(p: ArrayLike) -> Result:
     (array([0.03,  nan, 0.06, 0.5 ]), 1.0)
     """
     pvalues = as_probabilities(p, "p-values")
-    return _in_place_of(pvalues, _fit_pvalues(_present(pvalues, "p-values")))
-
-
-def z_from_t(t: ArrayLike, df: float) -> Floats:
-    r"""The z-scores with the same tail areas as these t statistics, :math:`\Phi^{-1}(F_{df}(t))`.
-
-    Examples
-    --------
-    >>> z_from_t([-2.571, 0, 2.571], df=5).round(2)
-    array([-1.96,  0.  ,  1.96])
-    """
-    if not df > 0:
-        raise InputError(f"The degrees of freedom must be positive, not {df}.")
-    statistics = np.asarray(t, dtype=float)
-    # The lower tail keeps its precision where the upper one would round to 1.
-    return np.copysign(ndtri(stdtr(df, -np.abs(statistics))), statistics)
+    result = _fit_pvalues(_present(pvalues, "p-values"))
+    warn_of(result.notes)
+    return _in_place_of(pvalues, result)
 
 
 def _present(values: Floats, name: str) -> Floats:
@@ -134,7 +129,7 @@ def _in_place_of(values: Floats, result: Result) -> Result:
     present = ~np.isnan(values)
     lfdr[present], qvalue[present] = result.lfdr, result.qvalue
     note = f"Missing values were left out of the fit and have no result: {missing:,} of {values.size:,}."
-    return replace(result, scores=values, lfdr=lfdr, qvalue=qvalue, notes=(*result.notes, note))
+    return replace(result, scores=values, lfdr=lfdr, qvalue=qvalue, _notes=(*result.notes, note))
 
 
 def _with_empirical_null(scores: Floats) -> Result:
@@ -144,91 +139,47 @@ def _with_empirical_null(scores: Floats) -> Result:
             "If they are z-scores, ask for the theoretical null."
         )
     groups = group(scores)
-    peak = groups.peak()
     if groups.values[0] >= 0 and groups.values[-1] <= 1.001 and np.ptp(groups.values) > 0.9:
         raise InputError(
             "The scores fill the range from 0 to 1, as p-values do. Give p-values to fit_pvalues "
             "(on the command line, with --kind p)."
         )
-    model = fit_empirical(groups.histogram(peak, drop_piles=True), peak)
-    distance = abs(model.centre) / model.width
-    crowded = model.null_proportion < 0.7
-    where = f"The main peak lies at {model.centre:.3g}, has width {model.width:.3g}"
-    where += f" and holds {model.null_proportion:.0%} of the scores."
-    if distance > (1 if crowded else 2.5) and _leans_to_zero(scores, model):
+    model = fit_empirical(groups)
+    if doubt := diagnostics.peak_is_signal(groups, model):
         # A peak of signal is at least as wide as the noise, so its width is a cautious one for the null.
-        result = _with_known_null(scores, Peak(0, model.width), "centred")
-        doubt = (
-            f"{where} Others lie near 0 or across it, so the peak was taken as signal and the null put at 0."
-        )
-        doubt += " If the peak is the null after all, subtract its centre from the scores."
-    else:
-        result = _tabulate(scores, groups, model, "empirical")
-        if distance <= 1.5 and not crowded:
-            return result
-        doubt = f"{where} It was taken as the null, though a null normally lies near 0 and has no rival."
-        doubt += " If the peak may be signal, ask for the theoretical null."
-    warnings.warn(doubt, DoubtfulNullWarning, stacklevel=3)
-    return replace(result, notes=(doubt, *result.notes))
+        null = Peak(0, model.null_moments[1])
+        groups = group(scores, null.width)
+        return _tabulate(scores, groups, fit_known(groups, null), "centred", (doubt,))
+    return _tabulate(scores, groups, model, "empirical", diagnostics.of_empirical_null(groups, model))
 
 
-def _leans_to_zero(scores: Floats, model: Model) -> bool:
-    """Whether many more scores lie at or across 0 than equally far out on the other side of the peak."""
-    outward = np.sign(model.centre) * scores
-    inner = np.count_nonzero(outward < model.width)
-    outer = np.count_nonzero(outward > 2 * abs(model.centre) - model.width)
-    return bool(inner > 1.5 * outer + 2 * np.sqrt(inner + outer) + 0.005 * scores.size)
-
-
-def _with_known_null(scores: Floats, null: Peak, kind: Null) -> Result:
-    groups = group(scores, null.width)
-    return _tabulate(scores, groups, fit_known(groups.histogram(null, drop_piles=False), null), kind)
-
-
-def _tabulate(scores: Floats, groups: Groups, model: Model, kind: Null) -> Result:
+def _tabulate(scores: Floats, groups: Groups, model: Model, kind: Null, notes: tuple[str, ...]) -> Result:
     lfdr = model.lfdr(groups.values)
-    notes = []
-    if model.histogram.piled:
-        piled = f"About {model.histogram.piled:,.0f} scores are piled on single values near the centre."
-        notes.append(f"{piled} They were counted as null, but did not shape the null.")
+    qvalue = qvalues(lfdr, groups.counts)
+    null = model.null_moments if kind == "empirical" else (0.0, float(model.peak.width), 0.0)
     return Result(
-        lfdr=groups.expand(lfdr),
-        qvalue=groups.expand(qvalues(lfdr, groups.counts)),
-        null_proportion=model.null_proportion,
-        null=kind,
-        null_centre=model.centre,
-        null_width=model.width,
-        notes=tuple(notes),
-        scores=scores,
-        _model=model,
+        groups.expand(lfdr), groups.expand(qvalue), model.null_proportion, kind, *null, scores, notes, model
     )
 
 
 def _fit_pvalues(pvalues: Floats) -> Result:
     adjusted = benjamini_hochberg(pvalues)
+    fallback = "so it was set to 1 and the q-values are those of Benjamini–Hochberg."
     if pvalues.size < FEWEST_FOR_SHARE:
-        reason = f"Fewer than {FEWEST_FOR_SHARE} tests cannot tell the share of nulls"
+        note = f"Fewer than {FEWEST_FOR_SHARE} tests cannot tell the share of nulls, {fallback}"
     else:
         groups = group(z_from_p(pvalues), 1)
-        model = fit_known(_mirrored(groups.histogram(_STANDARD, drop_piles=False)), _STANDARD, mirrored=True)
-        # Among k uniform p-values, the largest falls below x with probability x^k.
-        if pvalues.max() ** max(pvalues.size * model.null_proportion, 20) > 1e-6:
-            qvalue = adjusted * max(model.null_proportion, 1 / pvalues.size)
+        model = fit_known(groups, STANDARD, mirrored=True)
+        share = model.null_proportion
+        # Among k uniform p-values, the largest falls below x with probability x^k. Copies do not count.
+        if pvalues.max() ** max(groups.counts.size * share, 20) > 1e-6:
+            qvalue = adjusted * max(share, 1 / pvalues.size)
             lfdr = np.maximum(groups.expand(model.lfdr(groups.values)), qvalue)
-            return Result(lfdr, qvalue, model.null_proportion, "uniform", 0.0, 1.0, (), pvalues, model)
-        reason = (
+            notes = diagnostics.of_pvalues(pvalues, model)
+            return Result(lfdr, qvalue, share, "uniform", 0.0, 1.0, 0.0, pvalues, notes, model)
+        note = Caution(
             f"No p-value exceeds {pvalues.max():.3g}. If the list was filtered, these rates are too low: "
+            f"supply every test. Such a list cannot tell the share of nulls, {fallback}"
         )
-        reason += "supply every test. Such a list cannot tell the share of nulls"
-    note = f"{reason}, so it was set to 1 and the q-values are those of Benjamini–Hochberg."
     lfdr = np.where(adjusted < 1 / np.e, np.minimum(np.abs(np.e * xlogy(adjusted, adjusted)), 1), 1)
-    return Result(lfdr, adjusted, 1.0, "uniform", 0.0, 1.0, (note,), pvalues, None)
-
-
-def _mirrored(histogram: Histogram) -> Histogram:
-    """Half of each count on either side of 0, since a p-value does not show the sign of its score."""
-    return replace(
-        histogram,
-        positions=np.concatenate([-histogram.positions, histogram.positions]),
-        counts=np.tile(histogram.counts / 2, 2),
-    )
+    return Result(lfdr, adjusted, 1.0, "uniform", 0.0, 1.0, 0.0, pvalues, (note,), None)

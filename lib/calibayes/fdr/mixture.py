@@ -1,97 +1,126 @@
-"""A mixture of one free normal law, the null, and fixed normal shapes, fitted to a histogram."""
+"""A mixture of one free null and fixed normal shapes of signal, fitted to a histogram."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg.lapack import dpotrf, dtrtrs
 from scipy.optimize import nnls
 
 from calibayes.fdr.binning import Histogram
+from calibayes.fdr.null import SplitNull, normal_density
 from calibayes.fdr.weights import mixture_weights
 from calibayes.results import Floats
 
-# In one step, as a share of the null's width.
+# The null's mode, width and skew may take any value. Its flatness, like the weights, is never negative.
+_FREE = 3
 _LARGEST_MOVE = 0.2
 
 
-def normal_density(x: Floats, centre: Floats | float, width: Floats | float) -> Floats:
-    # The floor keeps every likelihood positive, and their products clear of slow subnormal numbers.
-    return np.exp(np.maximum(-0.5 * ((x - centre) / width) ** 2, -200)) / (np.sqrt(2 * np.pi) * width)
+class Penalty(NamedTuple):
+    """The log likelihood charged for each unit of signal share, of squared skew and of flatness."""
+
+    share: float
+    skew: float = 0.0
+    flatness: float = 0.0
 
 
 @dataclass(frozen=True)
 class Mixture:
-    """A weighted sum of normal densities. Component 0 is the null."""
+    """A null and normal shapes of signal. The first weight is the null's, and `ceded` more counts as null."""
 
+    null: SplitNull
     centres: Floats
     widths: Floats
     weights: Floats
+    ceded: float = 0.0
 
-    def components(self, x: Floats) -> Floats:
-        """The unweighted densities, points by components."""
-        return normal_density(x[:, None], self.centres, self.widths)
+    @property
+    def signal_share(self) -> float:
+        return float(self.weights[1:].sum() - self.ceded)
+
+    def with_largest_null(self) -> Mixture:
+        """The same density, with as much as possible counted as null. Only this bound can be learnt."""
+        x = np.linspace(-3, 3, 61)
+        return replace(self, ceded=float(np.min(self.signal_part(x) / self.null.density(x))))
+
+    def null_part(self, x: Floats) -> Floats:
+        return np.asarray((self.weights[0] + self.ceded) * self.null.density(x))
+
+    def signal_part(self, x: Floats) -> Floats:
+        shapes = normal_density(x[:, None], self.centres, self.widths) @ self.weights[1:]
+        return np.maximum(shapes - self.ceded * self.null.density(x), 0) if self.ceded else shapes
+
+    def density(self, x: Floats) -> Floats:
+        return self.null_part(x) + self.signal_part(x)
 
 
 def maximise(
-    histogram: Histogram, start: Mixture, penalty: float, *, move_null: bool = True
+    histogram: Histogram,
+    null: SplitNull,
+    centres: Floats,
+    widths: Floats,
+    penalty: Penalty,
+    *,
+    move_null: bool,
 ) -> tuple[Mixture, float]:
-    r"""Maximise :math:`\sum_j y_j \log f(x_j) - \lambda \sum_{k>0} w_k` over the weights and the null.
+    """Maximise the penalised log likelihood over the weights and, starting from `null`, over the null.
 
-    Returns the mixture, without the signal components that get no weight, and the maximum.
-    Charging :math:`n` for each unit of weight stands in for the constraint that the weights sum to 1.
+    Returns the mixture, without the shapes that get no weight, and the maximum.
+    Charging n for each unit of weight stands in for the constraint that the weights sum to 1.
     Each Newton step is then a non-negative least-squares problem, and about four are needed.
     """
     x, counts = histogram.positions, histogram.counts
     total = counts.sum()
-    costs = np.full(start.weights.size, total + penalty)
-    costs[0] = total
-    # A narrower null could take one rounded value for itself and leave its neighbours to the signal.
-    narrowest = max(0.2, 0.7 * histogram.step) if move_null else 0
-    centre, width = start.centres[0], max(start.widths[0], narrowest)
-    likelihood = start.components(x)
-    likelihood[:, 0] = normal_density(x, centre, width)
-    weights = mixture_weights(likelihood, start.weights, 4, counts=counts, discount=costs / total)
-    density = likelihood @ weights
-    objective = counts @ np.log(density) - costs @ weights
+    costs = np.concatenate([[0, 0, 0, penalty.flatness, total], np.full(centres.size, total + penalty.share)])
+    likelihood = np.column_stack([null.density(x), normal_density(x[:, None], centres, widths)])
+    start = np.append(0.9, np.full(centres.size, 0.1 / max(centres.size, 1)))
+    weights = mixture_weights(likelihood, start, 4, counts=counts, discount=costs[4:] / total)
+
+    def objective(point: Floats, density: Floats) -> float:
+        return float(counts @ np.log(density) - costs @ point - penalty.skew * point[2] ** 2 + total)
+
+    point, density = np.concatenate([null, weights]), likelihood @ weights
+    value = objective(point, density)
     for _ in range(100):
-        # The slopes of the density in the null's centre (counted in widths), its log width, and the weights.
-        standard, null = (x - centre) / width, move_null * weights[0] * likelihood[:, 0]
-        slopes = np.column_stack([null * standard, null * (standard**2 - 1), likelihood]) / density[:, None]
-        gradient = counts @ slopes - np.concatenate([[0, 0], costs])
-        step = _newton_step(gradient, slopes.T @ (slopes * counts[:, None]), weights, total)
+        null_slopes = null.log_slopes(x) * (move_null * point[4] * likelihood[:, :1])
+        slopes = np.hstack([null_slopes, likelihood]) / density[:, None]
+        gradient, curvature = counts @ slopes - costs, slopes.T @ (slopes * counts[:, None])
+        gradient[2] -= 2 * penalty.skew * point[2]
+        curvature[2, 2] += 2 * penalty.skew
+        step = _newton_step(gradient, curvature, point[_FREE:], total)
         gain = gradient @ step
-        for length in _LARGEST_MOVE / max(_LARGEST_MOVE, *np.abs(step[:2])) * 0.5 ** np.arange(12):
-            moved = centre + length * step[0] * width, max(width * np.exp(length * step[1]), narrowest)
-            trial_weights = np.maximum(weights + length * step[2:], 0)
-            likelihood[:, 0] = normal_density(x, *moved)
-            trial_density = likelihood @ trial_weights
+        for length in (
+            _LARGEST_MOVE / max(_LARGEST_MOVE, *np.abs(step[:_FREE]), step[_FREE] / 2) * 0.5 ** np.arange(12)
+        ):
+            trial = point + length * step
+            moved = SplitNull(*trial[:4].tolist())
+            likelihood[:, 0] = moved.density(x)
+            trial_density = likelihood @ trial[4:]
             # Newton's method is slow to restore a bin whose density it has let collapse.
             if np.all(trial_density > 0.1 * density):
-                value = counts @ np.log(trial_density) - costs @ trial_weights
-                if value >= objective + 0.1 * length * gain:
+                trial_value = objective(trial, trial_density)
+                if trial_value >= value + 0.1 * length * gain:
                     break
         else:
             break
-        (centre, width), weights, density, objective = moved, trial_weights, trial_density, value
+        null, point, density, value = moved, trial, trial_density, trial_value
         if gain < 0.05 and length == 1:
             break
-    used = np.flatnonzero(weights[1:]) + 1
-    fitted = Mixture(
-        np.append(centre, start.centres[used]),
-        np.append(width, start.widths[used]),
-        np.append(weights[0], weights[used]) / weights.sum(),
-    )
-    return fitted, float(objective + total)
+    used = point[5:] > 0
+    weights = np.append(point[4], point[5:][used])
+    return Mixture(null, centres[used], widths[used], weights / weights.sum()), value
 
 
-def _newton_step(gradient: Floats, curvature: Floats, weights: Floats, total: float) -> Floats:
-    """The best step of the quadratic model that leaves no weight negative. Its first two entries are free."""
+def _newton_step(gradient: Floats, curvature: Floats, bounded: Floats, total: float) -> Floats:
+    """The best step of the quadratic model that leaves none of the `bounded` parameters negative."""
+    free, rest = slice(_FREE), slice(_FREE, None)
     scale = 1 / np.sqrt(curvature.diagonal() + 1e-3 * total)
     root = dpotrf(curvature * scale * scale[:, None] + 1e-7 * np.eye(scale.size))[0]
     target = dtrtrs(root, gradient * scale, trans=1)[0]
-    scaled = weights / scale[2:]
-    moved = nnls(root[2:, 2:], target[2:] + root[2:, 2:] @ scaled, maxiter=50 * scale.size)[0]
-    free = dtrtrs(root[:2, :2], target[:2] - root[:2, 2:] @ (moved - scaled))[0]
-    return np.concatenate([free * scale[:2], moved * scale[2:] - weights])
+    scaled = bounded / scale[rest]
+    moved = nnls(root[rest, rest], target[rest] + root[rest, rest] @ scaled, maxiter=50 * scale.size)[0]
+    head = dtrtrs(root[free, free], target[free] - root[free, rest] @ (moved - scaled))[0]
+    return np.concatenate([head * scale[free], moved * scale[rest] - bounded])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from calibayes.arguments import as_floats
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
@@ -15,17 +16,9 @@ _ROUNDING = 1e-9
 
 def as_vector(values: ArrayLike, name: str) -> Floats:
     """The values as a flat array of floats, or a refusal that calls them by `name`."""
-    if isinstance(values, np.ma.MaskedArray):
-        values = np.ma.filled(values.astype(float), np.nan)
-    try:
-        vector = np.atleast_1d(np.asarray(values))
-        if vector.size > LARGEST_INPUT:
-            raise ValueError(f"got {vector.size:,}, and the limit is {LARGEST_INPUT:,}")
-        if np.iscomplexobj(vector):
-            raise ValueError("got complex values")
-        vector = vector.astype(float, copy=False)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Cannot use the {name} as a list of real numbers: {error}.") from error
+    vector = np.atleast_1d(as_floats(values, f"The {name}"))
+    if vector.size > LARGEST_INPUT:
+        raise InputError(f"There are {vector.size:,} {name}, and the limit is {LARGEST_INPUT:,}.")
     if vector.ndim != 1:
         raise InputError(f"The {name} must be one list, not an array of shape {vector.shape}.")
     return vector
@@ -53,6 +46,11 @@ def _ascending(values: Floats) -> NDArray[np.intp]:
     return np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
 
 
+def adjust_sorted(pvalues: Floats, counts: Floats) -> Floats:
+    """Benjamini and Hochberg's adjustment of rising p-values, each of which stands for so many tests."""
+    return np.minimum.accumulate((pvalues * counts.sum() / np.cumsum(counts))[::-1])[::-1]
+
+
 def benjamini_hochberg(pvalues: ArrayLike) -> Floats:
     r"""Benjamini–Hochberg adjusted p-values, :math:`q_{(i)} = \min_{j \ge i} m\,p_{(j)}/j`.
 
@@ -73,9 +71,8 @@ def benjamini_hochberg(pvalues: ArrayLike) -> Floats:
     """
     pvalues = as_probabilities(pvalues, "p-values")
     order = _ascending(pvalues)
-    scaled = pvalues[order] * order.size / np.arange(1, order.size + 1)
     adjusted = np.full(pvalues.size, np.nan)
-    adjusted[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    adjusted[order] = adjust_sorted(pvalues[order], np.ones(order.size))
     return adjusted
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from calibayes.fdr.mixture import normal_density
+from calibayes.fdr.null import normal_density
 from calibayes.results import Floats
 
 

@@ -1,6 +1,6 @@
-"""Scores that compare two groups of samples, gene by gene.
+"""Scores that compare two groups of samples, gene by gene, and their conversion to z-scores.
 
-Each function takes two matrices with one row for each gene and one column for each sample, and is positive
+Each comparison takes two matrices with one row for each gene and one column for each sample, and is positive
 where the first group is higher. A gene with the same value in every sample has no t or Wilcoxon score: NaN.
 """
 
@@ -11,14 +11,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import digamma, polygamma, stdtr
+from scipy.optimize import brentq
+from scipy.special import digamma, ndtri, polygamma, stdtr
 
+from calibayes.arguments import as_floats
 from calibayes.errors import InputError
 from calibayes.results import Floats, Tabular
 
 
 def _groups(first: ArrayLike, second: ArrayLike) -> tuple[Floats, Floats]:
-    first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    first, second = as_floats(first, "The first group"), as_floats(second, "The second group")
     if first.ndim != 2 or second.ndim != 2 or len(first) != len(second):
         raise InputError(
             "Each group must be a matrix of genes by samples, with the same genes; "
@@ -91,12 +93,8 @@ class ModeratedT(Tabular):
 
 
 def _inverse_trigamma(value: float) -> float:
-    # Newton's method on the reciprocal, which is nearly linear; from this start it converges monotonically.
-    root = 0.5 + 1 / value
-    for _ in range(50):
-        trigamma = polygamma(1, root)
-        root += trigamma * (1 - trigamma / value) / polygamma(2, root)
-    return float(root)
+    # 1/x < trigamma(x) < 1/x + 1/x², which brackets the root.
+    return float(brentq(lambda x: polygamma(1, x) - value, 0.5 / value, 1 + 2 / value))
 
 
 def moderated_t(first: ArrayLike, second: ArrayLike) -> ModeratedT:
@@ -151,3 +149,23 @@ def wilcoxon(first: ArrayLike, second: ArrayLike) -> Floats:
     variance = size * (total - size) / total * ranks.var(axis=1, ddof=1)
     with np.errstate(invalid="ignore"):
         return (ranks[:, :size].sum(axis=1) - size * (total + 1) / 2) / np.sqrt(variance)
+
+
+def z_from_t(t: ArrayLike, df: float) -> Floats:
+    r"""The z-scores with the same tail areas as these t statistics, :math:`\Phi^{-1}(F_{df}(t))`.
+
+    Examples
+    --------
+    >>> z_from_t([-2.571, 0, 2.571], df=5).round(2)
+    array([-1.96,  0.  ,  1.96])
+    """
+    if not df > 0:
+        raise InputError(f"The degrees of freedom must be positive, not {df}.")
+    statistics = as_floats(t, "The t statistics")
+    # The lower tail keeps its precision where the upper one would round to 1.
+    return np.copysign(ndtri(stdtr(df, -np.abs(statistics))), statistics)
+
+
+def z_from_p(pvalues: Floats) -> Floats:
+    """The positive z-scores with these two-sided p-values."""
+    return -ndtri(pvalues / 2)

@@ -24,7 +24,6 @@ def draw_fit(ax: Axes, result: Result) -> None:
     ax.plot(grid, result.density(grid), color=style.BLUE, label="all tests")
     ax.plot(grid, null, color=style.RED, linestyle="--", label="nulls")
     ax.set(xlabel=_label(result), ylabel="density", ylim=(0, 1.15 * max(heights.max(), null.max())))
-    ax.legend(loc="upper right", handlelength=1.4)
 
 
 def draw_lfdr(ax: Axes, result: Result, threshold: float = 0.2) -> None:
@@ -40,14 +39,16 @@ def draw_lfdr(ax: Axes, result: Result, threshold: float = 0.2) -> None:
     ax.set(xlabel=_label(result), ylabel="local fdr", ylim=(-0.02, 1.05))
 
 
-def draw_discoveries(ax: Axes, result: Result, threshold: float = 0.2) -> None:
+def discoveries(result: Result, threshold: float = 0.2) -> Figure:
     """How many tests each threshold calls, and how many of them to expect false."""
+    figure, ax = style.subplots(height=2.8)
     table = result.summary(np.linspace(0, max(0.5, threshold), 101))
     ax.plot(table.threshold, table.calls, color=style.BLUE, label="calls")
     ax.plot(table.threshold, table.expected_false, color=style.RED, linestyle="--", label="expected false")
     ax.axvline(threshold, color=style.INK, linestyle=":", linewidth=1.2)
     ax.set(xlabel="threshold on the local fdr", ylabel="tests", ylim=(0, 1.05 * max(table.calls.max(), 5)))
-    ax.legend(loc="upper left")
+    figure.legend(loc="outside upper center", ncols=2)
+    return figure
 
 
 def overview(result: Result, threshold: float = 0.2) -> Figure:
@@ -55,6 +56,7 @@ def overview(result: Result, threshold: float = 0.2) -> Figure:
     figure, (top, bottom) = style.subplots(2, 1, sharex=result.null != "uniform")
     draw_fit(top, result)
     draw_lfdr(bottom, result, threshold)
+    figure.legend(loc="outside upper center", ncols=3)
     return figure
 
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 
 from calibayes import fdr
-from calibayes.analysis.fdr.remarks import remarks
+from calibayes.analysis.fdr.wording import DESCRIPTIONS, findings
 from calibayes.analysis.findings import Findings
 from calibayes.data import tables
-from calibayes.errors import InputError, listing
+from calibayes.errors import CalibrationWarning, InputError, listing
 from calibayes.fdr.rates import not_probabilities
 from calibayes.results import Floats
 
@@ -29,8 +29,6 @@ _ADJUSTED = ("padj", "adjp", "adjpval", "adjustedp", "q", "qval", "qvalue", "fdr
 _EXPECTED = [
     name.replace(" ", joint) for names in _USUAL_NAMES.values() for name in names for joint in ("", *" _-.")
 ]
-_DESCRIPTIONS = {"z": "scores", "t": "t statistics", "p": "p-values"}
-_LEADING = 10
 
 _log = logging.getLogger(__name__)
 
@@ -72,37 +70,17 @@ def run(request: Request) -> Analysis:
     column = table.require(request.column) if request.column else _choose_column(table, request)
     values = table.numbers(column, allow_blank=True, allow_infinite=True)
     kind = _kind(column, values, request)
-    _log.info("%s: reading the column %r as %s", table.name, column, _DESCRIPTIONS[kind])
-    result = _fit(table, column, values, kind, request)
-
-    called = result.lfdr < request.threshold
+    _log.info("%s: reading the column %r as %s", table.name, column, DESCRIPTIONS[kind])
+    # The same words reach the reader among the remarks.
+    with warnings.catch_warnings(action="ignore", category=CalibrationWarning):
+        result = _fit(table, column, values, kind, request)
     tests = pd.DataFrame(
         {"test": _labels(table, column, request), kind: values}
         | ({"z": result.scores} if kind == "t" else {})
-        | {"lfdr": result.lfdr, "qvalue": result.qvalue, "called": called}
+        | {"lfdr": result.lfdr, "qvalue": result.qvalue, "called": result.lfdr < request.threshold},
+        copy=False,
     )
-    facts = {
-        "tests": np.count_nonzero(~np.isnan(values)),
-        "missing": np.isnan(values).sum(),
-        "null": result.null,
-    }
-    if kind != "p":
-        facts |= {"null_centre": result.null_centre, "null_width": result.null_width}
-    facts |= {
-        "null_proportion": result.null_proportion,
-        "threshold": request.threshold,
-        "calls": called.sum(),
-        "expected_false_calls": result.lfdr[called].sum(),
-    }
-    strength = -values if kind == "p" else np.abs(result.scores - result.null_centre)
-    leading = tests.assign(weakness=-strength).nsmallest(_LEADING, ["lfdr", "weakness"])
-    shown = {
-        "calls_by_threshold": result.summary(sorted({0.01, 0.05, 0.1, 0.2, request.threshold})),
-        "leading_tests": leading.dropna(subset="lfdr").drop(columns="weakness"),
-    }
-    title = f"False discovery rates from {_DESCRIPTIONS[kind]}"
-    findings = Findings(title, facts, shown, remarks(result, request.threshold), tests)
-    return Analysis(column, result, request.threshold, findings)
+    return Analysis(column, result, request.threshold, findings(result, tests, kind, request.threshold))
 
 
 def _check(request: Request) -> None:
@@ -150,7 +128,7 @@ def _kind(column: str, values: Floats, request: Request) -> str:
         )
     if request.df is not None and named in ("z", "p"):
         raise InputError(
-            f"--df is for t statistics, but the column {column!r} looks like {_DESCRIPTIONS[named]}."
+            f"--df is for t statistics, but the column {column!r} looks like {DESCRIPTIONS[named]}."
         )
     if request.df is not None or named:
         return named or "t"
@@ -175,9 +153,7 @@ def _fit(table: tables.Table, column: str, values: Floats, kind: str, request: R
                 "If those are in the hundreds, --kind z will do."
             )
         values = fdr.z_from_t(values, request.df)
-    # The same words reach the reader among the remarks.
-    with warnings.catch_warnings(action="ignore", category=fdr.DoubtfulNullWarning):
-        return fdr.fit(values, "theoretical" if request.null == "theoretical" else "empirical")
+    return fdr.fit(values, "theoretical" if request.null == "theoretical" else "empirical")
 
 
 def _labels(table: tables.Table, column: str, request: Request) -> np.ndarray:
