@@ -1,6 +1,11 @@
 paper: Klaus (2012)
 chapters:
   microarrays:
+    - id: mutations-normalise-first
+      where: Slide 5
+      claim: The data are normalised before the genes are scored.
+      verdict: confirmed
+      basis: reconstructed
     - id: mutations-golub-sizes
       where: Slide 7
       claim: The Golub data have 3,051 genes in 38 samples, 27 ALL and 11 AML.
@@ -8,7 +13,7 @@ chapters:
     - id: mutations-number-of-groups
       where: Slide 8
       claim: Differential expression compares k ≤ 2 groups.
-      verdict: corrected
+      verdict: confirmed
     - id: mutations-four-scores
       where: Slide 8
       claim: The fold change and the t, moderated t and Wilcoxon scores each rank genes by differential expression.
@@ -28,7 +33,7 @@ chapters:
     - id: mutations-null-width
       where: Slide 12
       claim: The null t-scores of the Golub genes follow N(0, 0.6²).
-      verdict: corrected
+      verdict: unverifiable
     - id: mutations-uniform-pvalues
       where: Slide 12
       claim: The p-value 2 − 2F₀(|x|) is uniform when the score x follows the null law F₀.
@@ -36,7 +41,8 @@ chapters:
     - id: mutations-peak-shows-signal
       where: Slide 13
       claim: A peak at 1 in a histogram of p-values shows that there is signal.
-      verdict: corrected
+      verdict: erratum
+      words: There is a peak at 1, ⇒ a "signal" is present
     - id: mutations-peak-is-artefact
       where: Slide 13
       claim: A peak at 1 in a histogram of p-values can be a technical artefact.

@@ -127,7 +127,7 @@ def _fit_t(histogram: Histogram) -> _TLaw:
 
 
 def _heavy_tails(groups: Groups, model: Model, calls: float) -> str:
-    """Whether one t law, with no signal, explains the whole list as well as the mixture, by Akaike's criterion."""
+    """Whether one t law explains the whole list as well as the mixture does, by Akaike's criterion."""
     inside = model.histogram.inside
     x, counts = model.histogram.positions[inside], model.histogram.counts[inside]
     beyond, total = model.histogram.counts[~inside].sum(), model.histogram.counts.sum()
