@@ -214,7 +214,7 @@ chapter.confirm(
 #
 # They are Benjamini and Hochberg's procedure at 5%, and statsmodels' `local_fdr`, both as it comes (with the null
 # $N(0, 1)$) and with the null that its `NullDistribution` fits. We also give our own method the p-values, which have
-# lost their signs and take $N(0, 1)$ for granted. statsmodels is slow, so it gets a tenth of the data sets.
+# lost their signs and take $N(0, 1)$ for granted. Fitting the null is slow in statsmodels, so that rival gets a tenth of the data sets.
 
 
 # %%
@@ -268,7 +268,7 @@ def compare(draws, count, names, chosen=tuple(methods)):
     """A row for each method and each way to draw a data set. Every method sees the same draws."""
     rows = []
     for method in chosen:
-        runs = max(count // 10 if "statsmodels" in method else count, 2)
+        runs = max(count // 10 if "fitted" in method else count, 2)
         for name, draw in draws.items():
             tally = judge(method, map(draw, range(runs)))
             row = {"case": name, "method": method, "data_sets": runs}
@@ -633,7 +633,7 @@ met = real["any"] <= 0.08 and among.fdr <= 0.05 and share.min() >= 0.85
 chapter.answer(
     f"{'Yes, if the null has no heavy tails' if met else 'Not on every count in this run'}. In {real.data_sets:,.0f} "
     f"random splits of real patients, where nothing differs, `fdr.fit` makes a call in {real['any']:.1%} of them, against "
-    f"{peer['any']:.0%} for statsmodels (on the first {peer.data_sets:,.0f}). With effects planted among those genes it finds "
+    f"{peer['any']:.0%} for statsmodels. With effects planted among those genes it finds "
     f"{among.power:.0%} of them, and {among.fdr:.1%} of its calls are false. In {len(cases)} simulated cases of "
     f"{size:,} scores, it finds at least {share.min():.0%} as many effects as an oracle that knows the truth."
 )

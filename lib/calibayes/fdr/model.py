@@ -159,10 +159,7 @@ def _weigh(
     """Weigh the candidates by Akaike's criterion, but believe in nearer signal only if the tails show it."""
     weights = softmax([value - fit.centres.size for fit, value in fits])
     best = fits[np.argmax(weights)][0]
-    x = np.clip(peak.standardise(groups.values), _CURVE[0], _CURVE[-1])
-    pvalues = best.null.normal_pvalues(x)
-    order = np.argsort(pvalues, kind="stable")
-    pvalues, counts, distances = pvalues[order], groups.counts[order], np.abs(best.null.standardise(x))[order]
+    pvalues, counts, distances = _ranked(groups, peak, best.null)
     # Simes's p-value is the least adjusted one. It tests for any signal, and survives positive correlation.
     simes = [
         adjust_sorted(pvalues[distances < gap], counts[distances < gap]).min(initial=1) for gap in gaps[:-1]
@@ -172,3 +169,18 @@ def _weigh(
     qvalues = (1 - best.signal_share) * adjust_sorted(pvalues, counts)
     floor = np.interp(best.null.normal_pvalues(_CURVE), np.append(0, pvalues), np.append(0, qvalues))
     return Model(peak, histogram, [fit for fit, _ in fits], np.diff(cumulative, prepend=0), floor)
+
+
+def _ranked(groups: Groups, peak: Peak, null: SplitNull) -> tuple[Floats, Floats, Floats]:
+    """The p-values in rising order, with their counts and distances from the mode.
+
+    Scores within 1.5 widths are never the reason for a call, so they are pooled at p = 1 to save time.
+    """
+    x = np.clip(peak.standardise(groups.values), _CURVE[0], _CURVE[-1])
+    sides = np.array([-1.0, 1.0])
+    start, stop = np.searchsorted(x, null.mode + 1.5 * sides * null.width(sides))
+    x = np.concatenate([x[:start], [null.mode], x[stop:]])
+    counts = np.concatenate([groups.counts[:start], [groups.counts[start:stop].sum()], groups.counts[stop:]])
+    pvalues = null.normal_pvalues(x)
+    order = np.argsort(pvalues, kind="stable")
+    return pvalues[order], np.maximum(counts[order], 1e-9), np.abs(null.standardise(x))[order]
