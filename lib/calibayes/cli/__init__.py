@@ -1,5 +1,6 @@
 """The ``calibayes`` command. Each command imports the numerical stack only when it runs."""
 
+import gc
 import io
 import logging
 import signal
@@ -54,6 +55,8 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # On Windows, redirected output has a code page that lacks Greek letters and most labels.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # At its usual pace the collector slows a short run, most of which is imports.
+    gc.set_threshold(50_000)
     # Unwind on a kill as on Ctrl-C, so that kernels stop and scratch files go.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

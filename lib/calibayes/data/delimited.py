@@ -173,8 +173,8 @@ def _best_split(content: bytes, name: str, expected: Sequence[str], header: int 
 
 
 def _refuse_numbers_or_row_numbers(splits: Sequence[_Split], best: _Split) -> None:
-    """Below one name, ``1 295`` is usually a row's number and a value, and ``1,295`` usually one number."""
-    if len(best.layout.names) != 1 or splits[0].divides or splits[0].agreement < 1:
+    """A lone ``1 295`` is usually a row's number and a value, and ``1,295`` usually one number."""
+    if len(best.layout.names) > 1 or splits[0].divides or splits[0].agreement < 1:
         return
     for split in splits:
         rows = split.layout.data
