@@ -35,7 +35,8 @@ def bare_ranks(method, count):
 def steps_to_fill(method, *arguments):
     """How much idle arithmetic brings a method to 100 µs on this machine."""
     own = seconds(lambda: [method(*arguments) for _ in range(200)]) / 200
-    return int((100e-6 - own) / seconds(lambda: busy(100_000)) * 100_000)
+    step = seconds(lambda: [busy(2000) for _ in range(200)]) / (200 * 2000)
+    return int((100e-6 - own) / step)
 
 
 def beside(work, ours, bare):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,15 +50,17 @@ class Quantities:
             for index in np.ndindex(shape)
         ]
 
-    @property
+    @cached_property
     def is_number(self) -> bool:
         return self.shapes == {None: ()}
 
     def columns(self, values: Any) -> Floats:
         """A new table of values that have the truth's shape after their leading axes, which become rows."""
+        if self.is_number:
+            return np.array(values, dtype=float).reshape(-1, 1)
         blocks = []
         for name, shape in self.shapes.items():
-            block = np.array(values if name is None else values[name], dtype=float)
+            block = np.asarray(values if name is None else values[name], dtype=float)
             leading = block.ndim - len(shape)
             if leading < 1 or block.shape[leading:] != shape:
                 raise ValueError(
@@ -65,7 +68,7 @@ class Quantities:
                     f"but needs an axis of ends or draws before the truth's shape {shape}"
                 )
             blocks.append(block.reshape(-1, math.prod(shape)))
-        return blocks[0] if len(blocks) == 1 else np.concatenate(blocks, axis=1)
+        return np.concatenate(blocks, axis=1)
 
     def truths(self, truths: list[Any]) -> Floats:
         """The truths of many replications, a row each."""
