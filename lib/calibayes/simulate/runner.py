@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import logging
 import operator
+import pickle
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -111,10 +112,11 @@ def in_stages(
         _log.info("resuming a study after %d replications", state.replications)
 
     most = len(cells) * sum(stage.replications for stage in stages) - state.spared
+    portable = _Portable(trial)
     with _workers() as run, Progress("simulating", most, state.replications) as progress:
         while state.running:
             chunks = state.chunks_left(stages)
-            tasks = (partial(_run_chunk, trial, *chunk, entropy) for chunk in state.chunks_left(stages))
+            tasks = (partial(_run_chunk, portable, *chunk, entropy) for chunk in state.chunks_left(stages))
             for outcome, chunk in zip(run(tasks), chunks, strict=True):
                 state.add(chunk, outcome)
                 progress.advance(chunk.size)
@@ -173,6 +175,25 @@ class _State:
         spared = (before - len(self.running)) * sum(stage.replications for stage in stages[self.stage :])
         self.spared += spared
         return spared
+
+
+@dataclass
+class _Portable:
+    """A trial that is pickled once, and by cloudpickle alone: joblib's own rules fail on a PyMC sampler."""
+
+    trial: Trial
+
+    @cached_property
+    def _pickled(self) -> bytes:
+        import cloudpickle
+
+        return cloudpickle.dumps(self.trial)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self._pickled,)
+
+    def __call__(self, cell: Any, count: int, generator: np.random.Generator) -> Mapping[str, Any]:
+        return self.trial(cell, count, generator)
 
 
 def _tallied(trial: Trial, *arguments: Any) -> dict[str, Tally]:
