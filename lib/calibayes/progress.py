@@ -54,7 +54,9 @@ class Progress:
         self._done += amount
         if self._bar is not None:
             self._bar.update(amount)
-        elif amount and (now := time.monotonic()) - self._reported > _LINE_EVERY_SECONDS:
+            return
+        now = time.monotonic()
+        if self._done_before < self._done < self._total and now - self._reported > _LINE_EVERY_SECONDS:
             self._reported = now
             seconds = (now - self._started) * (self._total - self._done) / (self._done - self._done_before)
             left = timedelta(seconds=round(seconds))

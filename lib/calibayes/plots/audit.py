@@ -11,8 +11,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import blended_transform_factory
 
 from calibayes.audit import Audit, CoverageAudit, RankAudit, WorstCase
 from calibayes.audit.result import CALIBRATED, UNDECIDED
@@ -43,7 +45,10 @@ def coverage(result: CoverageAudit, most_rows: int = 40) -> Figure:
     _share_axis(axes, min(table["lower"].min(), least), max(table["upper"].max(), most))
     axes.set_yticks(range(len(cases)), [_wrapped(case, 28) for case in cases])
     axes.set(ylim=(len(cases) - 0.5, -0.5), xlabel=f"coverage of {100 * result.level:g}% intervals")
-    _legend(figure, colours, ["calibrated", "undecided", "too narrow or wide"])
+    verdicts = [CALIBRATED, UNDECIDED, "too narrow or wide"]
+    figure.legend(_mark_handles(), verdicts, loc="outside lower center", ncols=3)
+    lines = [Line2D([], [], color=colour) for colour in colours.values()]
+    figure.legend(lines, [_wrapped(name, 20) for name in colours], loc="outside upper center", ncols=3)
     return figure
 
 
@@ -92,29 +97,52 @@ def search(result: WorstCase) -> Figure:
 
 def trial(table: pd.DataFrame) -> Figure:
     """How often each routine is wrong under each departure, from the table of ``calibayes.trial.judged``."""
-    lines = table.groupby(["task", "departure"], sort=False).ngroups + 1.6 * table["task"].nunique()
-    figure, axes = style.subplots(height=1.5 + 0.25 * lines)
+    figure, axes = style.subplots()
+    # Places run down the page, in lines of text.
     place, labels = 0.0, {}
     for task, rows in table.groupby("task", sort=False):
-        place += 1.6
-        beside = {"xycoords": ("figure fraction", "data"), "annotation_clip": False, "in_layout": False}
-        axes.annotate(style.literal(task), (0.01, place), weight="bold", fontsize=10, va="center", **beside)
-        for departure, cell in rows.groupby("departure", sort=False):
-            place += 1
-            labels[place] = style.literal(departure)
-            axes.axhline(place, color=style.GREY, linewidth=0.4, alpha=0.5)
-            axes.vlines(cell["promised"].unique(), place - 0.5, place + 0.5, style.INK, linewidth=1)
-            for row in cell.sort_values("ours").to_dict("records"):
-                colour, offset = (style.BLUE, -0.13) if row["ours"] else (style.ORANGE, 0.13)
-                _dot(axes, place + offset, row["wrong"], (row["lower"], row["upper"]), colour, row["verdict"])
+        routines = rows.sort_values("ours", ascending=False, kind="stable")["routine"].unique()
+        colours = dict(zip(routines, cycle(style.PALETTE), strict=False))
+        place += _heading(axes, place, task, colours)
+        height = 0.5 + 0.4 * len(routines)
+        for number, (departure, cell) in enumerate(rows.groupby("departure", sort=False)):
+            labels[place + height / 2] = style.literal(departure)
+            axes.axhspan(place, place + height, color=style.GREY, alpha=0.06 if number % 2 else 0.16, lw=0)
+            axes.vlines(cell["promised"].unique(), place, place + height, style.INK, linewidth=1)
+            for row in cell.to_dict("records"):
+                own, bounds = 0.45 + 0.4 * list(routines).index(row["routine"]), (row["lower"], row["upper"])
+                _dot(axes, place + own, row["wrong"], bounds, colours[row["routine"]], row["verdict"])
+            place += height
+    figure.set_figheight(1.3 + 0.2 * place)
     _share_axis(axes, 0, max(table["upper"].max(), table["promised"].max()))
     axes.set_yticks(list(labels), list(labels.values()))
-    axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="y", length=0, pad=7)
     axes.tick_params(axis="x", labeltop=True)
     axes.spines["left"].set_visible(False)
-    axes.set(ylim=(place + 0.8, 0.8), xlabel="how often it is wrong")
-    _legend(figure, {"ours": style.BLUE, "the usual routine": style.ORANGE}, list(_MARKS))
+    axes.set(ylim=(place, 0), xlabel="how often it is wrong")
+    figure.legend(_mark_handles(), list(_MARKS), loc="outside upper right", ncols=3)
     return figure
+
+
+def _heading(axes: Axes, place: float, title: str, colours: dict[str, str]) -> float:
+    """Name a task and its routines across the whole figure, and return the lines that this takes."""
+    legend = Legend(
+        axes,
+        [Line2D([], [], color=colour) for colour in colours.values()],
+        [style.literal(name) for name in colours],
+        title=style.literal(title),
+        title_fontproperties={"weight": "bold", "size": 10},
+        alignment="left",
+        loc="upper left",
+        ncols=2,
+        labelspacing=0.25,
+        handlelength=1.2,
+        bbox_to_anchor=(0, place + 0.3),
+        bbox_transform=blended_transform_factory(axes.figure.transSubfigure, axes.transData),
+    )
+    legend.set(in_layout=False, clip_on=False)
+    axes.figure.add_artist(legend)
+    return 2.2 + -(-len(colours) // 2)
 
 
 def _rows(result: Audit) -> pd.DataFrame:
@@ -153,8 +181,5 @@ def _share_axis(axes: Axes, low: float, high: float) -> None:
     axes.set_xlim(low, high)
 
 
-def _legend(figure: Figure, colours: dict[str, str], verdicts: list[str]) -> None:
-    marks = [Line2D([], [], color=style.INK, linestyle="", **mark) for mark in _MARKS.values()]
-    figure.legend(marks, verdicts, loc="outside lower center", ncols=3)
-    lines = [Line2D([], [], color=colour) for colour in colours.values()]
-    figure.legend(lines, [_wrapped(name, 20) for name in colours], loc="outside upper center", ncols=3)
+def _mark_handles() -> list[Line2D]:
+    return [Line2D([], [], color=style.INK, linestyle="", **mark) for mark in _MARKS.values()]
