@@ -194,7 +194,7 @@ figure.axes[0].set_xticks(
 )
 chapter.figure(
     figure,
-    caption=f"Wilson's interval for {searched_size} tosses. The line is the exact coverage. Each dot is a setting "
+    caption=f"Wilson's interval at n = {searched_size}. The line is the exact coverage. Each dot is a setting "
     "that the search tried, and is larger if it got more fits.",
     alt="The exact coverage against p, with the settings tried as dots and the confirmed worst case as a diamond.",
 )

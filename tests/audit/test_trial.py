@@ -1,3 +1,5 @@
+import pkgutil
+
 import pandas as pd
 import pytest
 from statsmodels.stats.proportion import proportion_confint
@@ -36,8 +38,8 @@ def answer_with(run_chapter, monkeypatch):
         table = trial.judged(pd.concat([ours, ours.assign(ours=False, routine="a peer")], ignore_index=True))
         answers = []
         monkeypatch.setattr(trial, "judged", lambda rows: table)
-        for name in ("errorfn",):
-            monkeypatch.setattr(f"calibayes.trial.{name}.rows", lambda *arguments: ours)
+        for module in pkgutil.iter_modules(trial.__path__):
+            monkeypatch.setattr(f"calibayes.trial.{module.name}.rows", lambda *arguments: ours)
         monkeypatch.setattr("calibayes.book.Chapter.answer", lambda self, text: answers.append(text))
         run_chapter("audit/trial")
         return answers[0]

@@ -69,6 +69,10 @@ class CoverageAudit(Audit):
                 f"In {undecided:,} of {len(self._table):,} rows the bounds reach both inside and outside "
                 f"{self.accepted}. More replications decide a row, unless its coverage lies at the very edge."
             )
+        if self.level + self.tolerance >= 1:
+            notes.append(
+                f"At this level the tolerance is lax: any coverage from {self.accepted} counts as calibrated."
+            )
         return tuple(notes)
 
 
