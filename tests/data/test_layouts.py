@@ -28,6 +28,7 @@ def sheet(path, *rows):
         "err\tbatch\n1.971\t1\n-7.752\t1,2\n",
         "err batch\n1.971 1\n-7.752 1,2\n",
         "  batch     err  \n      1   1.971  \n    1,2  -7.752  \n",
+        "batch\t\terr\nlong_name\t1.971\nb \t\t -7.752\n",
         "       err\nab   1.971\ncd  -7.752\n",
         'err\tnote\n1.971\t"\n-7.752\t"\n',
         'note,err\n",1.971\n",-7.752\n',
@@ -67,6 +68,10 @@ def test_row_names_do_not_join_the_value(read, content):
 def test_a_doubtful_layout_is_refused(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content, expect=["x"]).numbers("x")
+
+
+def test_grouped_digits_under_a_name_of_two_words(read):
+    assert read("my value\n1 234,5\n12,5\n3 000\n").numbers("my value").tolist() == [1234.5, 12.5, 3000]
 
 
 def test_options_settle_the_rest(read):

@@ -80,7 +80,7 @@ def as_r(frame, sep, mark=".", escape='\\"', row_names=True, corner=False, quote
 def as_spreadsheet(frame, sep, mark):
     text = io.StringIO()
     shown = frame.map(lambda x: f"{x:.15g}".replace(".", mark) if isinstance(x, float) else x, "ignore")
-    csv.writer(text, delimiter=sep).writerows([frame.columns, *shown.fillna("").to_numpy()])
+    csv.writer(text, delimiter=sep).writerows([frame.columns, *shown.astype(object).fillna("").to_numpy()])
     return "\ufeff" + text.getvalue()
 
 

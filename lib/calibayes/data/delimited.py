@@ -18,7 +18,7 @@ import pandas as pd
 from calibayes.data import layout, numerals
 from calibayes.errors import InputError
 
-_SEPARATORS = "\t;,| "
+_SEPARATORS = "\t;,|"
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " "}
 _SAMPLE_BYTES = 4 * 1024**2
 
@@ -149,11 +149,12 @@ class _Split:
 
 
 def _best_split(content: bytes, name: str, expected: Sequence[str], header: int | None) -> _Split:
-    splits: list[_Split] = []
-    for separator in _SEPARATORS:
-        # Labels hold spaces, so spaces are the last resort.
-        if separator != " " or not any(split.divides and split.agreement > 0.5 for split in splits):
-            splits.append(_split(content, name, separator, expected, header))
+    splits = [_split(content, name, separator, expected, header) for separator in _SEPARATORS]
+    # Labels and grouped digits hold spaces, so spaces are the last resort.
+    if not any(split.divides and split.agreement > 0.5 for split in splits):
+        spaced = _split(content, name, " ", expected, header)
+        if not spaced.divides or spaced.agreement >= splits[0].agreement:
+            splits.append(spaced)
     keys = set(map(layout.key, expected))
 
     def rank(split: _Split) -> tuple[float, ...]:
@@ -174,6 +175,7 @@ def _best_split(content: bytes, name: str, expected: Sequence[str], header: int 
 
 def _refuse_numbers_or_row_numbers(splits: Sequence[_Split], best: _Split) -> None:
     """A lone ``1 295`` is usually a row's number and a value, and ``1,295`` usually one number."""
+    # The first split is by tabs, which leaves a lone column whole.
     if len(best.layout.names) > 1 or splits[0].divides or splits[0].agreement < 1:
         return
     for split in splits:
@@ -190,6 +192,8 @@ def _refuse_numbers_or_row_numbers(splits: Sequence[_Split], best: _Split) -> No
 
 
 def _split(content: bytes, name: str, separator: str, expected: Sequence[str], header: int | None) -> _Split:
+    if separator == " " and b'"' not in content:
+        content = content.replace(b"\t", b" ")
     content = _with_standard_quotes(content, separator)
     wanted = (header or 0) + layout.SAMPLE_ROWS
     lines = content[:_SAMPLE_BYTES].splitlines(keepends=True)
