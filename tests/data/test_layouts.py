@@ -108,6 +108,11 @@ def test_thousands_of_columns(read):
     np.testing.assert_array_equal(read(frame.to_csv(index=False)).numbers("c6999"), frame["c6999"])
 
 
+def test_too_many_cells_are_refused_before_they_are_parsed(read):
+    with pytest.raises(InputError, match="600,000 rows of 1,000 cells"):
+        read(",".join(f"c{n}" for n in range(1000)) + "\n" + "1,2\n" * 600_000)
+
+
 def test_dates(read, tmp_path):
     table = read("day,y\n2024-03-01,1\nNA,2\n2024-03-02T01:30+01:00,3\n")
     assert (table.is_date("day"), table.is_date("y"), table.is_numeric("day")) == (True, False, False)

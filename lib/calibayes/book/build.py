@@ -59,7 +59,7 @@ def run_chapter(name: str, plan: Plan) -> Path:
         shutil.rmtree(staged, ignore_errors=True)
         exports.write_results([record], staged, beside=out)
         exports.write_notebook(staged / f"{record.stem}.ipynb", links.relinked(record.notebook, links.alone))
-        page = standalone.page(record, provenance.facts(record.parameters), show_code=True)
+        page = standalone.page(record, provenance.facts(record.parameters))
         exports.write(staged / f"{record.stem}.html", page)
         (out / delivery.WORK).mkdir(parents=True, exist_ok=True)
         delivery.deliver(staged, out, chapter)

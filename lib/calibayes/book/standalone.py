@@ -40,21 +40,19 @@ def _output(output: NotebookNode) -> str:
     return f"<pre>{escape(output.get('text') or data.get('text/plain', ''))}</pre>"
 
 
-def _cell(cell: NotebookNode, show_code: bool) -> str:
+def _cell(cell: NotebookNode) -> str:
     tags = set(sources.tags(cell))
     if "remove-cell" in tags:
         return ""
     if cell.cell_type != "code":
         return _markdown.render(cell.source)
-    code = (
-        f"<pre>{escape(cell.source)}</pre>" if show_code and not tags & {"hide-input", "remove-input"} else ""
-    )
+    code = f"<pre>{escape(cell.source)}</pre>" if not tags & {"hide-input", "remove-input"} else ""
     return code + "".join(map(_output, cell.outputs))
 
 
-def page(record: Record, facts: Mapping[str, str], *, show_code: bool) -> str:
+def page(record: Record, facts: Mapping[str, str]) -> str:
     """The page, ending with ``facts`` about how it was made."""
-    body = "\n".join(_cell(cell, show_code) for cell in links.relinked(record.notebook, links.alone).cells)
+    body = "\n".join(_cell(cell) for cell in links.relinked(record.notebook, links.alone).cells)
     scripts = ""
     if 'class="math ' in body:
         mathjax = sources.mathjax().read_text(encoding="utf-8")

@@ -18,6 +18,9 @@ import pandas as pd
 from calibayes.data import layout, numerals
 from calibayes.errors import InputError
 
+MAX_ROWS = 200_000_000
+MAX_CELLS = 500_000_000
+
 _SEPARATORS = "\t;,|"
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " "}
 _SAMPLE_BYTES = 4 * 1024**2
@@ -38,6 +41,12 @@ def grid(
         split = _split(content, name, mark, expected, header)
     else:
         raise InputError(f"The separator is one character, 'tab' or 'space', not {sep!r}.")
+    lines = max(content.count(b"\n"), content.count(b"\r")) - split.layout.first_data_row
+    if lines > MAX_ROWS or lines * split.width > MAX_CELLS:
+        raise InputError(
+            f"{name} has {lines:,} rows of {split.width:,} cells. "
+            f"The limits are {MAX_ROWS:,} rows and {MAX_CELLS:,} cells."
+        )
     cells = split.parse(na_values=[""])
     _check_widths(split, cells)
     _check_quotes(split, cells)
@@ -116,17 +125,20 @@ class _Split:
     def start(self) -> int:
         return self.starts[min(self.layout.first_data_row, len(self.starts) - 1)]
 
+    @property
+    def width(self) -> int:
+        return max(1, *map(len, [self.names, *self.layout.rows[self.layout.first_data_row :]]))
+
     def parse(self, **options: Any) -> pd.DataFrame:
         stream = io.BytesIO(self.content)
         stream.seek(self.start)
-        width = max(1, *map(len, [self.names, *self.layout.rows[self.layout.first_data_row :]]))
         try:
             # A column of mixed types is read again as text when it is used.
             with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
                 return pd.read_csv(
                     stream,
                     sep=self.separator,
-                    names=range(width),
+                    names=range(self.width),
                     skip_blank_lines=False,
                     skipinitialspace=True,
                     keep_default_na=False,
