@@ -57,29 +57,40 @@ chapters:
       claim: Some other first-order matching priors do not seem to improve the coverage.
       verdict: unverifiable
     - id: pareto-second-order
-      where: Section 1
-      claim: The paper develops second-order matching priors for λ.
-      verdict: refuted
+      where: Section 1, outline
+      claim: Section 2 develops second-order matching priors for λ, as well as first-order ones.
+      words: we develop first order and second order probability matching priors
+      verdict: erratum
   propriety:
+    - id: pareto-proof-upper-bound
+      where: Equations (3.2) and (3.3)
+      claim: Setting every value to the smallest bounds the posterior from above, and λ can then be integrated out.
+      verdict: confirmed
     - id: pareto-theorem-3-1
-      where: Theorem 3.1
+      where: Theorem 3.1 and equation (3.4)
       claim: Under the prior (3.1) the posterior is proper if n − a + c > 0, m − a + c > 0 and a + 2c − b > 1.
+      words: is proper if n − a + c > 0, m − a + c > 0 and a + 2c − b > 1
       verdict: corrected
     - id: pareto-proper-posteriors
-      where: Section 3
+      where: Section 3 and equation (3.1)
       claim: Jeffreys' prior and the matching prior give proper posteriors (for groups of at least two values).
       verdict: confirmed
     - id: pareto-theorem-3-2
       where: Theorem 3.2
       claim: The reference prior gives an improper posterior.
       verdict: confirmed
+    - id: pareto-proof-lower-bound
+      where: Equations (3.5) to (3.8)
+      claim: Setting every value to the largest bounds the reference posterior from below, by a function whose integral is infinite.
+      verdict: confirmed
     - id: pareto-theorem-3-3
-      where: Theorem 3.3
+      where: Theorem 3.3 and equation (3.9)
       claim: The marginal posterior density of λ is the double integral (3.9).
       verdict: confirmed
     - id: pareto-bayes-estimator
       where: End of section 3
       claim: The posterior mean of λ serves as its Bayes estimator under squared error loss.
+      words: the marginal moment of λ which is a Bayes estimator of λ under the squared error loss function
       verdict: refuted
   coverage:
     - id: pareto-coverage-definition
@@ -89,12 +100,18 @@ chapters:
     - id: pareto-section-4-prior
       where: Section 4, first sentence
       claim: The simulation studies the posterior under the reference prior.
-      verdict: corrected
+      words: the marginal posterior density of λ under the reference prior given in Section 3
+      verdict: erratum
+    - id: pareto-table-replications
+      where: Section 4
+      claim: Each row of Table 4.1 rests on 10,000 independent samples.
+      verdict: confirmed
     - id: pareto-table-4-1
       where: Table 4.1
       claim: Jeffreys' prior and the matching prior have the printed coverage probabilities.
+      words: values of the frequentist coverage probabilities of 0.05 (0.95) posterior quantiles
       verdict: refuted
     - id: pareto-recommendation
-      where: Section 4
+      where: Abstract and section 4
       claim: The matching prior's quantiles come much closer to their nominal coverage than those of Jeffreys' prior.
       verdict: confirmed

@@ -23,13 +23,9 @@
 # %% [markdown]
 # # Table 4.1, regenerated
 #
-# **Question.** Do the 5% and 95% posterior quantiles of the rate have the coverage that the paper prints?
-#
-# **Answer.** No. The matching prior is better than printed, and Jeffreys' prior is worse. On average the 95% bound
-# covers {{ matching_ours }} of the time under the matching prior (printed: {{ matching_printed }}) and
-# {{ jeffreys_ours }} under Jeffreys' (printed: {{ jeffreys_printed }}). The paper's recommendation stands, with more force.
+# **Question.** Do the posterior quantiles of the rate have the coverage that the paper prints?
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 from functools import partial
 from itertools import product
 
@@ -37,31 +33,41 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from calibayes import data, lomax, simulate
-from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed, Size
-from calibayes.errors import InputError
-from calibayes.papers.kang2012 import direct
+from calibayes import lomax, simulate
+from calibayes.book import (
+    Annotated,
+    Chapter,
+    Count,
+    Field,
+    Literal,
+    Positive,
+    Probability,
+    Seed,
+    Size,
+)
+from calibayes.papers.kang2012 import direct, printed_table
+from calibayes.papers.kang2012.printed_table import FIGURE, SETTING
 from calibayes.plots import pareto
 
 chapter = Chapter("pareto/coverage")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+two = Field(min_length=2, max_length=2)
+Shapes = Annotated[list[Annotated[Positive, Field(ge=0.01, le=10_000)]], two]
+Sizes = Annotated[list[Annotated[Size, Field(ge=2, le=1_000_000)]], two]
+Powers = Annotated[list[float], Field(min_length=3, max_length=3)]
+Prior = Literal["jeffreys", "matching"] | Powers
 
 # %% tags=["parameters"]
-replications: Count = 10_000
-direct_replications: Count = 150
-seed: Seed = 2012
-shapes: list[
-    Annotated[
-        list[Annotated[Positive, Field(ge=0.01, le=10_000)]],
-        Field(min_length=2, max_length=2),
-    ]
-] = [[0.5, 0.5], [0.5, 1.0], [0.5, 2.0], [1.0, 1.0], [1.0, 2.0]]
-rates: list[Positive] = [0.5, 1.0, 1.5, 3.0]
-sizes: list[
-    Annotated[
-        list[Annotated[Size, Field(ge=2, le=1_000_000)]],
-        Field(min_length=2, max_length=2),
-    ]
-] = [[10, 10], [10, 20], [20, 20], [20, 30], [30, 30]]
+replications: Count = 10_000  # samples for each row
+direct_replications: Count = 150  # the same, for the slow second method
+seed: Seed = 2012  # of the random numbers
+shapes: list[Shapes] = [[0.5, 0.5], [0.5, 1], [0.5, 2], [1, 1], [1, 2]]  # α and β
+rates: list[Positive] = [0.5, 1.0, 1.5, 3.0]  # λ
+sizes: list[Sizes] = [[10, 10], [10, 20], [20, 20], [20, 30], [30, 30]]  # n and m
+levels: list[Probability] = [0.05, 0.95]  # of the posterior quantiles
+priors: list[Prior] = ["jeffreys", "matching"]  # names, or the powers a, b, c of (3.1)
 
 # %% [markdown]
 # ## What the paper does
@@ -70,18 +76,46 @@ sizes: list[
 # samples, and counts how often $\lambda$ lies below its posterior 5% and 95% quantiles. Perfect matching would give
 # 0.05 and 0.95.
 #
-# The section's first sentence says that it studies the reference prior. That is a slip of the pen: the table's
-# columns are Jeffreys' prior and the matching prior, and the reference posterior has no quantiles.
+# The section's first sentence says that it studies the reference prior. That is a slip of the pen. The table's columns are
+# Jeffreys' prior and the matching prior, and the reference posterior has no quantiles: its median is wherever the
+# integration is started.
 
-# %% tags=["hide-input"]
-try:
-    refusal = f"It returned {len(lomax.coverage((1, 1), (10, 10), 1, seed, priors=['reference']))} figures."
-except InputError as error:
-    refusal = str(error)
-chapter.correct(
+# %%
+spread = stats.qmc.Halton(2, scramble=False).random(31)[1:].T  # needs no seed
+example = stats.lomax.ppf(spread[:, :3], 1)
+
+
+def reference_median(start):
+    u = np.arange(start, 20, 0.5)
+    log_density = direct.log_marginal(
+        *example, u, (1, 0, 0), np.arange(-12, 5 - start, 0.5)
+    )
+    mass = np.exp(log_density).cumsum()
+    return np.interp(0.5, mass / mass[-1], u)
+
+
+# %%
+near, far = reference_median(-50), reference_median(-100)
+chapter.erratum(
     "pareto-section-4-prior",
-    "improper" in refusal,
-    f"The table is for Jeffreys' prior and the matching prior. For the reference prior the library says: “{refusal}”",
+    abs(near - far - 25) < 0.1,
+    "The table is for Jeffreys' prior and the matching prior. Under the reference prior, moving the start of the "
+    f"integration from ln λ = −50 to −100 moves the median of ln λ from {near:.0f} to {far:.0f}.",
+)
+
+# %% [markdown]
+# Coverage [cannot depend on the rate](model.py), so rows that differ only in their rate are repeats of one experiment.
+# Their scatter tells how many samples the authors drew: a share $p$ of $R$ samples has variance $p(1 - p)/R$.
+
+# %%
+printed = printed_table.tidy()
+repeats = printed.groupby(["alpha", "beta", "n", "m", *FIGURE]).printed
+variance = printed_table.variance(repeats.mean())
+ratio, df = (repeats.var() / variance).mean(), 3 * repeats.ngroups
+chapter.confirm(
+    "pareto-table-replications",
+    stats.chi2.ppf(0.001, df) < ratio * df < stats.chi2.isf(0.001, df),
+    f"The variance among the printed repeats is {ratio:.2f} times what 10,000 samples and rounding would give.",
 )
 
 # %% [markdown]
@@ -96,114 +130,139 @@ chapter.correct(
 # [a method built for the purpose](coverage_map.py). At the quantiles that `lomax.fit` gives, it should return $\eta$.
 
 # %%
-priors, levels, errors = ["jeffreys", "matching"], [0.05, 0.95], []
-spread = stats.qmc.Halton(2, scramble=False).random(31)[1:].T  # needs no seed
-for prior, shape, size in product(priors, [0.5, 1, 2], [10, 30]):
+errors = []
+for prior, shape, size in product(printed_table.PRIORS, [0.5, 1, 2], [10, 30]):
     x, y = stats.lomax.ppf(spread[:, :size], shape)
-    quantiles = lomax.fit([x, y], prior).rate.ppf(levels)
-    for level, quantile in zip(levels, quantiles, strict=True):
-        errors.append(lomax.rate_cdf([[x], [y]], quantile, [prior]).item() - level)
-
-# %% tags=["hide-input"]
+    quantiles = lomax.fit([x, y], prior).rate.ppf(printed_table.LEVELS)
+    for level, quantile in zip(printed_table.LEVELS, quantiles, strict=True):
+        errors.append(abs(lomax.rate_cdf([[x], [y]], quantile, [prior]).item() - level))
 chapter.confirm(
     "pareto-coverage-definition",
-    np.abs(errors).max() < 1e-4,
-    f"At {len(errors)} posterior quantiles, the fast CDF is within {np.abs(errors).max():.0e} of the quantile's level.",
+    np.max(errors) < 1e-4,
+    f"At {len(errors)} posterior quantiles, the fast CDF is within {np.max(errors):.0e} of the quantile's level.",
 )
 
 # %% [markdown]
 # ## The table
 #
-# We draw {{ replications }} fresh samples for each row. The simulation works with the products $\lambda x$, since
-# [coverage cannot depend on the rate](model.py). Rows that differ only in their rate are therefore repeats of
-# one experiment, in the paper's table as in ours.
+# We draw fresh samples for each row, and every prior sees the same ones.
 
-# %% tags=["hide-input"]
+# %%
 first_rng, second_rng, variation_rng = np.random.default_rng(seed).spawn(3)
-SETTING, FIGURE = ["alpha", "beta", "rate", "n", "m"], ["prior", "probability"]
-PRINTED_REPLICATIONS = 10_000
-paper_rows = data.load("pareto_table_printed")
-printed = pd.concat(
-    paper_rows[SETTING].assign(
-        prior=prior,
-        probability=level,
-        printed=paper_rows[f"{prior}_{100 * level:02.0f}"],
-    )
-    for prior, level in product(priors, levels)
-)
 
 
 def regenerate(rows, rng, **options):
-    """Simulate each row, and set the printed figure beside each result."""
+    """Simulate each row, and set the printed figure, if there is one, beside each result."""
     cells = [((row.alpha, row.beta), (row.n, row.m)) for row in rows.itertuples()]
     study = lomax.coverage_study(cells, replications, rng, **options)
-    results = (
-        rows[SETTING]
-        .merge(study, left_index=True, right_on="cell")
-        .drop(columns="cell")
-    )
-    return results.merge(printed, how="left", on=SETTING + FIGURE)
+    study = study.rename(columns={"se": "coverage_se"}).set_index("cell")
+    return rows.join(study).merge(printed, how="left", on=SETTING + FIGURE)
 
 
 # %%
-rows = pd.DataFrame(
-    [(*pair, rate, *size) for pair, rate, size in product(shapes, rates, sizes)],
-    columns=SETTING,
+settings = [(*pair, rate, *size) for pair, rate, size in product(shapes, rates, sizes)]
+rows = pd.DataFrame(settings, columns=SETTING).astype(printed[SETTING].dtypes)
+chosen = [lomax.PRIORS[p] if isinstance(p, str) else lomax.Prior(*p) for p in priors]
+table = regenerate(
+    rows.drop_duplicates(ignore_index=True),
+    first_rng,
+    priors=list(dict.fromkeys(chosen)),
+    probabilities=sorted(set(levels)),
 )
-table = regenerate(rows, first_rng)
-chapter.table(
-    table,
-    "Table 4.1, regenerated, with standard errors and the printed figures.",
-    name="pareto-coverage",
-)
+compared = table.dropna(subset="printed")
+complete = len(compared) == len(printed) and replications >= 2000
 
 # %% tags=["hide-input"]
-compared = table.dropna(subset="printed").drop_duplicates(SETTING + FIGURE)
-complete = len(compared) == len(printed) and replications >= 2000
-chapter.figure(
-    pareto.printed_against_simulated(table),
-    caption="The paper's Table 4.1 against the same table regenerated from its formulas, one point for each row. "
-    "Agreement would put the points on the diagonal. The matching prior is closer to the nominal level than printed, "
-    "and Jeffreys' prior is further away.",
-    alt="Two scatter plots, for the 5% and 95% bounds. In both, the matching prior's points lie along the nominal "
-    "level and above the diagonal, and those of Jeffreys' prior lie well below both.",
-    name="pareto-table",
+top = (compared if len(compared) else table).probability.max()
+front = (compared if len(compared) else table).query("probability == @top")
+holds = front.groupby("prior", sort=False)[["coverage", "printed"]].mean()
+promise = f"{100 * top:g}%"
+front_caption = (
+    f"How often an upper bound that promises {promise} holds, in {len(front) // len(holds)} simulated "
+    f"setting{'s' * (len(front) > len(holds))} with Pareto data. Each dot is one setting. "
+) + (
+    "Grey dots are the paper's printed figures, and coloured dots come from its own formulas."
+    if len(compared)
+    else "The paper prints no figure for them."
+)
+by_prior = "; ".join(
+    f"{row.coverage:.1%} of the time under {pareto.label(row.Index)}"
+    + (f" (printed: {row.printed:.1%})" if len(compared) else "")
+    for row in holds[::-1].itertuples()
+)
+front_alt = (
+    f"Rows of dots beside a line at {promise}. On average the bound holds {by_prior}."
+)
+chapter.figure(pareto.promise_kept(front), front_caption, front_alt, name="front")
+
+# %% tags=["hide-input"]
+first_level, *others = (f"{level:g}" for level in sorted(set(levels)))
+chapter.table(
+    printed_table.in_its_layout(table),
+    f"Table 4.1 in the paper's layout: the coverage of the {first_level}"
+    + (f" ({', '.join(others)})" if others else "")
+    + f" posterior quantiles of λ. Ours rest on {replications:,} samples a row"
+    + (
+        f", with standard errors of {table.coverage_se.max():.4f} or less."
+        if replications > 1
+        else "."
+    ),
+    folded=False,
+)
+LABELS = {"alpha": "α", "beta": "β", "rate": "λ", "probability": "level"}
+chapter.table(
+    table,
+    "The same figures, one to a row, with their standard errors.",
+    name="pareto-coverage",
+    labels=LABELS,
+    folded=True,
 )
 
 # %% [markdown]
-# Pooling the four repeats leaves 100 figures. We measure each gap in standard errors, which allow for the simulation
-# error of both tables and for rounding to three places.
+# ## Does it agree with the printed table?
+#
+# We pool the rows that differ only in their rate, and measure each gap in standard errors. These allow for the simulation
+# error of both tables, and for rounding to three places.
 
 
-# %% tags=["hide-input"]
+# %%
 def gaps(results):
-    pooled = results.groupby(["alpha", "beta", "n", "m", *FIGURE])[
-        ["coverage", "printed"]
-    ].mean()
-    variance = (
-        pooled.printed
-        * (1 - pooled.printed)
-        * (1 / PRINTED_REPLICATIONS + 1 / replications)
-        + 1e-6 / 12
-    )
-    return (pooled.coverage - pooled.printed) / np.sqrt(
-        variance / paper_rows.rate.nunique()
-    )
+    repeats = results.groupby(["alpha", "beta", "n", "m", *FIGURE])
+    ours, theirs = repeats.coverage.mean(), repeats.printed.mean()
+    variance = printed_table.variance(theirs) + theirs * (1 - theirs) / replications
+    return (ours - theirs) / np.sqrt(variance / repeats.size())
 
 
 z = gaps(compared)
+far_off = int((z.abs() > 3).sum())
+# The normal approximation needs some dozens of misses in each row.
+differs = replications >= 500 and bool(z.abs().max() > simulate.tolerance(len(z)))
+
+# %% tags=["hide-input"]
+if len(compared):
+    chapter.figure(
+        pareto.printed_against_simulated(compared),
+        caption="The printed figures against the regenerated ones, with a point for each row. Agreement would put the "
+        "points on the diagonal, and perfect matching would put them on the dashed line.",
+        alt="Scatter plots of regenerated against printed coverage, one for each level.",
+        name="pareto-table",
+    )
+    chapter.write(
+        f"Of the {len(z)} pooled figures, {far_off} lie more than three standard errors from the printed ones. The squared "
+        f"gaps add up to {(z**2).sum():,.0f}, where chance would give about {len(z)}."
+    )
+else:
+    chapter.write(
+        "The paper prints no figure for these settings, so there is nothing to compare."
+    )
 
 # %% [markdown]
-# Of the {{ figures }} figures compared, {{ far_off }} differ by more than three standard errors. Their squares add up to
-# {{ chi_square }}, where chance would give about one for each figure.
-#
 # ## A second method
 #
-# A disagreement with a published table is more likely to be our error than theirs, until shown otherwise. So we repeat
-# the study with no code in common. SciPy draws the samples, at each row's own rate. The priors' exponents are read
+# A disagreement with a published table is more likely to be our error than theirs, until shown otherwise. So we also run
+# the paper's own 100 rows with no code in common. SciPy draws the samples, at each row's own rate. The priors' exponents are read
 # afresh from the paper. The posterior is the [plain grid sum](propriety.py) of equation (3.9), with no tables and
-# no shortcuts. It is far slower, so it gets {{ direct_replications }} samples a row, and we compare means over
-# the table.
+# no shortcuts. It is far slower, so it gets fewer samples, and we compare means over the table.
 
 
 # %%
@@ -215,116 +274,113 @@ def plain_trial(row, count, generator):
     cdf = np.column_stack([direct.rate_cdf(x, y, rate, abc) for abc in exponents])
     difference = np.abs(cdf - lomax.rate_cdf([x, y], rate)).max(axis=1)
     return {
-        "covered": cdf[..., None] <= levels,
+        "covered": cdf[..., None] <= printed_table.LEVELS,
         "difference": difference,
         "differs": ~(difference < 1e-3),
     }
 
 
+paper_rows = printed[SETTING].drop_duplicates(ignore_index=True)
 plain = simulate.summarize(
     plain_trial,
     paper_rows.to_dict("records"),
     direct_replications,
     second_rng,
-    chunk=50,
+    chunk=150,
 )
 
-# %% tags=["hide-input"]
-means = printed.groupby(FIGURE)[["printed"]].mean()
-means["first method"] = compared.groupby(FIGURE).coverage.mean()
-means["second method"] = np.mean(
-    [cell["covered"].mean for cell in plain], axis=0
-).ravel()
 
-
-def standard_error(share, *counts):
-    """Of a difference between means over the table, each from so many samples a row."""
+# %%
+def error_of_mean(share, *counts):
+    """Of a mean over the table, or of a difference of such means, from so many samples a row."""
     return np.sqrt(
         share * (1 - share) * sum(1 / count for count in counts) / len(paper_rows)
     )
 
 
-means["se of second"] = standard_error(means["second method"], direct_replications)
-chapter.table(
-    means, "Mean coverage over the table's rows.", name="pareto-coverage-methods"
-)
+means = printed.groupby(FIGURE)[["printed"]].mean()
+if len(compared) == len(printed):
+    means["first"] = compared.groupby(FIGURE).coverage.mean()
+    means["first_se"] = error_of_mean(means["first"], replications)
+means["second"] = np.mean([cell["covered"].mean for cell in plain], axis=0).ravel()
+means["second_se"] = error_of_mean(means.second, direct_replications)
 
 # %% tags=["hide-input"]
+names = {"probability": "level", "first": "first method", "second": "second method"}
+chapter.table(
+    means.reset_index(),
+    "Mean coverage over the paper's rows.",
+    name="pareto-coverage-methods",
+    labels={key: name for key, name in names.items() if key in means.reset_index()},
+)
+
+# %%
 both_complete = complete and direct_replications >= 100
-first, second = means["first method"], means["second method"]
-between = (
-    ((second - first) / standard_error(first, replications, direct_replications))
-    .abs()
-    .max(skipna=False)
+first = means.get("first", means.second)
+between = (means.second - first) / error_of_mean(
+    first, replications, direct_replications
 )
-second_gap = (
-    (
-        (second - means.printed)
-        / standard_error(means.printed, PRINTED_REPLICATIONS, direct_replications)
-    )
-    .abs()
-    .max()
+binomial = table.coverage_se * (replications - 1) ** 0.5 - stats.bernoulli.std(
+    table.coverage
 )
-agreement = f"The two methods' four means are within {between:.1f} standard errors of each other. "
 differing = sum(cell["differs"].mean for cell in plain) * direct_replications
 chapter.confirm(
     "pareto-two-methods",
-    between < simulate.tolerance(len(means)) and differing == 0,
-    (agreement if complete else "")
-    + f"Given the same {len(plain) * direct_replications:,} samples, their CDFs differ by "
-    f"{np.mean([cell['difference'].mean for cell in plain]):.0e} on average, and {differing:.0f} differ by 0.001 or more.",
+    between.abs().max() < simulate.tolerance(len(means))
+    and differing == 0
+    and np.allclose(binomial, 0),
+    f"Given the same {len(plain) * direct_replications:,} samples, the two CDFs differ by "
+    f"{np.mean([cell['difference'].mean for cell in plain]):.0e} on average, and {differing:.0f} differ by 0.001 or more."
+    + both_complete
+    * f" On separate samples the four means are within {between.abs().max():.1f} standard errors.",
     decidable=both_complete,
 )
-far_off = int((z.abs() > 3).sum())
+
+# %%
+second_gap = (means.second - means.printed).abs() / error_of_mean(
+    means.printed, printed_table.REPLICATIONS, direct_replications
+)
 chapter.refute(
     "pareto-table-4-1",
-    z.abs().max() > simulate.tolerance(len(z))
-    and second_gap > simulate.tolerance(len(means)),
-    f"Of {len(z)} pooled figures, {far_off} lie more than three standard errors from the printed ones (χ² = "
-    f"{(z**2).sum():,.0f}). An independent method misses the printed means by up to {second_gap:.0f} standard errors.",
+    differs and second_gap.max() > simulate.tolerance(len(means)),
+    bool(len(z))
+    * f"Of {len(z)} pooled figures, {far_off} lie more than three standard errors from the printed ones. "
+    + f"An independent method misses the printed means by up to {second_gap.max():.1f} standard errors.",
     decidable=both_complete,
-)
-overall = table.groupby(FIGURE).coverage.mean()
-chapter.quote(
-    replications=f"{replications:,}",
-    direct_replications=f"{direct_replications:,}",
-    figures=len(z),
-    far_off=far_off,
-    chi_square=f"{(z**2).sum():,.0f}",
-    **{f"{prior}_ours": f"{overall[prior, 0.95]:.1%}" for prior in priors},
-    **{f"{prior}_printed": f"{means.printed[prior, 0.95]:.1%}" for prior in priors},
 )
 
 # %% [markdown]
 # ## What would give the printed table?
 #
-# The printed figures are too regular to be noise, so we looked for a small change that reproduces them. One does:
-# evaluate both priors at $(10\alpha, 10\beta)$, and leave the likelihood as it is.
+# We looked for a small change that reproduces the printed figures. Our candidate evaluates both priors at
+# $(10\alpha, 10\beta)$, and leaves the likelihood as it is. Here it is on the paper's own rows.
 #
-# > **Warning.** This variation was found after the fact, and the factor of ten was fitted to the table. It shows what *would* produce
-# > the printed figures. It does not show what the authors did.
+# > **Warning.** This variation was found after the fact, and the factor of ten was fitted to the table. At most it shows what
+# > *would* produce the printed figures. It does not show what the authors did.
 
 # %%
 variation = regenerate(paper_rows, variation_rng, stretch=10)
 varied_z = gaps(variation)
-
-# %% tags=["hide-input"]
-chapter.figure(
-    pareto.printed_against_simulated(variation, "varied"),
-    caption="With both priors evaluated at ten times the shapes, the points fall on the diagonal.",
-    alt="The same two scatter plots. The points of both priors now lie along the diagonal.",
-)
-chapter.table(
-    variation,
-    "Table 4.1 with both priors evaluated at ten times the shapes.",
-    name="pareto-coverage-variation",
-)
 chapter.confirm(
     "pareto-table-variation",
     varied_z.abs().max() < simulate.tolerance(len(varied_z)),
     f"The {len(varied_z)} pooled figures are all within {varied_z.abs().max():.1f} standard errors of the printed "
     f"ones (χ² = {(varied_z**2).sum():,.0f}).",
     decidable=replications >= 2000,
+)
+
+# %% tags=["hide-input"]
+chapter.figure(
+    pareto.printed_against_simulated(variation, "varied"),
+    caption="The printed figures against ours with both priors evaluated at ten times the shapes. Agreement would put the "
+    "points on the diagonal.",
+    alt="Scatter plots of varied against printed coverage, for the 5% and the 95% bound.",
+)
+chapter.table(
+    variation,
+    "Table 4.1 with both priors evaluated at ten times the shapes.",
+    name="pareto-coverage-variation",
+    labels=LABELS,
 )
 
 # %% [markdown]
@@ -334,54 +390,48 @@ chapter.confirm(
 # Jeffreys' mean error, at each level.
 
 # %%
+judged = compared if complete else table
 error = (
-    (table.coverage - table.probability)
+    (judged.coverage - judged.probability)
     .abs()
-    .groupby([table.prior, table.probability])
+    .groupby([judged.prior, judged.probability])
     .mean()
 )
-
-# %% tags=["hide-input"]
-printed_error = (
-    (printed.printed - printed.probability)
-    .abs()
-    .groupby([printed.prior, printed.probability])
-    .mean()
+misses = "; ".join(
+    f"{100 * error[prior, top]:.1f} under {pareto.label(prior)}"
+    for prior in holds.index[::-1]
 )
 chapter.confirm(
     "pareto-recommendation",
-    (error["matching"] < error["jeffreys"] / 2).all(),
-    f"The 95% bound misses its level by {100 * error['matching', 0.95]:.1f} points on average under the matching prior "
-    f"and by {100 * error['jeffreys', 0.95]:.1f} under Jeffreys'. The printed table has "
-    f"{100 * printed_error['matching', 0.95]:.1f} and {100 * printed_error['jeffreys', 0.95]:.1f}.",
+    complete and (error["matching"] < error["jeffreys"] / 2).all(),
+    f"On average the {promise} bound misses its level by this many points: {misses}.",
     decidable=complete,
 )
 
+# %% tags=["hide-input"]
+summary = f"A bound that promises {promise} holds {by_prior}."
+if not len(compared):
+    opening, closing = "The paper prints none of the settings of this run.", ""
+elif differs:
+    opening = f"No: {far_off} of the {len(z)} figures compared differ by more than three standard errors."
+    closing = " So the printed table does not follow from the paper's formulas"
+    closing += (
+        ", but its recommendation of the matching prior stands." if complete else "."
+    )
+else:
+    opening = f"This run is too small to tell: none of the {len(z)} figures compared differs beyond doubt."
+    closing = ""
+chapter.answer(f"{opening} {summary}{closing}")
+chapter.quote(
+    finding=summary + closing, front_caption=front_caption, front_alt=front_alt
+)
+
 # %% [markdown]
-# The matching prior is least accurate in the rows with the lightest tails and the fewest values.
-# [The next chapter](coverage_map.py) follows that lead beyond the paper's grid.
+# [The next chapter](coverage_map.py) goes beyond the paper's grid, to lighter tails and smaller samples.
 #
 # ## Exercises
 #
-# **1.** The four rates give four independent repeats of each printed figure. Use them to check that the paper really
-# drew about 10,000 samples a row.
-#
-# <details><summary>Solution</summary>
-#
-# A share $p$ from $R$ samples has variance $p(1 - p)/R$. Estimate $R$ from the scatter among the repeats:
-#
-# ```python
-# repeats = printed.groupby(["alpha", "beta", "n", "m", *FIGURE]).printed
-# p = repeats.mean()
-# 1 / (repeats.var() / (p * (1 - p))).mean()
-# ```
-#
-# This gives {{ implied_replications }}. An estimate with 300 degrees of freedom has a standard error of about 8%, so the
-# printed table behaves like a real simulation of roughly the stated size.
-#
-# </details>
-#
-# **2.** Suppose that both shapes are known. Show that the prior $1/\lambda$ then gives exact coverage at every sample size.
+# **1.** Suppose that both shapes are known. Show that the prior $1/\lambda$ then gives exact coverage at every sample size.
 #
 # <details><summary>Solution</summary>
 #
@@ -392,7 +442,7 @@ chapter.confirm(
 #
 # </details>
 #
-# **3.** Why does the matching prior need two values in each group, when Jeffreys' prior needs only one?
+# **2.** Why does the matching prior need two values in each group, when Jeffreys' prior needs only one?
 #
 # <details><summary>Solution</summary>
 #
@@ -402,8 +452,8 @@ chapter.confirm(
 #
 # </details>
 #
-# **4.** The matching prior is Jeffreys' prior times $(1 + 1/\alpha)(1 + 1/\beta)$. Use this to explain why Jeffreys'
-# coverage is too *low* at both levels.
+# **3.** The matching prior is Jeffreys' prior times $(1 + 1/\alpha)(1 + 1/\beta)$. Use this to explain why, where the matching
+# prior is accurate, Jeffreys' coverage is too *low* at every level.
 #
 # <details><summary>Solution</summary>
 #
@@ -412,8 +462,3 @@ chapter.confirm(
 # is too small, and $\lambda$ lies below it too rarely.
 #
 # </details>
-
-# %% tags=["remove-cell"]
-repeats = printed.groupby(["alpha", "beta", "n", "m", *FIGURE]).printed
-implied = 1 / (repeats.var() / (repeats.mean() * (1 - repeats.mean()))).mean()
-chapter.quote(implied_replications=f"{round(implied, -2):,.0f}")

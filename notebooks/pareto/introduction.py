@@ -19,10 +19,10 @@
 # **Question.** Two samples have heavy tails of different weight but share one scale. With no prior knowledge, which
 # prior gives intervals for that scale that mean what they say?
 #
-# **Answer.** [Kang et al. (2012)](../../book/references/pareto.bib#kang2012) derive three candidates and recommend one, a *probability matching* prior. They are
-# right, and by a wider margin than their own table shows. This chapter introduces the law and the candidates.
+# **Answer.** [Kang et al. (2012)](../../book/references/pareto.bib#kang2012) derive three candidates and recommend one, a *probability matching*
+# prior, which is built for that purpose. This chapter introduces the law and the candidates.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import sympy as sp
 from scipy import stats
@@ -57,8 +57,6 @@ chapter.math("h(x) =", hazard)
 density_falls = theory.log_density(alpha).diff(x).is_negative
 hazard_falls = hazard.diff(x).is_negative
 least_skewness = stats.lomax.stats(np.geomspace(3.01, 1000, 50), moments="s").min()
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "pareto-law",
     bool(density_falls and hazard_falls and least_skewness > 0),
@@ -108,7 +106,8 @@ chapter.figure(
 # | 2.1 | [Reference priors](reference_priors.py) | Correct. |
 # | 2.2 | [Matching priors](matching_priors.py) | Correct, to first order. |
 # | 3 | [Propriety](propriety.py) | One theorem needs other conditions, and the estimator is infinite. |
-# | 4 | [Coverage](coverage.py) | The table differs from ours. Its conclusion stands. |
+# | 4 | [Coverage](coverage.py) | We regenerate the table, and set it beside the printed one. |
 #
-# > **Note.** Our copy of the paper is extracted text. Its equations and its table survive, but fractions and matrices are
-# > scrambled. We read each formula in the one way that fits its symbols and the formulas around it.
+# > **Our copy.** It is extracted text. The equations and the table survive, but fractions and matrices are scrambled, and we
+# > read each formula in the one way that fits its symbols and its neighbours. The copy ends with Table 4.1. We have not seen
+# > what follows, such as closing remarks or the list of references.

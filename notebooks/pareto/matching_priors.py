@@ -18,12 +18,13 @@
 #
 # **Question.** Which prior makes a 95% posterior bound on the rate hold in 95% of repeated samples?
 #
-# **Answer.** To first order, the paper's prior (2.16) does, and Jeffreys' prior does not. The paper's introduction also
-# announces second-order matching priors. None appears, and (2.16) is not one.
+# **Answer.** To first order, the paper's prior (2.16) does, and Jeffreys' prior does not. That is what the paper's abstract
+# claims. One sentence of its outline also mentions second-order priors, which is a slip.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import sympy as sp
+from scipy import integrate
 
 from calibayes import lomax
 from calibayes.book import Chapter
@@ -36,6 +37,7 @@ from calibayes.papers.kang2012.theory import (
     m,
     n,
     rate,
+    x,
 )
 from calibayes.plots import style
 
@@ -81,7 +83,7 @@ diagonal = sp.diag(
     m * beta**2 / (1 + beta) ** 2,
 )
 
-# %% tags=["hide-input"]
+# %%
 printed = sp.Matrix(
     [
         [1, 0, 0],
@@ -161,12 +163,14 @@ matching = sp.sqrt(diagonal[0, 0]) * jacobian.det()
 residuals = [mismatch(matching * g) for g in (1, sp.exp(theta[1]), sp.exp(theta[2]))]
 chapter.math(r"\text{residuals:}\quad", sp.Tuple(*residuals))
 
-# %% tags=["hide-input"]
+# %%
 chapter.confirm(
     "pareto-matching-class",
     residuals == [0, 0, 0],
     "Peers's equation holds identically for g = 1, and multiplying by a function of θ₂ or θ₃ adds nothing to it.",
 )
+
+# %%
 ours = theory.prior_formula(lomax.PRIORS["matching"])
 as_printed = (
     (1 + alpha) * (1 + beta) * sp.sqrt(TOTAL_WEIGHT) / (rate * alpha**2 * beta**2)
@@ -193,8 +197,6 @@ expected = -alpha / (1 + alpha) ** 2 - beta / (1 + beta) ** 2
 chapter.math(
     r"\text{residual} =", expected if theory.vanishes(residual - expected) else residual
 )
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "pareto-jeffreys-not-matching",
     theory.vanishes(residual - expected),
@@ -204,8 +206,9 @@ chapter.confirm(
 # %% [markdown]
 # ## Second order
 #
-# The paper's outline says that section 2 develops first- and second-order matching priors. The section defines
-# second-order matching, but derives no such prior. Might (2.16) be one all the same? For $g = 1$ and diagonal
+# One sentence of the paper's outline says that section 2 develops first- and second-order matching priors. Everywhere
+# else, the abstract included, the paper calls its prior first order, and it derives no other. Might (2.16) be of second
+# order all the same? For $g = 1$ and diagonal
 # information, the condition of [Mukerjee and Ghosh (1997)](../../book/references/pareto.bib#mukerjee1997) is
 #
 # $$\frac16 D_1\Bigl(\frac{L_{1,1,1}}{I_{11}^{3/2}}\Bigr) + \sum_{s=2}^3 D_s\Bigl(\frac{L_{11s}}{I_{ss}\sqrt{I_{11}}}\Bigr) = 0.$$
@@ -229,15 +232,20 @@ for s in (1, 2):
     third = theory.sample_expectation(lambda log_f, s=s: derivative(log_f, 0, 0, s))
     condition += derivative(third / diagonal[s, s] / sp.sqrt(diagonal[0, 0]), s)
 
-# %% tags=["hide-input"]
-value = condition.subs({rate: 1, alpha: 1, beta: 1, n: 1, m: 1})
-chapter.refute(
+# %% [markdown]
+# The moments come from the Beta law of $1/(1 + \lambda X)$. We check the hardest of them by numerical integration.
+
+# %%
+point = {rate: 1, alpha: 2, beta: 2, n: 1, m: 1}
+cubed = derivative(theory.log_density(alpha), 0) ** 3 * theory.density(alpha)
+integral, _ = integrate.quad(sp.lambdify(x, cubed.subs(point)), 0, np.inf)
+value = float(condition.subs(point))
+chapter.erratum(
     "pareto-second-order",
-    bool(abs(value) > 1e-6),
-    "The paper states no second-order prior, and the prior that it recommends is not one: with all parameters and "
-    f"sizes equal to one, the second-order condition gives {float(value):.4f} where zero is needed.",
+    np.isclose(2 * integral, float(skewness.subs(point))) and abs(value) > 1e-6,
+    "The paper derives first-order priors only, and claims no more for the one that it recommends. That one is not of second "
+    f"order: with shapes 2 and one value in each group, the condition gives {value:.4f} where zero is needed.",
 )
 
 # %% [markdown]
-# Nothing else in the paper depends on that sentence. First-order matching turns out to be
-# [accurate](coverage.py) here: for heavy tails, even with ten values in a group.
+# Nothing else in the paper depends on that sentence. [Simulation](coverage.py) shows how far first-order matching goes.

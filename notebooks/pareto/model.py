@@ -26,7 +26,7 @@
 # **Answer.** At each rate, the data enter through just two sums. The likelihood has a long ridge towards small rates
 # that never falls to zero, so the prior always has work to do.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import sympy as sp
 from scipy import stats
@@ -41,8 +41,8 @@ from calibayes.plots import style
 chapter = Chapter("pareto/model")
 
 # %% tags=["parameters"]
-replications: Count = 200_000
-seed: Seed = 2012
+replications: Count = 200_000  # draws with which the sampler is checked
+seed: Seed = 2012  # of the random numbers
 
 # %% [markdown]
 # ## What the paper says
@@ -64,8 +64,6 @@ points = np.geomspace(1e-3, 1e3, 25)
 ratio = sp.lambdify((x, alpha, rate), density)(points, 0.7, 3.0) / stats.lomax.pdf(
     points, 0.7, scale=1 / 3.0
 )
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "pareto-densities",
     is_density and np.allclose(ratio, 1, rtol=1e-12, atol=0),
@@ -99,7 +97,7 @@ def log_likelihood(values, shape, rate):
     return len(values) * np.log(shape * rate) - (shape + 1) * total
 
 
-# %% tags=["hide-input"]
+# %%
 shapes, rates = np.meshgrid(np.geomspace(0.05, 300, 120), np.geomspace(1e-4, 300, 120))
 gap = max(
     np.abs(
@@ -142,19 +140,24 @@ deciles, trial_shapes = np.arange(1, 10) / 10, [0.05, 0.5, 2.0, 50.0]
 
 def below_deciles(shape, count, generator):
     (terms,) = sampling.draw_log_terms([shape], [1], count, generator)
-    return {"below": terms <= np.log1p(stats.lomax.ppf(deciles, shape))}
+    limits = np.log1p(stats.lomax.ppf(deciles, shape))
+    return {"below": terms <= limits}
 
 
 tallies = simulate.summarize(
     below_deciles, trial_shapes, replications, seed, chunk=50_000
 )
 
-# %% tags=["hide-input"]
-errors = np.array([tally["below"].mean - deciles for tally in tallies])
-worst = np.abs(errors / np.sqrt(deciles * (1 - deciles) / replications)).max()
+# %%
+shares = np.array([tally["below"].mean for tally in tallies])
+worst = (
+    np.abs((shares - deciles) / stats.bernoulli.std(deciles)).max() * replications**0.5
+)
+errors = [tally["below"].se * (replications - 1) ** 0.5 for tally in tallies]
 chapter.confirm(
     "pareto-sampler",
-    worst < simulate.tolerance(errors.size),
+    worst < simulate.tolerance(shares.size)
+    and np.allclose(errors, stats.bernoulli.std(shares)),
     f"In {replications:,} draws at each of {len(trial_shapes)} shapes, the share below each decile is within "
     f"{worst:.1f} standard errors of its target.",
     decidable=replications >= 2000,
@@ -174,8 +177,6 @@ quantiles = np.array(
     [k * lomax.fit([k * first, k * second]).rate.ppf(levels) for k in units]
 )
 drift = np.abs(quantiles / quantiles[0] - 1).max()
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "pareto-equivariance",
     drift < 1e-6,

@@ -22,12 +22,12 @@
 # general Theorem 3.1 is false as stated, and we prove the exact conditions. The posterior mean of $\lambda$, which the
 # paper offers as an estimator, is infinite.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy import integrate, special
+from scipy import integrate, special, stats
 
 from calibayes import lomax
 from calibayes.book import Chapter
@@ -72,25 +72,27 @@ def log_p(u, powers, x=first, y=second, lowest=-40):
     )
 
 
-# %% tags=["hide-input"]
-u = np.arange(-30, 60, 0.1)
-gaps = []
-for name in ("jeffreys", "matching"):
+# %%
+def gaps(name):
+    """The library's relative error in the density of λ, and its error in the CDF."""
+    u = np.arange(-30, 60, 0.1)
     density = np.exp(log_p(u, exponents[name]))
-    density /= integrate.trapezoid(density, u) * np.exp(u)
-    central = np.abs(u) < 6
-    gaps.append(
-        np.abs(
-            lomax.fit([first, second], name).rate.pdf(np.exp(u[central]))
-            / density[central]
-            - 1
-        ).max()
+    cdf = integrate.cumulative_simpson(density, x=u, initial=0)
+    central, fitted = np.abs(u) < 6, lomax.fit([first, second], name).rate
+    rates = np.exp(u[central])
+    in_pdf = fitted.pdf(rates) * rates * cdf[-1] / density[central] - 1
+    return np.abs(in_pdf).max(), abs(
+        np.interp(np.log(fitted.median()), u, cdf) / cdf[-1] - 0.5
     )
+
+
+# %%
+in_density, at_median = np.max([gaps("jeffreys"), gaps("matching")], axis=0)
 chapter.confirm(
     "pareto-theorem-3-3",
-    np.max(gaps) < 1e-4,
-    f"For both priors, a plain sum of (3.9) agrees with the library's density of λ to a relative {np.max(gaps):.0e} "
-    f"at {central.sum()} rates.",
+    in_density < 1e-4 and at_median < 1e-3,
+    f"For both priors, a plain sum of (3.9) agrees with the library's density of λ to a relative {in_density:.0e}, "
+    "and puts half of the mass below the library's median.",
 )
 
 # %% [markdown]
@@ -124,7 +126,53 @@ chapter.figure(
 )
 
 # %% [markdown]
-# The proof slips at step (3.4). It bounds the *sum* $W = n\,w(\alpha) + m\,w(\beta)$ by a constant times the *product*
+# ## Where the proof slips
+#
+# Its first two steps are right. Step (3.2) replaces every value by the smallest, $z$, which can only raise the
+# likelihood. Step (3.3) then integrates out the rate. With $s = n\alpha + m\beta$, that is a beta integral:
+#
+# $$\int_0^\infty \lambda^{N-1}(1 + \lambda z)^{-s-N}\,d\lambda = \frac{\Gamma(N)\,z^{-N}}{s\,(s + 1)\cdots(s + N - 1)}.$$
+
+# %%
+size_x, size_y = len(first), len(second)
+total, values = size_x + size_y, np.r_[first, second]
+rates, alphas, betas = np.geomspace(1e-3, 1e3, 12)[np.indices((12, 12, 12))]
+log_likelihood = sum(
+    stats.lomax.logpdf(value, shape, scale=1 / rates)
+    for group, shape in [(first, alphas), (second, betas)]
+    for value in group
+)
+
+
+def with_every_value_at(z):
+    """The log likelihood of steps (3.2) and (3.5)."""
+    powers = size_x * np.log(alphas * rates) + size_y * np.log(betas * rates)
+    return powers - (size_x * alphas + size_y * betas + total) * np.log1p(rates * z)
+
+
+def over_the_rate(s, z):
+    """The integral of steps (3.3) and (3.6), as a ratio to the formula above."""
+    u = np.arange(-40, 200, 0.05)
+    integrand = np.exp(total * u - (s + total) * np.logaddexp(0, u + np.log(z)))
+    return (
+        integrate.trapezoid(integrand, u)
+        * special.poch(s, total)
+        * z**total
+        / special.gamma(total)
+    )
+
+
+# %%
+upper_error = max(abs(over_the_rate(s, values.min()) - 1) for s in (0.3, 4, 50))
+chapter.confirm(
+    "pareto-proof-upper-bound",
+    (log_likelihood <= with_every_value_at(values.min())).all() and upper_error < 1e-8,
+    f"The bound holds for SciPy's likelihood at all {rates.size:,} points of a grid, and numerical integration "
+    f"gives (3.3) to a relative {upper_error:.0e}.",
+)
+
+# %% [markdown]
+# The slip is in step (3.4). It bounds the *sum* $W = n\,w(\alpha) + m\,w(\beta)$ by a constant times the *product*
 # $w(\alpha)\,w(\beta)$. No such constant exists: as $\beta \to \infty$ the product tends to zero and the sum does not.
 # (Fractions are scrambled in our copy, but the counter-example needs only the theorem's statement, which is intact.)
 #
@@ -208,7 +256,7 @@ def failed_conditions(a, b, c, n, m):
 # condition and no other. A proper posterior needs a left slope above 0, a right power above 1 and no growth.
 
 
-# %% tags=["hide-input"]
+# %%
 def examine(powers, sizes):
     (a, b, c), (left, right, growth) = powers, measure(powers, sizes)
     return {
@@ -237,13 +285,16 @@ failing = [
 ]
 sweep = product(product([0.25, 1.25, 1.75, 2.5], [0, 1.5], [0.25, 2]), [(1, 1), (3, 5)])
 cases = pd.DataFrame([examine(*case) for case in [*usual, *failing, *sweep]])
+
+# %% tags=["hide-input"]
 chapter.table(
     cases.iloc[:8, :6].round(2).replace(-0.0, 0.0),
     "Measured tails, and the conditions that each case fails.",
     digits=2,
+    labels={"fails": "conditions failed"},
 )
 
-# %% tags=["hide-input"]
+# %%
 proper = cases.fails == "none"
 wrongly_proper = int((cases.paper & ~cases.measured).sum())
 counter_slope = measure(counter_example, (5, 5))[0]
@@ -256,6 +307,8 @@ chapter.correct(
     f"Our four conditions agree with the measured tails in all {len(cases)} cases tried; the paper's conditions "
     f"admit {wrongly_proper} of the improper ones.",
 )
+
+# %%
 own = cases[: len(usual)]
 chapter.confirm(
     "pareto-proper-posteriors",
@@ -263,6 +316,13 @@ chapter.confirm(
     "Both priors meet the four corrected conditions: Jeffreys' from one value in each group, the matching prior "
     f"from two. Their measured left slopes are {own['left slope'].min():.2f} or more, and their right powers "
     f"{own['right power'].min():.2f} or more.",
+)
+
+# %% tags=["remove-cell"]
+chapter.quote(
+    finding="Theorem 3.1 is false as stated: it calls some improper posteriors proper "
+    f"({wrongly_proper} of the {(~cases.measured).sum()} that we tried). We prove the exact conditions, "
+    "which the paper's own two posteriors meet."
 )
 
 # %% [markdown]
@@ -284,14 +344,46 @@ limit = sum(
     for values in (first, second)
 )
 distance = np.abs(log_p([-30, -45, -60], exponents["reference"]) - limit).max()
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "pareto-theorem-3-2",
     distance < 1e-6
     and not lomax.PRIORS["reference"].is_proper([len(first), len(second)]),
     f"At u = −30, −45 and −60 the summed density is within a relative {distance:.0e} of its positive limit. "
     "The library classes this posterior as improper.",
+)
+
+# %% [markdown]
+# The paper's own proof takes another road, and every step of it holds. Step (3.5) replaces every value by the largest, which
+# can only lower the likelihood. Step (3.6) integrates out the rate as before, and replaces each of the $N$ factors by the
+# largest. With $k = m\beta + N - 1$, step (3.7) is one more beta integral:
+#
+# $$\int_0^\infty \frac{\alpha^{n-1}\,d\alpha}{(n\alpha + k)^N} = \frac{B(n, m)}{n^n\,k^m}.$$
+#
+# What is left, $\beta^{m-1} k^{-m}$, falls only like $1/\beta$. So its integral (3.8) is infinite.
+
+
+# %%
+def over_alpha(beta):
+    """The lower bound (3.6), integrated numerically over α."""
+    alphas = np.exp(np.arange(-20, 40, 0.05))
+    bound = (size_x * alphas + size_y * beta + total - 1) ** -total
+    return 0.05 * np.sum(alphas**size_x * beta ** (size_y - 1) * bound)
+
+
+far = np.geomspace(0.01, 1e8, 11)
+as_printed = far ** (size_y - 1) / (size_y * far + total - 1) ** size_y
+ratios = np.array([over_alpha(beta) for beta in far]) / as_printed
+slope = np.log10(over_alpha(1e8) / over_alpha(1e7))
+
+# %%
+chapter.confirm(
+    "pareto-proof-lower-bound",
+    (log_likelihood >= with_every_value_at(values.max())).all()
+    and np.isclose(over_the_rate(4, values.max()), 1)
+    and np.allclose(ratios * size_x**size_x / special.beta(size_x, size_y), 1)
+    and abs(slope + 1) < 1e-4,
+    "The bound (3.5) holds for SciPy's likelihood on the same grid. Numerical integration gives (3.6) and (3.7), "
+    f"and what is left falls like β to the power {slope:.3f}.",
 )
 
 # %% [markdown]
@@ -320,10 +412,9 @@ chapter.table(
     ),
     f"The mean of λ under the matching prior, cut off at ever larger rates. The median is {posterior.median():.3g}.",
 )
-power, predicted = (
-    measure(exponents["matching"], (len(first), len(second)))[1],
-    len(first) + len(second) - 1.5,
-)
+
+# %%
+power, predicted = measure(exponents["matching"], (size_x, size_y))[1], total - 1.5
 chapter.refute(
     "pareto-bayes-estimator",
     abs(power - predicted) < 0.05 and means[-1] > 1e50,

@@ -21,7 +21,7 @@
 # **Answer.** Both reference priors are $1/(\lambda\alpha\beta)$. Jeffreys' prior has one more factor, which fades
 # where the data cannot locate the rate. All of the paper's section 2.1 is correct.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import sympy as sp
 from scipy import integrate, stats
@@ -48,7 +48,7 @@ chapter.math("I =", information)
 # %% [markdown]
 # We compare this with equation (2.4), and with the variance of the score found by numerical integration.
 
-# %% tags=["hide-input"]
+# %%
 printed = sp.Matrix(
     [
         [
@@ -74,17 +74,16 @@ def squared_scores(level, group, shape):
     return np.outer(score, score)
 
 
-numerical = sum(
-    point[size]
-    * integrate.quad_vec(squared_scores, 0, 1, epsrel=1e-7, args=(group, point[shape]))[
-        0
-    ]
-    for group, (shape, size) in enumerate(theory.GROUPS, start=1)
+def of_one_value(group, shape):
+    return integrate.quad_vec(squared_scores, 0, 1, epsrel=1e-7, args=(group, shape))[0]
+
+
+# %%
+numerical = point[n] * of_one_value(1, point[alpha]) + point[m] * of_one_value(
+    2, point[beta]
 )
-gap = (
-    np.abs(numerical - np.array(information.subs(point), dtype=float)).max()
-    / numerical.max()
-)
+symbolic = np.array(information.subs(point), dtype=float)
+gap = np.abs(numerical - symbolic).max() / numerical.max()
 chapter.confirm(
     "pareto-information",
     theory.vanishes(information - printed) and gap < 1e-5,
@@ -113,9 +112,6 @@ h1_as_printed = theory.vanishes(h1 - theory.TOTAL_WEIGHT / rate**2)
 # %% tags=["hide-input"]
 shapes = np.geomspace(0.01, 100, 2001)
 weights = lomax.information(shapes)
-chapter.quote(
-    best_shape=f"{shapes[weights.argmax()]:.2f}", best_count=f"{1 / weights.max():.0f}"
-)
 fig, ax = style.subplots()
 ax.loglog(shapes, shapes / (shapes + 2), color=style.GREY, label="shape known")
 ax.loglog(shapes, weights, color=style.BLUE, label="shape unknown: w(α)")
@@ -128,9 +124,13 @@ chapter.figure(
     "near shape 0.6 and then falls steeply.",
 )
 
+# %% tags=["hide-input"]
+chapter.write(
+    f"Even at the best shape, {shapes[weights.argmax()]:.2f}, it takes {1 / weights.max():.0f} values "
+    r"to pin down $\lambda$ to a factor of $e$."
+)
+
 # %% [markdown]
-# Even at the best shape, {{ best_shape }}, it takes {{ best_count }} values to pin down $\lambda$ to a factor of $e$.
-#
 # ## The reference priors
 #
 # The algorithm of [Berger and Bernardo (1992)](../../book/references/pareto.bib#berger1992) orders the parameters in groups and works from the last group to the first.
@@ -175,7 +175,7 @@ for prior in (together, one_at_a_time):
         r"\pi_R \propto", prior / prior.subs(dict.fromkeys(theory.PARAMETERS, 1))
     )
 
-# %% tags=["hide-input"]
+# %%
 for claim, derived in [
     ("pareto-reference-two-group", together),
     ("pareto-reference-one-at-a-time", one_at_a_time),
@@ -194,9 +194,42 @@ for claim, derived in [
     )
 
 # %% [markdown]
-# The result depends on the boxes. Sets that grow along the likelihood's ridge can give another prior, so "the"
-# reference prior here means the one for the paper's choice.
+# ## Other sets give another prior
 #
+# The paper says which sets it uses, and it is right to. Take instead boxes in $(\lambda, \alpha\lambda, \beta\lambda)$, which
+# follow the likelihood's ridge, with the logarithm of each between $-L$ and $L$. Step 1 still gives $1/(\alpha\beta)$, with a
+# normalising constant that is free of $\lambda$. But the box of log shapes now moves down as $u = \ln\lambda$ rises, so
+# $E[\ln W]$ in step 2 depends on $u$.
+#
+# *Its slope.* $\ln w$ rises with slope 1 in $\ln\alpha$ far below zero, and falls with slope 2 far above. As $L \to \infty$,
+# $W$ is ruled by the group whose *depth* $-\ln w$ is the smaller. Measured in units of $L$, a depth is uniform on $(0, 1)$ for
+# a small shape and on $(0, 2)$ for a large one, each with probability $\tfrac12$. So a small shape rules with probability
+# $2\int_0^1 \tfrac12\,(1 - \tfrac34 t)\,dt = \tfrac58$. The slopes are bounded, so the slope of $E[\ln W]$ in $u$ tends to
+# $-(\tfrac58 \cdot 1 - \tfrac38 \cdot 2) = \tfrac18$. Step 2 halves that, and the prior is
+#
+# $$\pi \propto \frac{\lambda^{1/16}}{\lambda\alpha\beta}.$$
+
+
+# %%
+def mean_log_information(u, reach=300):
+    log_shapes = np.arange(-reach, reach + 0.5, 0.5) - u
+    log_w = (
+        log_shapes
+        - 2 * np.logaddexp(0, log_shapes)
+        - np.logaddexp(np.log(2), log_shapes)
+    )
+    return np.logaddexp.outer(log_w, log_w).mean()
+
+
+power = (mean_log_information(0.5) - mean_log_information(-0.5)) / 2
+chapter.confirm(
+    "pareto-other-compact-sets",
+    abs(power - 1 / 16) < 0.003,
+    f"On boxes along the ridge with L = 300, the algorithm multiplies 1/(λαβ) by λ to the power {power:.4f}. "
+    "The limit is 1/16 = 0.0625.",
+)
+
+# %% [markdown]
 # ## Jeffreys' prior
 #
 # The determinant of $I$ is $h_1 h_2 h_3$. Its root is equation (2.8):
@@ -212,8 +245,6 @@ formulas = [
 weight_error = np.abs(
     weights / sp.lambdify(alpha, theory.weight(alpha))(shapes) - 1
 ).max()
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "pareto-jeffreys",
     all(theory.proportional(jeffreys, other) for other in formulas)

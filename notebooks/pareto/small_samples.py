@@ -26,40 +26,34 @@
 #
 # **Question.** Most analysts would call `scipy.stats.lomax.fit` and attach a standard error or a bootstrap.
 # With a few dozen values, does the matching prior do better?
-#
-# **Answer.** For heavy tails, yes. Over the cells below with a shape of at most one, a bound that should fail
-# 5% of the time misses that level by {{ matching_error }} points on average under the matching prior, by {{ wald_error }} with a
-# standard error and by {{ bootstrap_error }} with the percentile bootstrap. In up to {{ most_missing }} of samples the maximum-likelihood estimate
-# does not even exist. For light tails no method's upper bound is on target, but the matching prior's errs on the safe side.
 
-# %% tags=["remove-cell"]
-from typing import Annotated
-
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
 from scipy import stats
 
 from calibayes import lomax, simulate
-from calibayes.book import Chapter, Count, Field, Seed
+from calibayes.book import Annotated, Chapter, Count, Field, Seed
 from calibayes.lomax.likelihood import maximum_likelihood, profile
 from calibayes.lomax.sampling import draw_log_terms
 from calibayes.plots import style
 
 chapter = Chapter("pareto/small_samples")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+Resamples = Annotated[int, Field(ge=19, le=9999)]
+Shape = Annotated[float, Field(ge=0.1, le=100)]
+SampleSize = Annotated[int, Field(ge=3, le=1000)]
 
 # %% tags=["parameters"]
-replications: Count = 20_000
+replications: Count = 20_000  # samples in each cell
 bootstrapped: Count = 1000  # how many samples in each cell get a bootstrap, at most
-resamples: Annotated[int, Field(ge=19, le=9999)] = 199
-scipy_fits: Count = 60
-seed: Seed = 1954
-shapes: Annotated[
-    list[Annotated[float, Field(ge=0.1, le=100)]], Field(min_length=1)
-] = [0.5, 1.0, 3.0]
-sizes: Annotated[list[Annotated[int, Field(ge=3, le=1000)]], Field(min_length=1)] = [
-    10,
-    30,
-]
+resamples: Resamples = 199  # in each bootstrap
+scipy_fits: Count = 60  # samples on which our estimate is checked against SciPy's
+seed: Seed = 1954  # of the random numbers
+shapes: list[Shape] = [0.5, 1.0, 3.0]  # α
+sizes: list[SampleSize] = [10, 30]  # n
 
 # %% [markdown]
 # ## An estimate that may not exist
@@ -73,7 +67,7 @@ sizes: Annotated[list[Annotated[int, Field(ge=3, le=1000)]], Field(min_length=1)
 # varies less than exponential data would, $\ell$ may rise all the way to that limit and have no peak.
 #
 # A bootstrap study needs a million fits, so we maximise $\ell$ for many samples at once. First we make sure that
-# this finds what SciPy finds.
+# this finds what SciPy finds, on samples that are the same for any seed.
 
 
 # %%
@@ -81,30 +75,45 @@ def draw(shape, size, count, generator):
     return np.expm1(draw_log_terms([shape], [size], count, generator)[0], order="C")
 
 
-def both_fits(cell, count, generator):
-    samples = draw(*cell, count, generator)
-    scales = [stats.lomax.fit(sample, floc=0)[2] for sample in samples]
-    return {"scipy": -np.log(scales), "ours": maximum_likelihood(samples).log_rate}
+samples = draw(2.0, 10, scipy_fits, np.random.default_rng(0))
+peak = maximum_likelihood(samples)
+exists = np.isfinite(peak.log_rate)
+scales = np.array([stats.lomax.fit(sample, floc=0)[2] for sample in samples])
+agree = np.abs(peak.log_rate + np.log(scales))[exists] < 0.01
+
+# %% [markdown]
+# SciPy's density also gives the height of the profile and its curvature at the peak, which two of the methods below need.
 
 
-(fits,) = simulate.collect(both_fits, [(2.0, 10)], scipy_fits, seed)
-exists = np.isfinite(fits["ours"])
+# %%
+def by_scipy(log_rate):
+    rate = np.exp(log_rate[exists])[:, None]
+    shape = 1 / np.log1p(rate * samples[exists]).mean(axis=1, keepdims=True)
+    return stats.lomax.logpdf(samples[exists], shape, scale=1 / rate).sum(axis=1)
 
-# %% tags=["hide-input"]
-gap = pd.Series(fits["scipy"] - fits["ours"])[exists].abs()
-runaway = pd.Series(np.exp(-fits["scipy"]))[~exists]
+
+left, top, right = (by_scipy(peak.log_rate + step) for step in (-0.01, 0, 0.01))
+same_error = np.isclose(
+    peak.se[exists], 0.01 / np.sqrt(2 * top - left - right), rtol=0.01
+)
+zeros = np.zeros(scipy_fits)
+drop = (peak.log_likelihood - profile(samples, zeros))[exists]
+same_drop = np.isclose(drop, top - by_scipy(zeros), atol=1e-6)
+
+# %%
 chapter.confirm(
     "pareto-own-scipy-estimate",
-    (gap < 0.01).mean() > 0.7,
-    f"In {(gap < 0.01).sum()} of {len(gap)} samples with an estimate, the two rates agree within 1%; "
-    f"the median difference of their logarithms is {gap.median():.1e}.",
+    (agree & same_error & same_drop).sum() >= 0.99 * exists.sum(),
+    f"Of {exists.sum()} samples with an estimate, the two rates agree within 1% in {agree.sum()}, the standard errors in "
+    f"{same_error.sum()}, and the likelihood ratios in {same_drop.sum()}.",
     decidable=scipy_fits >= 60,
 )
+runaway = scales[~exists] > 1000
 chapter.confirm(
     "pareto-own-no-estimate",
-    runaway.median() > 1000,
+    len(runaway) > scipy_fits / 10 and runaway.mean() >= 0.99,
     f"Of {scipy_fits} samples of 10 values with shape 2 and scale 1, {len(runaway)} have no estimate. "
-    f"For these the median of SciPy's fitted scales is {runaway.median():.1e}.",
+    f"For {runaway.sum()} of these SciPy reports a scale above 1,000.",
     decidable=scipy_fits >= 60,
 )
 
@@ -117,12 +126,12 @@ chapter.confirm(
 # - **Wald**: $\ln\hat\lambda \pm 1.645$ standard errors, from the curvature of $\ell$. The logarithm is the
 #   kinder scale. Without an estimate there is no interval, and we count neither bound as wrong.
 # - **Profile**: the rates at which $\ell$ is $1.645^2/2$ below its greatest value.
-# - **Bootstrap**: the percentile method, which takes the 5% and 95% points of the estimates from {{ resamples }} resamples
+# - **Bootstrap**: the percentile method, which takes the 5% and 95% points of the estimates from resamples
 #   ([Efron and Tibshirani, 1993](../../book/references/pareto.bib#efron1993)). A resample without an estimate counts as $\hat\lambda = 0$. We try no refined bootstrap.
 #
 # The true rate is one. A lower bound is wrong when it lies above that, and an upper bound when it lies below.
 
-# %% tags=["hide-input"]
+# %%
 z = stats.norm.ppf(0.95)
 
 
@@ -143,7 +152,7 @@ def errors(cell, count, generator):
     }
 
 
-# %% tags=["hide-input"]
+# %%
 def bootstrap_errors(cell, count, generator):
     samples = draw(*cell, count, generator)
     picks = generator.integers(cell[1], size=(count, resamples, cell[1]))
@@ -155,7 +164,7 @@ def bootstrap_errors(cell, count, generator):
 
 
 # %%
-cells = [(shape, size) for size in sizes for shape in shapes]
+cells = [(shape, size) for size in sorted(set(sizes)) for shape in sorted(set(shapes))]
 direct = simulate.summarize(errors, cells, replications, seed + 1, chunk=2000)
 resampled = simulate.summarize(
     bootstrap_errors, cells, min(bootstrapped, replications), seed + 2, chunk=20
@@ -170,8 +179,9 @@ study = pd.DataFrame(
         "method": method,
         "bound": bound,
         "wrong": (first | second)[method].mean[side],
-        "se": (first | second)[method].se[side],
+        "wrong_se": (first | second)[method].se[side],
         "no_estimate": first["no estimate"].mean,
+        "no_estimate_se": first["no estimate"].se,
     }
     for (shape, size), first, second in zip(cells, direct, resampled, strict=True)
     for method in METHODS
@@ -188,7 +198,7 @@ for ax, bound in zip(axes, ["lower", "upper"], strict=True):
         ax.errorbar(
             100 * rows["wrong"],
             height,
-            xerr=200 * rows["se"],
+            xerr=200 * rows["wrong_se"].fillna(0),
             fmt=marker,
             elinewidth=1,
             label=label,
@@ -204,56 +214,80 @@ fig.legend(loc="outside upper center", ncols=5, columnspacing=1, handletextpad=0
 chapter.figure(
     fig,
     "How often each bound for the rate is wrong, with two standard errors. The line marks the stated 5%.",
-    "Two dot plots of error rates by shape and sample size. The matching prior stays nearest to 5%.",
+    "Two dot plots of error rates by shape and sample size, for five methods.",
 )
 chapter.table(
     study,
     "The share of samples in which each bound is wrong.",
     name="pareto-small-samples",
+    labels={"wrong": "share wrong", "no_estimate": "share with no estimate"},
 )
 
 # %% [markdown]
 # ## The verdict
 #
-# We average each method's distance from 5% over both bounds and over the cells with a shape of at most one.
+# We average each method's distance from 5% over both bounds, and over the cells with a heavy tail: a shape of at most
+# one. If there are none, we use every cell.
 
-# %% tags=["hide-input"]
-heavy = study[study["shape"] <= 1]
-distance = (
-    (heavy["wrong"] - 0.05).abs().groupby(heavy["method"]).mean().reindex(METHODS)
-)
-variance = (
-    heavy["se"].pow(2).groupby(heavy["method"]).mean().reindex(METHODS)
-    * len(METHODS)
-    / max(len(heavy), 1)
-)
+# %%
+heavy = study[study["shape"] <= 1] if min(shapes) <= 1 else study
+distance = (heavy.wrong - 0.05).abs().groupby(heavy.method).mean()[METHODS]
+variance = (heavy.wrong_se**2).groupby(
+    heavy.method
+).mean() / heavy.method.value_counts()
 rivals = ["Wald", "bootstrap"]
-margin = simulate.tolerance(2) * np.sqrt(variance[rivals] + variance["matching"])
-points = (100 * distance).map("{:.1f}".format)
-chapter.quote(
-    matching_error=points["matching"],
-    wald_error=points["Wald"],
-    bootstrap_error=points["bootstrap"],
-    most_missing=f"{study['no_estimate'].max():.0%}",
-    resamples=resamples,
+lead = (distance[rivals] - distance["matching"]) / np.sqrt(
+    variance[rivals] + variance["matching"]
 )
+points = ", ".join(f"{name} {100 * value:.1f}" for name, value in distance.items())
 chapter.confirm(
     "pareto-own-small-samples",
-    (distance[rivals] - distance["matching"] > margin).all(),
-    "Mean distance from the stated 5%, in points: "
-    + ", ".join(f"{name} {points[name]}" for name in METHODS)
-    + ".",
+    (lead > simulate.tolerance(2)).all(),
+    f"Mean distance from the stated 5%, in points: {points}.",
     decidable=replications >= 10_000
     and bootstrapped >= 200
-    and sorted(cell for cell in cells if cell[0] <= 1)
-    == [(0.5, 10), (0.5, 30), (1, 10), (1, 30)],
+    and resamples >= 99
+    and {cell for cell in cells if cell[0] <= 1}
+    == {(0.5, 10), (0.5, 30), (1, 10), (1, 30)},
 )
 
+# %% tags=["hide-input"]
+enough = min(bootstrapped, replications) >= 100
+scope = "heavy tails" if min(shapes) <= 1 else "these shapes"
+beaten, better = lead.index[lead > 3], lead.index[lead < -3]
+if enough and len(beaten) == len(rivals):
+    opening = f"For {scope}, yes."
+elif enough and len(better):
+    opening = f"For {scope}, no: the {' and '.join(better)} bounds come closer."
+else:
+    opening = "This run shows no clear lead over both."
+missing = study.no_estimate.max()
+chapter.answer(
+    f"{opening} A bound that should fail 5% of the time misses that level by {100 * distance['matching']:.1f} points on average "
+    f"under the matching prior, by {100 * distance['Wald']:.1f} with a standard error and by {100 * distance['bootstrap']:.1f} "
+    "with the percentile bootstrap."
+    + (
+        f" In up to {missing:.0%} of a cell's samples the maximum-likelihood estimate does not exist."
+        if missing >= 0.01
+        else ""
+    )
+)
+
+upper = study[study.bound == "upper"]
+rash = upper[upper.method == "bootstrap"].nlargest(1, "wrong").iloc[0]
+if enough and rash.wrong - 3 * rash.wrong_se > 0.05:
+    chapter.write(
+        f"The bootstrap fails in the dangerous direction: its upper bound is wrong up to {rash.wrong:.0%} of the time. A resample "
+        "can never hold a value larger than the sample's own. So a sample that happens to lack extremes gives resamples that all "
+        "look light-tailed, and an upper bound for the rate that is far too low."
+    )
+timid = upper[upper.method == "matching"].nsmallest(1, "wrong").iloc[0]
+if enough and timid.wrong + 3 * timid.wrong_se < 0.025:
+    chapter.write(
+        f"With shape {timid['shape']:g} and {timid['size']} values, the matching prior's upper bound is too cautious: it is wrong "
+        f"{timid.wrong:.1%} of the time. Such a sample cannot rule out the exponential limit."
+    )
+
 # %% [markdown]
-# The bootstrap fails in the dangerous direction. A resample can never hold a value larger than the sample's own,
-# so a sample that happens to lack extremes gives resamples that all look light-tailed, and an upper bound
-# for the rate that is far too low.
-#
-# Where the tail is light, a small sample cannot rule out the exponential limit. Then the matching prior's upper bound
-# is hardly ever wrong: it is too cautious. [The coverage map](coverage_map.py) shows where that begins, and
-# `calibayes lomax --coverage` checks it for [your own data](../../book/manual/lomax.md).
+# [The coverage map](coverage_map.py) shows where the matching prior can be trusted, and `calibayes lomax --coverage` checks
+# it for [your own data](../../book/manual/lomax.md).

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from matplotlib.colors import BoundaryNorm, ListedColormap
@@ -20,6 +20,10 @@ _PRIORS = {
     "matching": ("matching prior", style.BLUE, "o"),
     "jeffreys": ("Jeffreys' prior", style.ORANGE, "^"),
 }
+_PLAIN_NAMES = {
+    "matching": "A prior built to keep the promise (matching)",
+    "jeffreys": "The textbook prior (Jeffreys')",
+}
 _LEVELS = (0.05, 0.95)
 _ERROR_STEPS = (-8, -4, -2, -1, 1, 2, 4, 8)
 _ERROR_COLOURS = (
@@ -35,21 +39,56 @@ _ERROR_COLOURS = (
 )
 
 
-def printed_against_simulated(table: pd.DataFrame, label: str = "regenerated") -> Figure:
-    """Simulated against printed coverage, for the 5% and the 95% bound."""
-    figure, axes = style.subplots(1, 2, height=3.9)
-    for ax, level, limits in zip(axes, _LEVELS, [(1.5, 6), (87, 99)], strict=True):
-        ax.axline((0, 0), slope=1, color=style.GREY, linewidth=1, label="as printed")
-        ax.axhline(100 * level, color=style.INK, linestyle="--", linewidth=1, label="nominal")
-        ax.axvline(100 * level, color=style.INK, linestyle="--", linewidth=1)
-        for prior, (name, colour, marker) in _PRIORS.items():
-            rows = table[(table.prior == prior) & (table.probability == level)]
+def label(prior: str) -> str:
+    """A prior's name within a sentence."""
+    return {"matching": "the matching prior", "jeffreys": "Jeffreys' prior"}.get(prior, f"the prior {prior}")
+
+
+def promise_kept(table: pd.DataFrame) -> Figure:
+    """The coverage of one bound in each setting, by prior, with the printed figures where there are any."""
+    level, priors = 100 * table.probability.iloc[0], table.prior.unique()[::-1]
+    sources = {"printed": "as printed"} if table.printed.notna().any() else {}
+    sources["coverage"] = "regenerated" if sources else "simulated"
+    figure, axes = style.subplots(
+        len(priors), height=0.9 + (0.55 + 0.5 * len(sources)) * len(priors), sharex=True, squeeze=False
+    )
+    for ax, prior in zip(axes[:, 0], priors, strict=True):
+        rows = table[table.prior == prior]
+        # The golden ratio spreads the dots evenly, with no random numbers.
+        spread = 0.56 * ((0.5 + 0.618 * np.arange(len(rows))) % 1 - 0.5)
+        colour = _PRIORS[prior][1] if prior in _PRIORS else style.GREEN
+        for place, column in enumerate(sources):
+            shade = style.GREY if column == "printed" else colour
+            ax.plot(100 * rows[column], place + spread, "o", color=shade, alpha=0.7, mew=0)
+        ax.axvline(level, color=style.INK, linestyle="--", linewidth=1.2)
+        names = [f"{name}\nmean {rows[column].mean():.1%}" for column, name in sources.items()]
+        ax.set_yticks(range(len(sources)), names, fontsize=11.5)
+        ax.set_ylim(len(sources) - 0.5, -0.5)
+        ax.set_title(_PLAIN_NAMES.get(prior, f"The prior {prior}"), fontsize=13)
+    axes[-1, 0].xaxis.set_major_formatter("{x:g}%")
+    axes[-1, 0].tick_params(axis="x", labelsize=11.5)
+    axes[-1, 0].set_xlabel(f"how often the bound holds (dashed: the promised {level:g}%)", fontsize=11.5)
+    return figure
+
+
+def printed_against_simulated(table: pd.DataFrame, kind: str = "regenerated") -> Figure:
+    """Simulated against printed coverage, with a panel for each level."""
+    figure, axes = style.subplots(1, table.probability.nunique(), height=3.9, squeeze=False)
+    for ax, (level, figures) in zip(axes[0], table.groupby("probability"), strict=True):
+        nominal = 100 * cast(float, level)
+        ax.axline((nominal, nominal), slope=1, color=style.GREY, linewidth=1, label="as printed")
+        ax.axhline(nominal, color=style.INK, linestyle="--", linewidth=1, label="nominal")
+        for prior, rows in figures.groupby("prior"):
+            name, colour, marker = _PRIORS[str(prior)]
             ax.plot(
                 100 * rows.printed, 100 * rows.coverage, marker, color=colour, alpha=0.65, mew=0, label=name
             )
-        ax.set(xlim=limits, ylim=limits, title=f"{level:.0%} bound", xlabel="printed coverage (%)")
-    axes[0].set_ylabel(f"{label} coverage (%)")
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, columnspacing=1)
+        ends = [*ax.get_xlim(), *ax.get_ylim()]
+        limits = min(ends), max(ends)
+        ax.set(xlim=limits, ylim=limits, title=f"{nominal:g}% bound", xlabel="printed coverage (%)")
+    axes[0, 0].set_ylabel(f"{kind} coverage (%)")
+    legend = axes[0, 0].get_legend_handles_labels()
+    figure.legend(*legend, loc="outside lower center", ncols=4, columnspacing=1)
     return figure
 
 
