@@ -18,7 +18,16 @@ chapters:
       where: P-values for counts
       claim: Randomizing never loses power, but with small counts two analysts of the same data often disagree.
       verdict: confirmed
+  designs:
+    - id: mutations-simulators
+      where: Two experiments
+      claim: Our simulated viruses and tumours follow the slides' models, with the rates, depths and mutations that we state.
+      verdict: confirmed
   models:
+    - id: mutations-fit-is-maximum
+      where: The virus model and the tumour model
+      claim: Our estimates of a sample's bias and noise maximise the likelihood of the slides' model.
+      verdict: confirmed
     - id: mutations-genotype-needed
       where: The virus model and the tumour model
       claim: The tumour model must allow for the normal's genotype, or it takes inherited variants for changes.
@@ -31,4 +40,8 @@ chapters:
     - id: mutations-heavy-tails-mislead
       where: Calling the mutations
       claim: When the noise has heavy tails, the slides' virus analysis often calls mutations in samples that have none.
+      verdict: confirmed
+    - id: mutations-calling-rule
+      where: Calling the mutations
+      claim: With our correction to Δ, the rule of slide 37 finds most changes in a simulated tumour and makes few false calls, even under heavy-tailed noise.
       verdict: confirmed

@@ -6,8 +6,9 @@ chapters:
       claim: The p-values of sequencing counts are not uniform under the null.
       verdict: confirmed
     - id: mutations-randomized-formula
-      where: Slides 18 and 19
+      where: Slide 18
       claim: Adding to the previous ordered p-value a uniform draw between it and the present one gives a randomized p-value.
+      words: r(i) = p(i−1) + Unif(p(i−1), p(i))
       verdict: corrected
   designs:
     - id: mutations-rna-seq
@@ -18,18 +19,21 @@ chapters:
       where: Slide 21
       claim: Mutations in a virus sample appear as unusually large error rates.
       verdict: confirmed
+      basis: reconstructed
     - id: mutations-virus-figure
       where: Slide 22
       claim: A figure illustrates the virus experiment.
       verdict: unverifiable
     - id: mutations-letters
       where: Slides 23 and 30
-      claim: The count x belongs to the tumour, and y to the matched normal.
-      verdict: corrected
+      claim: The count x belongs to the tumour, and y to the matched normal; seven slides later it is the other way round.
+      words: a tumor (x) and a control sequence (y)
+      verdict: erratum
     - id: mutations-tumour-design
       where: Slide 23
       claim: Changes in a tumour appear as differences between its error rates and those of the matched normal.
       verdict: confirmed
+      basis: reconstructed
   variation:
     - id: mutations-depth-variation
       where: Slide 25
@@ -39,10 +43,12 @@ chapters:
       where: Slide 25
       claim: Pooling samples estimates each position's baseline error rate.
       verdict: confirmed
+      basis: reconstructed
     - id: mutations-sample-variation
       where: Slide 25
       claim: Pooling positions estimates each sample's effect on the error rates.
       verdict: confirmed
+      basis: reconstructed
     - id: mutations-variation-figure
       where: Slide 26
       claim: Two reference samples of the tumour data show the sources of variation.
@@ -56,13 +62,19 @@ chapters:
       where: Slide 29
       claim: A logit-normal binomial model, with a bias and a noise for each sample, can be fitted and gives p-values for the virus counts.
       verdict: confirmed
+      basis: reconstructed
     - id: mutations-tumour-model
       where: Slide 30
       claim: A second logit-normal step from normal to tumour can be fitted and gives p-values for the tumour counts.
       verdict: confirmed
+      basis: reconstructed
     - id: mutations-conditional-null
       where: Slide 30
       claim: The tumour model gives a null law for the tumour's count given the normal's.
+      verdict: confirmed
+    - id: mutations-single-depth
+      where: Slides 23 and 30
+      claim: The counts of a tumour and its normal are each binomial at a depth N, which we read as each sample's own.
       verdict: confirmed
   results:
     - id: mutations-virus-results
@@ -73,6 +85,7 @@ chapters:
       where: Slide 35
       claim: Underdispersed p-values show that the null is too wide, and an empirical null on their z-scores improves them.
       verdict: confirmed
+      basis: reconstructed
     - id: mutations-pair-7
       where: Slides 35 and 36
       claim: The p-values of sample pair 7 are underdispersed, and under an empirical null are enriched near 0 and 1.
@@ -83,12 +96,9 @@ chapters:
       verdict: confirmed
     - id: mutations-effect-size
       where: Slide 37
-      claim: The estimated change Δ is the local fdr times the difference between the tumour's and the normal's rates.
+      claim: The change Δ is the local fdr times the difference in rates, and a position is called if its fdr is below 0.1 and |Δ| above 0.25.
+      words: = fdrij … A position with fdrij < 0.1 and |∆ij| > 0.25 will be called
       verdict: corrected
-    - id: mutations-calling-rule
-      where: Slide 37
-      claim: Once Δ is corrected, a local fdr below 0.1 with Δ above 0.25 in size picks out the changed positions.
-      verdict: confirmed
     - id: mutations-total-calls
       where: Slide 38
       claim: Of about 309,000 positions in the tumour data, 427 are called mutated.
@@ -118,3 +128,4 @@ chapters:
       where: Slide 39
       claim: Fitting the models for counts is complicated.
       verdict: confirmed
+      basis: reconstructed

@@ -23,12 +23,8 @@
 #
 # **Question.** The slides conclude that empirical Bayes carries over to sequencing counts, that randomized p-values let one
 # use methods made for continuous data, and that the fitting is complicated. Are they right?
-#
-# **Answer.** Yes, on all three. With randomized p-values, the Benjamini–Hochberg procedure has just the false discovery rate
-# that it has for continuous data, and its power in our example rises from {{ plain_power }} to {{ random_power }}. And three
-# natural short cuts in the fitting each give wrong answers.
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
 from scipy import special, stats
@@ -37,13 +33,15 @@ from calibayes import fdr, simulate
 from calibayes.book import Chapter, Count, Seed
 from calibayes.papers.klaus2012.slides_fit import baseline
 from calibayes.papers.klaus2012.slides_null import LogitNormal, randomize
+from calibayes.papers.klaus2012.tables import with_errors
 from calibayes.plots import style
 
 chapter = Chapter("mutations/conclusions")
+chapter.reserve_answer()
 
 # %% tags=["parameters"]
-replications: Count = 4000
-seed: Seed = 2012
+replications: Count = 4000  # simulated lists of positions
+seed: Seed = 2012  # of the random numbers
 
 # %% [markdown]
 # ## Continuous methods on discrete data
@@ -57,9 +55,9 @@ null, possible = LogitNormal(special.logit(0.02)), np.arange(51)
 above, at = null.above(possible, 50), null.at(possible, 50)
 
 
-def draw(positions, generator):
-    real = np.arange(positions) < positions // 10
-    x = generator.binomial(50, np.where(real, 0.1, 0.02))
+def draw(shape, generator):
+    real = np.arange(shape[-1]) < shape[-1] // 10
+    x = generator.binomial(50, np.where(real, 0.1, 0.02), shape)
     return real, {
         "ordinary": np.minimum(above + at, 1)[x],
         "randomized": randomize(above[x], at[x], generator),
@@ -67,39 +65,39 @@ def draw(positions, generator):
 
 
 def trial(_, count, generator):
-    rows = []
-    for _ in range(count):
-        real, pvalues = draw(200, generator)
-        calls = [fdr.benjamini_hochberg(p) <= 0.1 for p in pvalues.values()]
-        rows.append(
-            [[np.sum(c & ~real) / max(c.sum(), 1), c[real].mean()] for c in calls]
-        )
-    return {"fdr": np.array(rows)[..., 0], "power": np.array(rows)[..., 1]}
+    real, pvalues = draw((count, 200), generator)
+    calls = (
+        stats.false_discovery_control(np.stack(list(pvalues.values()), axis=1), axis=-1)
+        <= 0.1
+    )
+    false_share = (calls & ~real).sum(axis=-1) / np.maximum(calls.sum(axis=-1), 1)
+    return {"fdr": false_share, "power": calls[..., real].mean(axis=-1)}
 
 
 (result,) = simulate.summarize(trial, [None], replications, seed)
 
 # %% tags=["hide-input"]
-rate, power = result["fdr"], result["power"]
 chapter.table(
     pd.DataFrame(
-        {
-            "pvalues": ["ordinary", "randomized"],
-            "fdr": rate.mean,
-            "fdr_se": rate.se,
-            "power": power.mean,
-            "power_se": power.se,
-        }
+        {"pvalues": name, **with_errors(result, row)}
+        for row, name in enumerate(["ordinary", "randomized"])
     ),
     "Benjamini–Hochberg on simulated counts. For continuous data its false discovery rate would be 0.09.",
     name="mutations-benjamini-hochberg",
     digits=3,
+    labels={
+        "pvalues": "p-values",
+        "fdr": "share of calls false",
+        "power": "share found",
+    },
 )
-chapter.quote(plain_power=f"{power.mean[0]:.0%}", random_power=f"{power.mean[1]:.0%}")
+
+# %%
+rate, power = result["fdr"], result["power"]
 chapter.confirm(
     "mutations-continuous-methods",
     abs(rate.mean[1] - 0.09) < simulate.tolerance() * rate.se[1],
-    f"With randomized p-values the realised rate is {rate.mean[1]:.4f} (standard error {rate.se[1]:.4f}), against 0.09 in theory. "
+    f"With randomized p-values the realised rate is {rate.mean[1]:.4f}, against 0.09 in theory. "
     f"With ordinary ones it is {rate.mean[0]:.4f}.",
     decidable=replications >= 1000,
 )
@@ -109,7 +107,7 @@ chapter.confirm(
 # positions, and compare the mean estimate at each count with the exact posterior probability of the null.
 
 # %%
-real, pvalues = draw(50_000, np.random.default_rng(seed))
+real, pvalues = draw([50_000], np.random.default_rng(seed))
 fitted = fdr.fit_pvalues(pvalues["randomized"])
 counts = np.arange(9)
 ordinary = np.minimum(above + at, 1)[counts]
@@ -130,6 +128,8 @@ chapter.figure(
     "An estimator made for continuous p-values recovers the posterior probability that a count is null.",
     "Points follow an S-shaped curve that falls from one to zero as the count rises.",
 )
+
+# %%
 chapter.confirm(
     "mutations-empirical-bayes-adapts",
     np.abs(estimated - exact).max() < 0.1 and abs(fitted.null_proportion - 0.9) < 0.03,
@@ -151,7 +151,7 @@ chapter.confirm(
 #
 # We measure the first two against a sum over a very fine grid.
 
-# %% tags=["hide-input"]
+# %%
 depth, mean, spread = 1_000_000, special.logit(0.001), 0.3
 law, x = LogitNormal(mean, spread**2), np.arange(400, 3301, 50)
 steps = np.linspace(-8, 8, 4001)
@@ -198,6 +198,8 @@ chapter.figure(
     "The null law at an error rate of 0.1% and σ = 0.3, computed in four ways.",
     "A smooth hump on a log scale, which one curve follows exactly. Another swings wildly above and below it, and a third falls away too fast on the right.",
 )
+
+# %%
 library_error = max(
     np.abs(law.at(x, depth) / true_pmf - 1).max(),
     abs(law.above(x[-10], depth) / true_tail - 1),
@@ -216,11 +218,23 @@ chapter.confirm(
     f"probability of {true_tail:.0e}. Centring on the mode is accurate to {library_error:.0e}.",
 )
 
+# %% tags=["hide-input"]
+opening = (
+    "Yes, on all three. With randomized p-values, the Benjamini–Hochberg procedure has just the false discovery rate that it "
+    "has for continuous data."
+    if replications >= 1000
+    else "On the first and the last, yes. This run is too small to judge the second."
+)
+chapter.answer(
+    f"{opening} In our example the power is {power.mean[0]:.0%} with ordinary p-values and {power.mean[1]:.0%} with "
+    "randomized ones. Three natural short cuts in the fitting each give wrong answers."
+)
+
 # %% [markdown]
-# ## Verdict
+# ## What remains
 #
-# The slides' conclusions hold. For daily use two weaknesses remain: the calls depend on a [random seed](discrete.py), and a null
-# with one normal noise term is [misled by heavy tails](results.py). The rest of this part builds a
+# For daily use the slides' method has two weaknesses: the calls depend on a [random seed](discrete.py), and a null
+# with one normal noise term can be [misled by heavy tails](results.py). The rest of this part builds a
 # [safer local fdr](safe_fdr.py), and a [caller](caller.py) that uses no random numbers and learns the shape of the noise.
 #
 # ## Exercises

@@ -23,10 +23,26 @@
 #
 # **Question.** The local false discovery rate needs null p-values that are uniform. Those of counts are not. Can
 # randomizing mend them?
-#
-# **Answer.** Yes, exactly, but not by the formula on the slides, which puts {{ above_one }} of our "p-values" above 1.
-# The right formula has a price: two analysts with the same data can disagree.
-#
+
+# %% tags=["remove-input"]
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from calibayes import simulate
+from calibayes.book import Chapter, Count, Seed
+from calibayes.papers.klaus2012.slides_null import LogitNormal, randomize
+from calibayes.papers.klaus2012.tables import with_errors
+from calibayes.plots import style
+
+chapter = Chapter("mutations/discrete")
+chapter.reserve_answer()
+
+# %% tags=["parameters"]
+replications: Count = 40_000  # simulated null counts
+seed: Seed = 2012  # of the random numbers
+
+# %% [markdown]
 # ## What the slides say
 #
 # Slide 17 says that sequencing counts lose the uniformity of null p-values. Slide 18 proposes to order the p-values and
@@ -36,22 +52,6 @@
 #
 # where $p_{(i)}$ is the $i$th smallest. Slide 19 is blank in our copy, and may have explained more. We judge the formula as
 # it stands on the slide, not the paper that the talk presents.
-
-# %% tags=["remove-cell"]
-import numpy as np
-import pandas as pd
-from scipy import special, stats
-
-from calibayes import simulate
-from calibayes.book import Chapter, Count, Seed
-from calibayes.papers.klaus2012.slides_null import LogitNormal, randomize
-from calibayes.plots import style
-
-chapter = Chapter("mutations/discrete")
-
-# %% tags=["parameters"]
-replications: Count = 40_000
-seed: Seed = 2012
 
 # %% [markdown]
 # ## Why they are not uniform
@@ -98,9 +98,13 @@ chapter.figure(
     "The exact distribution functions for 50 reads at an error rate of 2%. A uniform p-value lies on the diagonal.",
     "A staircase that touches the diagonal only at its corners, and a straight diagonal line.",
 )
+
+# %%
 chapter.confirm(
     "mutations-discrete-not-uniform",
-    (plain_cdf <= alphas + 1e-6).all() and (alphas - plain_cdf).max() > 0.3,
+    np.allclose([above, at], [stats.binom.sf(x, 50, 0.02), chance], atol=1e-6)
+    and (plain_cdf <= alphas + 1e-6).all()
+    and (alphas - plain_cdf).max() > 0.3,
     f"With 50 reads at an error rate of 2%, a test at 5% rejects {plain_cdf[50]:.1%} of the time, and {chance[0]:.0%} of p-values equal 1.",
 )
 
@@ -108,10 +112,9 @@ chapter.confirm(
 # ## The slides' formula
 #
 # As written, it adds $p_{(i-1)}$ to a number that is already at least $p_{(i-1)}$, so it exceeds 1 whenever
-# $p_{(i-1)} > \tfrac12$. Dropping the first term cures that, but not the real fault. The gap to be filled is that between
-# neighbouring *possible* values for one position. The gap between neighbouring *observed* p-values closes as the
-# positions grow in number, so that version changes almost nothing. We try all of them on null counts at depths from
-# 20 to 100.
+# $p_{(i-1)} > \tfrac12$. Most likely $r_{(i)}$ is meant to be uniform between the two. If the $p_{(i)}$ are then the *possible*
+# p-values of one position, that is the right formula above. If they are the p-values *observed* at all positions, the gaps close
+# as the positions grow in number, and almost nothing changes. We try these readings on null counts at depths from 20 to 100.
 
 
 # %%
@@ -132,7 +135,7 @@ between = np.random.default_rng(seed).uniform(previous, ordered)
 versions = {
     "Ordinary": ordered,
     "Slide 18, as written": previous + between,
-    "Without its first term": between,
+    "Between observed values": between,
     "The right formula": draws["randomized"],
 }
 
@@ -149,42 +152,37 @@ for ax, (name, values) in zip(axes.flat, versions.items(), strict=True):
     ax.set(title=name, xlabel="p-value", ylabel="Density")
 chapter.figure(
     fig,
-    "Null p-values of simulated counts. Only the last histogram is flat.",
-    "Four histograms. The first and third have a tall bar at one, the second stretches to two, and the fourth is level.",
+    "Null p-values of simulated counts. Uniform ones would follow the dotted line.",
+    "Four histograms, one for each version of the p-value. The axis of the second runs to two.",
 )
-small = [simulate.Tally.of(values <= 0.05) for values in versions.values()]
 chapter.table(
     pd.DataFrame(
-        {
-            "version": list(versions),
-            "share": [each.mean for each in small],
-            "se": [each.se for each in small],
-        }
+        {"version": name, **with_errors({"share": simulate.Tally.of(values <= 0.05)})}
+        for name, values in versions.items()
     ),
     "The share of null p-values at or below 0.05.",
     name="mutations-randomized",
     digits=3,
 )
+
+# %%
 depths = np.arange(20, 101)[:, None]
-past_half = np.mean(
-    np.sum(
-        stats.binom.pmf(x, depths, 0.02) * (stats.binom.sf(x - 1, depths, 0.02) > 0.5),
-        axis=1,
-    )
-)
-chapter.quote(above_one=f"{past_half:.0%}")
+is_past_half = stats.binom.sf(x - 1, depths, 0.02) > 0.5
+past_half = np.sum(stats.binom.pmf(x, depths, 0.02) * is_past_half, axis=1).mean()
+from_uniform = np.abs(random_cdf - alphas).max()
 chapter.correct(
     "mutations-randomized-formula",
-    past_half > 0.5 and np.abs(random_cdf - alphas).max() < 1e-5,
-    f"As written it exceeds 1 for {past_half:.0%} of null counts in our example. P(X > x) + U P(X = x) is uniform: its exact "
-    f"distribution function lies within {np.abs(random_cdf - alphas).max():.0e} of the diagonal.",
+    past_half > 0.5 and from_uniform < 1e-5,
+    f"As written it exceeds 1 for about {past_half:.0%} of null counts in our example. Without its first term, and between the "
+    f"possible p-values of one position, it is P(X > x) + U P(X = x). That is uniform, to within {from_uniform:.0e}.",
 )
-tests = {name: stats.kstest(values, "uniform") for name, values in versions.items()}
-right = tests.pop("The right formula")
+
+# %%
+*wrong, right = (stats.kstest(values, "uniform") for values in versions.values())
 chapter.confirm(
     "mutations-randomized-mixed-depths",
-    max(each.pvalue for each in tests.values()) < simulate.FALSE_ALARM < right.pvalue,
-    f"The Kolmogorov distance from uniform is {right.statistic:.3f}. For the other three versions it is {min(each.statistic for each in tests.values()):.2f} or more.",
+    max(each.pvalue for each in wrong) < simulate.FALSE_ALARM < right.pvalue,
+    f"The Kolmogorov distance from uniform is {right.statistic:.3f}. For the other three versions it is {min(each.statistic for each in wrong):.2f} or more.",
     decidable=replications >= 1000,
 )
 
@@ -210,6 +208,7 @@ def costs(expected, depth=1_000_000):
         "ordinary": chance @ (gamma == 1),
         "randomized": chance @ gamma,
         "disagree": chance @ (2 * gamma * (1 - gamma)),
+        "size": stats.binom.pmf(counts, depth, expected / depth) @ gamma,
     }
 
 
@@ -238,14 +237,22 @@ chapter.figure(
 # their histogram should be flat. For *calling* mutations we would rather not toss a coin, and the
 # [caller](caller.py) later in this part works with the likelihood of the counts instead.
 
-# %% tags=["hide-input"]
+# %%
 few, many = (
     cost[cost.expected < 2].disagree.max(),
     cost[cost.expected > 100].disagree.max(),
 )
 chapter.confirm(
     "mutations-randomizing-cost",
-    (cost.randomized >= cost.ordinary).all() and few > 0.05 > many,
+    np.allclose(cost["size"], 0.01, rtol=1e-3)
+    and (cost.randomized >= cost.ordinary).all()
+    and few > 0.05 > many,
     f"It adds up to {100 * (cost.randomized - cost.ordinary).max():.0f} points of power. Two analysts disagree about a real effect up to "
     f"{few:.0%} of the time when fewer than 2 errors are expected, and up to {many:.1%} when more than 100 are.",
+)
+
+# %% tags=["hide-input"]
+chapter.answer(
+    f"Yes, exactly. The formula on the slide needs mending, since as written it puts about {past_half:.0%} of our p-values "
+    "above 1. And randomizing has a price: two analysts with the same data can disagree."
 )

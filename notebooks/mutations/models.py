@@ -22,11 +22,29 @@
 # # The virus model and the tumour model
 #
 # **Question.** Can the slides' two models be fitted, and do they give uniform p-values when they are true?
-#
-# **Answer.** Yes to both. With the baseline known, the mean estimate of each of the six parameters is within {{ recovery }}
-# of the truth. With it estimated from three references, the fitted noise is {{ inflation }} too large, and rightly so: it takes in the error of
-# the baseline.
-#
+
+# %% tags=["remove-input"]
+import numpy as np
+import pandas as pd
+from scipy import optimize, special, stats
+
+from calibayes import simulate
+from calibayes.book import Chapter, Count, Seed
+from calibayes.papers.klaus2012 import slides
+from calibayes.papers.klaus2012.slides_fit import baseline, fit_noise
+from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise
+from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
+from calibayes.papers.klaus2012.tables import with_errors
+from calibayes.plots import style
+
+chapter = Chapter("mutations/models")
+chapter.reserve_answer()
+
+# %% tags=["parameters"]
+replications: Count = 40  # simulated data sets for each model
+seed: Seed = 2012  # of the random numbers
+
+# %% [markdown]
 # ## What the slides say
 #
 # Slide 28 takes $\mu_i$ to be the mean error rate of the three reference samples, and plots
@@ -52,25 +70,6 @@
 #
 # The slides do not say how the parameters are estimated, so the method below is ours. The data are
 # [simulated](designs.py).
-
-# %% tags=["remove-cell"]
-import numpy as np
-import pandas as pd
-from scipy import special, stats
-
-from calibayes import simulate
-from calibayes.book import Chapter, Count, Seed
-from calibayes.papers.klaus2012 import slides
-from calibayes.papers.klaus2012.slides_fit import baseline, fit_noise
-from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise
-from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
-from calibayes.plots import style
-
-chapter = Chapter("mutations/models")
-
-# %% tags=["parameters"]
-replications: Count = 40
-seed: Seed = 2012
 
 # %% [markdown]
 # ## Fitting
@@ -105,8 +104,31 @@ right.set(xlabel="Normal quantile", ylabel="Logit rate minus logit μ")
 fig.legend(loc="outside upper center", ncols=3)
 chapter.figure(
     fig,
-    "Three simulated test samples against the baseline, as on slide 28. Each is normal about a bias of its own. The mutations leave the fitted lines at the top, and do not tilt them.",
-    "Left: three bell-shaped histograms with different centres. Right: three parallel lines of points, each bending sharply upwards at its end.",
+    "Three simulated test samples against the baseline, as on slide 28. The lines are the fitted normal laws, which the mutations at the top should not tilt.",
+    "Left: three histograms of logit rates. Right: their normal quantile plots, with a fitted line through each.",
+)
+
+# %% [markdown]
+# The fit approximates each integral. To check it, we take counts near ten, where the approximation is at its weakest, and
+# maximise a plain sum over the logit rate instead.
+
+# %%
+counts = stats.nbinom.ppf((np.arange(200) + 0.5) / 200, 12, 0.5)
+logits = np.linspace(-8, -3, 101)
+chances = stats.binom.pmf(counts[:, None], 3000, special.expit(logits))
+by_sums = optimize.fmin(
+    lambda noise: (
+        -np.log(chances @ stats.norm.pdf(logits, -6 + noise[0], noise[1])).sum()
+    ),
+    [0, 0.3],
+    disp=False,
+)
+fit_error = np.abs(fit_noise(counts, 3000, LogitNormal(-6.0)) - by_sums).max()
+in_baseline = baseline([[10, 0], [60, 0]], [[1000], [2000]])
+chapter.confirm(
+    "mutations-fit-is-maximum",
+    fit_error < 0.002 and np.allclose(in_baseline, [60.5 / 3001, 0.5 / 3001]),
+    f"The fitted bias and noise are within {fit_error:.0e} of those that maximise the plain sum.",
 )
 
 # %% [markdown]
@@ -135,13 +157,17 @@ def exact_tail(x, y, depth):
     return np.average(tail, weights=np.outer(posterior, weights))
 
 
-# %% tags=["hide-input"]
+# %%
 prior = LogitNormal(special.logit(mu)).plus(normal_noise)
-tails = pd.DataFrame(
-    [(300, 0, 3), (3000, 10, 10), (3000, 10, 25), (3000, 20, 45), (30_000, 100, 200)],
-    columns=["N", "x", "y"],
-)
-tails["exact"] = [exact_tail(x, y, depth) for depth, x, y in tails.to_numpy()]
+cases = [
+    (300, 0, 3),
+    (3000, 10, 10),
+    (3000, 10, 25),
+    (3000, 20, 45),
+    (30_000, 100, 200),
+]
+tails = pd.DataFrame(cases, columns=["N", "x", "y"])
+tails["exact"] = [exact_tail(x, y, depth) for depth, x, y in cases]
 tails["library"] = (
     prior.given(tails.x, tails.N).plus(tumour_noise).above(tails.y, tails.N)
 )
@@ -149,6 +175,37 @@ chapter.table(
     tails,
     "The null chance that the tumour's count exceeds y, given the normal's count x.",
     digits=3,
+)
+
+# %%
+tail_error = abs(tails.library / tails.exact - 1).max(skipna=False)
+chapter.confirm(
+    "mutations-conditional-null",
+    tail_error < 0.02,
+    f"The conditional tail is within {tail_error:.1%} of a double sum over both rates, down to a probability of {tails.exact.min():.0e}.",
+)
+
+# %% [markdown]
+# Slides 23 and 30 write one depth $N_{ij}$ for both samples of a pair. Two sequencing runs seldom have the same depth, so we read
+# it as each sample's own. Nothing in the model needs them equal. In our simulated pairs the two depths vary independently.
+
+# %%
+pair = simulate_pair(
+    mutations=0,
+    losses=0,
+    normal_noise=normal_noise,
+    tumour_noise=tumour_noise,
+    rng=seed,
+)
+(x, n), (y, m) = np.array([pair.normal, pair.tumour])[..., pair.genotype == 0]
+law = LogitNormal(special.logit(pair.error_rates[pair.genotype == 0]))
+law = law.plus(normal_noise).given(x, n).plus(tumour_noise)
+own, shared = (law.pvalues(y, depth, rng=seed + 1) for depth in (m, n))
+chapter.confirm(
+    "mutations-single-depth",
+    stats.kstest(own, "uniform").pvalue > simulate.FALSE_ALARM,
+    f"With each sample's own depth the null p-values are uniform, and {np.mean(own < 0.01):.1%} fall below 1%. "
+    f"With the normal's depth for both, {np.mean(shared < 0.01):.1%} would.",
 )
 
 # %% [markdown]
@@ -166,13 +223,11 @@ surprise = {
     name: float(law.given(50, 100).plus(tumour_noise).above(50, 100))
     for name, law in inherited.items()
 }
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "mutations-genotype-needed",
     surprise["as written"] < 1e-6
     and surprise["with the genotype"] > 0.1
-    and slides.genotypes(50, 100) == 0.5,
+    and slides.genotypes([1, 50, 99], 100).tolist() == [0, 0.5, 1],
     f"With 50 of 100 reads variant in both samples, the tumour's tail probability is {surprise['as written']:.0e} as the model is "
     f"written, and {surprise['with the genotype']:.2f} once the genotype is allowed for.",
 )
@@ -184,30 +239,27 @@ chapter.confirm(
 # baseline estimated, as it must be in practice. We also count the small p-values at unmutated positions, under the true
 # parameters and under the fitted ones.
 
-# %% tags=["hide-input"]
+# %%
 levels = np.array([0.01, 0.1, 0.5, 0.9, 0.99])
 
 
 def fit_virus(generator):
     virus = simulate_virus(rng=generator)
-    test, truth = virus.tests[0], Noise(virus.biases[3], 0.1)
+    test, truth, null = virus.tests[0], Noise(virus.biases[3], 0.1), ~virus.mutated
     known = LogitNormal(special.logit(virus.error_rates))
     scan = slides.scan_virus(virus.references, test, rng=generator)
     # An estimated baseline carries the references' own bias.
     offset = [virus.biases[:3].mean(), 0]
     errors = np.subtract([fit_noise(*test, known), np.add(scan.noise, offset)], truth)
-    return (
-        errors,
-        known.plus(truth).pvalues(*test, generator)[~virus.mutated],
-        scan.pvalues[~virus.mutated],
-    )
+    return errors, known.plus(truth).pvalues(*test, generator)[null], scan.pvalues[null]
 
 
+# %%
 def fit_pair(generator):
     pair = simulate_pair(
         normal_noise=normal_noise, tumour_noise=tumour_noise, rng=generator
     )
-    plain, null = pair.genotype == 0, (pair.genotype == 0) & (pair.change == 0)
+    plain, null = pair.genotype == 0, pair.change == 0
     known = LogitNormal(special.logit(pair.error_rates[plain]))
     normal, tumour = np.array([pair.normal, pair.tumour])[..., plain]
     first = fit_noise(*normal, known)
@@ -216,25 +268,29 @@ def fit_pair(generator):
     errors = np.subtract(
         [first + second, scan.normal_noise + scan.noise], normal_noise + tumour_noise
     )
-    true_law = known.plus(normal_noise).given(*normal).plus(tumour_noise)
-    return errors, true_law.pvalues(*tumour, generator)[null[plain]], scan.pvalues[null]
-
-
-def trial(model, count, generator):
-    runs = [
-        (fit_virus if model == "virus" else fit_pair)(generator) for _ in range(count)
-    ]
-    shares = [[np.mean(p[:, None] < levels, axis=0) for p in run[1:]] for run in runs]
-    return {"error": np.array([run[0] for run in runs]), "share": np.array(shares)}
-
-
-results = dict(
-    zip(
-        ["virus", "tumour"],
-        simulate.summarize(trial, ["virus", "tumour"], replications, seed, chunk=10),
-        strict=True,
+    true = (
+        known.plus(normal_noise)
+        .given(*normal)
+        .plus(tumour_noise)
+        .pvalues(*tumour, generator)
     )
-)
+    return (
+        errors,
+        true[null[plain]],
+        scan.pvalues[null & plain],
+        scan.pvalues[null & ~plain],
+    )
+
+
+# %%
+def trial(fit, count, generator):
+    runs = [fit(generator) for _ in range(count)]
+    shares = [[np.mean(p[:, None] < levels, axis=0) for p in run[1:]] for run in runs]
+    return {"error": [run[0] for run in runs], "share": shares}
+
+
+results = simulate.summarize(trial, [fit_virus, fit_pair], replications, seed, chunk=10)
+results = dict(zip(["virus", "tumour"], results, strict=True))
 
 # %% tags=["hide-input"]
 truths = {
@@ -242,20 +298,11 @@ truths = {
     "tumour": dict(zip("δσητ", normal_noise + tumour_noise, strict=True)),
 }
 recovery = pd.DataFrame(
-    [
-        (
-            model,
-            name,
-            how,
-            truth,
-            cell["error"].mean[row, column],
-            cell["error"].se[row, column],
-        )
-        for model, cell in results.items()
-        for column, (name, truth) in enumerate(truths[model].items())
-        for row, how in enumerate(["known", "estimated"])
-    ],
-    columns=["model", "parameter", "baseline", "truth", "mean_error", "se"],
+    {"model": model, "parameter": name, "baseline": how, "truth": truth}
+    | with_errors({"mean_error": cell["error"]}, (row, column))
+    for model, cell in results.items()
+    for column, (name, truth) in enumerate(truths[model].items())
+    for row, how in enumerate(["known", "estimated"])
 )
 chapter.table(
     recovery,
@@ -263,20 +310,13 @@ chapter.table(
     name="mutations-recovery",
     digits=2,
 )
+kinds = ["true", "fitted", "fitted, at inherited variants"]
 uniformity = pd.DataFrame(
-    [
-        (
-            model,
-            how,
-            level,
-            cell["share"].mean[row, column],
-            cell["share"].se[row, column],
-        )
-        for model, cell in results.items()
-        for row, how in enumerate(["true", "fitted"])
-        for column, level in enumerate(levels)
-    ],
-    columns=["model", "parameters", "level", "share_below", "se"],
+    {"model": model, "parameters": how, "level": level}
+    | with_errors({"share_below": cell["share"]}, (row, column))
+    for model, cell in results.items()
+    for row, how in enumerate(kinds[: len(cell["share"].mean)])
+    for column, level in enumerate(levels)
 )
 chapter.table(
     uniformity,
@@ -286,69 +326,57 @@ chapter.table(
 )
 
 # %% [markdown]
-# An estimated baseline also pulls $\delta$ down a little, because the logit of a mean of small rates exceeds the mean of their
-# logits. The baseline and $\delta$ enter the null only through their sum, so the p-values do not suffer.
+# An estimated baseline has two effects. It raises $\sigma$, and rightly so, since the baseline's own error joins the noise. And it
+# pulls $\delta$ down a little, because the logit of a mean of small rates exceeds the mean of their logits. The baseline and
+# $\delta$ enter the null only through their sum, so that does no harm.
 #
 # ## Verdict
 #
-# Both models can be fitted, and their p-values are uniform. Whether real errors are normal on the logit scale is another
-# matter, which simulation cannot settle. The [results](results.py) show what happens when they are not.
+# Maximum likelihood is biased by a little, and so are p-values that rest on fitted parameters. We allow 0.005 for the first and one
+# point for the second, besides the simulation's error.
+
+# %%
+known = recovery[recovery.baseline == "known"]
+# A standard error from a few dozen runs is itself noisy, so the tolerance is Student's.
+reach = stats.t.isf(stats.norm.sf(simulate.tolerance(19)), max(replications - 1, 1))
+recovered = known.mean_error.abs() < 0.005 + reach * known.mean_error_se
+allowed = (
+    np.where(uniformity.parameters == "true", 0.001, 0.01)
+    + reach * uniformity.share_below_se
+)
+uniform = (uniformity.share_below - uniformity.level).abs() < allowed
+largest = known.mean_error.abs().groupby(known.model).max()
+small = (
+    uniformity.query("parameters == 'fitted' and level == 0.01")
+    .set_index("model")
+    .share_below
+)
+
+# %%
+for model in results:
+    chapter.confirm(
+        f"mutations-{model}-model",
+        recovered[known.model == model].all()
+        and uniform[uniformity.model == model].all(),
+        f"On data simulated from it, the mean estimates miss the truth by {largest[model]:.2g} at most, "
+        f"and {small[model]:.2%} of fitted null p-values fall below 1%.",
+        decidable=replications >= 20,
+    )
 
 # %% tags=["hide-input"]
-known = recovery[recovery.baseline == "known"]
-estimated_sigma = recovery.query(
-    "model == 'virus' and parameter == 'σ' and baseline == 'estimated'"
-).iloc[0]
-chapter.quote(
-    recovery=f"{known.mean_error.abs().max():.3f}",
-    inflation=f"{estimated_sigma.mean_error / 0.1:.0%}",
-)
-tail_error = abs(tails.library / tails.exact - 1).max()
-# A standard error from a few dozen runs is itself noisy, so the tolerance is Student's.
-reach = stats.t.isf(stats.norm.sf(simulate.tolerance(14)), max(replications - 1, 1))
-
-
-def holds(model):
-    errors, shares = known[known.model == model], uniformity[uniformity.model == model]
-    # Maximum likelihood is biased by a little, and so are p-values that rest on fitted parameters.
-    recovered = (errors.mean_error.abs() < 0.005 + reach * errors.se).all()
-    return (
-        recovered
-        and (
-            abs(shares.share_below - shares.level)
-            < np.where(shares.parameters == "true", 0.001, 0.01) + reach * shares.se
-        ).all()
-    )
-
-
-def evidence(model):
-    fitted = uniformity.query(
-        "model == @model and parameters == 'fitted' and level == 0.01"
-    ).share_below.item()
-    return (
-        f"On data simulated from it, the mean estimates lie within {known[known.model == model].mean_error.abs().max():.3f} of the truth, "
-        f"and {fitted:.2%} of fitted null p-values fall below 1%."
-    )
-
-
-chapter.confirm(
-    "mutations-virus-model",
-    holds("virus"),
-    evidence("virus"),
-    decidable=replications >= 20,
-)
-chapter.confirm(
-    "mutations-tumour-model",
-    holds("tumour"),
-    evidence("tumour"),
-    decidable=replications >= 20,
-)
-chapter.confirm(
-    "mutations-conditional-null",
-    tail_error < 0.1,
-    f"The conditional tail is within {tail_error:.1%} of a double sum over both rates, down to a probability of {tails.exact.min():.0e}.",
-)
 chapter.unverifiable(
     "mutations-logit-normal-errors",
     "The figure is missing from our copy, and the virus counts are not available to us. Our own figure is normal by construction.",
 )
+opening = (
+    "Yes to both." if replications >= 20 else "This run has too few data sets to tell."
+)
+chapter.answer(
+    f"{opening} With the baseline known, the mean estimates of the six parameters miss the truth by {largest.max():.2g} at most. "
+    f"With it estimated, the share of null p-values below 1% is {small['virus']:.2%} for the virus and "
+    f"{small['tumour']:.2%} for the tumour."
+)
+
+# %% [markdown]
+# Whether real errors are normal on the logit scale is another matter, which simulation cannot settle. The
+# [results](results.py) show what happens when they are not.

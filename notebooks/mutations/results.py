@@ -24,59 +24,82 @@
 # # Calling the mutations
 #
 # **Question.** Do the slides' analyses find the mutations, and are their false discovery rates honest?
-#
-# **Answer.** When the model is true, yes: in our simulated virus at most {{ worst_fdr }} of the calls are false. When the noise
-# has heavy tails they are not honest, and {{ heavy_alarms }} of samples with no mutation get a call. The rule for tumours needs one
-# correction, without which it can never call anything.
-#
+
+# %% tags=["remove-input"]
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, special, stats
+
+from calibayes import simulate
+from calibayes.book import Annotated, Chapter, Count, Field, Probability, Seed, Size
+from calibayes.papers.klaus2012 import slides
+from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise
+from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
+from calibayes.papers.klaus2012.tables import with_errors
+from calibayes.plots import style
+
+chapter = Chapter("mutations/results")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+Positions = Annotated[Size, Field(ge=100, le=1_000_000)]
+Depth = Annotated[Size, Field(ge=20)]
+Losses = Annotated[int, Field(ge=0)]
+Range = Annotated[list[Probability], Field(min_length=2, max_length=2)]
+Spread = Annotated[float, Field(ge=0, le=3)]
+Spreads = tuple[Spread, Spread]
+Bias = Annotated[float, Field(ge=-2, le=2)]
+Biases = tuple[Bias, Bias]
+TailDf = Annotated[float, Field(gt=2)]
+
+# %% tags=["parameters"]
+replications: Count = 200  # simulated viruses in each cell
+pairs: Count = 30  # simulated tumours in each cell
+seed: Seed = 2012  # of the random numbers
+positions: Positions = 300  # in the virus
+mutations: Size = 14  # mutated positions in the virus
+fraction: Probability = 0.001  # the share of molecules with each mutation
+depth: Size = 1_000_000  # the virus's mean depth
+noises: list[Spread] = [0.1, 0.2, 0.3, 0.5]  # the virus's σ
+threshold: Probability = 0.2  # the local fdr below which the virus gets a call
+tail_df: TailDf = 3.0  # degrees of freedom of the heavy-tailed noise
+tail_noise: Spread = 0.2  # the virus's σ where the tails are compared
+pair_positions: Positions = 4000  # in the tumour and its normal
+pair_mutations: Size = 20  # new mutations in the tumour
+pair_fractions: Range = [0.1, 0.6]  # the range of their shares of its molecules
+pair_losses: Losses = 10  # inherited variants of which it loses a copy
+pair_depth: Depth = 3000  # its mean depth
+pair_biases: Biases = [0.1, -0.1]  # δ and η
+pair_noises: Spreads = [0.3, 0.2]  # σ and τ
+pair_threshold: Probability = 0.1  # the local fdr below which the tumour gets a call
+least_change: Probability = 0.25  # the size of Δ that such a call also needs
+
+# %% [markdown]
 # ## What the slides say
 #
 # Slides 32 and 33 show the p-values and the discoveries for the virus. Slides 35 and 36 find that the tumour's null is too
 # wide, and mend it with an empirical null. Slide 37 adds an effect size and a calling rule, and slide 38 reports the totals.
 # The real counts are not available to us, so **everything here is [simulated](designs.py)**.
-
-# %% tags=["remove-cell"]
-import numpy as np
-import pandas as pd
-from scipy import optimize, special, stats
-
-from calibayes import fdr, simulate
-from calibayes.book import Annotated, Chapter, Count, Field, Probability, Seed, Size
-from calibayes.papers.klaus2012 import slides
-from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise
-from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
-from calibayes.plots import style
-
-chapter = Chapter("mutations/results")
-
-# %% tags=["parameters"]
-replications: Count = 200
-pairs: Count = 30
-seed: Seed = 2012
-noises: list[Annotated[float, Field(ge=0, le=3)]] = [0.1, 0.2, 0.3, 0.5]
-fraction: Probability = 0.001
-depth: Size = 1_000_000
-tail_df: Annotated[float, Field(gt=2)] = 3.0
-
-# %% [markdown]
+#
 # ## The virus
 #
 # Each test sample gets its fitted null, [randomized p-values](discrete.py) and local false discovery rates. Positions below
-# 0.2 are called.
+# the threshold are called.
 
 # %%
 generator = np.random.default_rng(seed)
-virus = simulate_virus(rng=generator)
-scans = [
-    slides.scan_virus(virus.references, test, rng=generator) for test in virus.tests
-]
+draw_virus = partial(simulate_virus, positions, fraction=fraction, depth=depth)
+scan_virus = partial(slides.scan_virus, threshold=threshold)
+virus = draw_virus(mutations, noise=min(noises), rng=generator)
+scans = [scan_virus(virus.references, test, rng=generator) for test in virus.tests]
 
 # %% tags=["hide-input"]
 fig, (left, right) = style.subplots(1, 2)
-pvalues, mutated = (
-    np.concatenate([scan.pvalues for scan in scans]),
-    np.tile(virus.mutated, 3),
-)
+pvalues = np.concatenate([scan.pvalues for scan in scans])
+lfdr = np.concatenate([scan.lfdr for scan in scans])
+mutated, places = np.tile(virus.mutated, 3), np.tile(np.arange(1, positions + 1), 3)
 left.hist(
     [pvalues[~mutated], pvalues[mutated]],
     np.linspace(0, 1, 21),
@@ -85,23 +108,20 @@ left.hist(
     label=["not mutated", "mutated"],
 )
 left.set(xlabel="Randomized p-value", ylabel="Positions")
-lfdr, positions = (
-    np.concatenate([scan.lfdr for scan in scans]),
-    np.tile(np.arange(1, 301), 3),
-)
-right.plot(positions[~mutated], lfdr[~mutated], ".", color=style.GREY)
-right.plot(positions[mutated], lfdr[mutated], "D", color=style.RED, markersize=4)
-right.axhline(0.2, color=style.INK, linestyle=":", linewidth=1.2)
+right.plot(places[~mutated], lfdr[~mutated], ".", color=style.GREY)
+right.plot(places[mutated], lfdr[mutated], "D", color=style.RED, markersize=4)
+right.axhline(threshold, color=style.INK, linestyle=":", linewidth=1.2)
 right.set(xlabel="Position", ylabel="Local fdr")
 fig.legend(loc="outside upper center", ncols=2)
 chapter.figure(
     fig,
-    "The p-values and the discoveries of three simulated virus samples. The mutations that are missed sit on positions with high error rates.",
-    "Left: a flat histogram with a spike of mutations at zero. Right: most mutations lie at a local fdr of zero, and nearly all other positions near one.",
+    f"The p-values and the discoveries of three simulated virus samples with σ = {min(noises):g}. Of their {mutated.sum():,} "
+    f"mutations, {np.sum(lfdr[mutated] < threshold):,} lie below the dotted threshold and are called.",
+    "Left: a histogram of p-values. Right: the local fdr along the sequence. Mutations are marked in both.",
 )
 
 # %% [markdown]
-# One data set proves little. We repeat the experiment at several levels of noise, and record the share of calls that are false
+# One data set proves little. We repeat the experiment at each level of noise, and record the share of calls that are false
 # (taken as 0 when there are none) and the share of mutations found. Three more cells have no mutations, or noise from
 # Student's $t$ law with the same variance, or both.
 
@@ -113,88 +133,90 @@ def outcome(called, real):
 
 
 def virus_trial(cell, count, generator):
-    noise, mutations, df = cell
+    df, noise, planted = cell
     rows = []
     for _ in range(count):
-        virus = simulate_virus(
-            300, mutations, fraction, depth, noise=noise, tail_df=df, rng=generator
-        )
-        scan = slides.scan_virus(virus.references, virus.tests[0], rng=generator)
+        virus = draw_virus(planted, noise=noise, tail_df=df, rng=generator)
+        scan = scan_virus(virus.references, virus.tests[0], rng=generator)
         rows.append(outcome(scan.called, virus.mutated))
     return dict(zip(["fdr", "power"], np.transpose(rows), strict=True))
 
 
-cells = [(noise, 14, None) for noise in noises] + [
-    (0.2, 0, None),
-    (0.2, 14, tail_df),
-    (0.2, 0, tail_df),
+# %%
+cells = [(None, noise, mutations) for noise in sorted(set(noises))]
+cells += [
+    (None, tail_noise, 0),
+    (tail_df, tail_noise, mutations),
+    (tail_df, tail_noise, 0),
 ]
 results = simulate.summarize(virus_trial, cells, replications, seed, chunk=50)
-
+study = pd.DataFrame(
+    {
+        "tails": "heavy" if df else "normal",
+        "noise": noise,
+        "mutations": planted,
+        **with_errors(tallies),
+    }
+    for (df, noise, planted), tallies in zip(cells, results, strict=True)
+)
+curve, normal, quiet, heavy = study[:-3], study[:-2], study.iloc[-3], study.iloc[-1]
 
 # %% tags=["hide-input"]
-def tidy(labels, results):
-    columns = [
-        {
-            key: value
-            for name, tally in cell.items()
-            for key, value in [(name, tally.mean), (f"{name}_se", tally.se)]
-        }
-        for cell in results
-    ]
-    return pd.concat([pd.DataFrame(labels), pd.DataFrame(columns)], axis=1)
-
-
-study = tidy(
-    [
-        {"tails": "heavy" if df else "normal", "noise": noise, "mutations": count}
-        for noise, count, df in cells
-    ],
-    results,
-)
+LABELS = {"fdr": "share of calls false", "power": "share found"}
 chapter.table(
     study,
     "The realised false discovery rate and power of the virus analysis. With no mutations, the rate is the share of samples that get any call.",
     name="mutations-virus-study",
     digits=3,
+    labels={"noise": "noise σ", **LABELS},
 )
-normal, heavy_null = study[study.tails == "normal"], study.iloc[-1]
 fig, ax = style.subplots()
-curve = normal[normal.mutations > 0].sort_values("noise")
-ax.errorbar(curve.noise, curve.power, 2 * curve.power_se, marker="o", label="power")
+bars = 2 * curve[["power_se", "fdr_se"]].fillna(0)
+ax.errorbar(curve.noise, curve.power, bars.power_se, marker="o", label="power")
 ax.errorbar(
     curve.noise,
     curve.fdr,
-    2 * curve.fdr_se,
-    marker="s",
-    linestyle="--",
+    bars.fdr_se,
+    fmt="s--",
     color=style.RED,
     label="false discovery rate",
 )
-ax.set(xlabel="Noise σ", ylabel="Share", ylim=(-0.03, 1))
+ax.axhline(threshold, color=style.INK, linestyle=":", linewidth=1.2, label="threshold")
+ax.set(xlabel="Noise σ", ylabel="Share", ylim=(-0.03, 1.03))
 ax.legend()
 chapter.figure(
     fig,
-    "With normal noise the analysis stays honest, and pays for more noise in power. Bars are two standard errors.",
-    "As the noise grows, the power falls steeply while the false discovery rate stays close to zero.",
+    "The virus analysis under normal noise, with bars of two standard errors. If the local rates are honest, the share of "
+    "false calls stays below the threshold.",
+    "Power and the false discovery rate against the noise, with a dotted line at the threshold.",
 )
-chapter.quote(worst_fdr=f"{normal.fdr.max():.1%}", heavy_alarms=f"{heavy_null.fdr:.0%}")
-as_planned = replications >= 200 and (fraction, depth) == (0.001, 1_000_000)
+
+# %%
+as_planned = replications >= 200 and (
+    positions,
+    mutations,
+    fraction,
+    depth,
+    threshold,
+    tail_noise,
+) == (300, 14, 0.001, 10**6, 0.2, 0.2)
 chapter.confirm(
     "mutations-virus-calls",
     (normal.fdr + simulate.tolerance(len(normal)) * normal.fdr_se < 0.2).all()
     and curve.power.iloc[0] > 0.7,
     f"In simulation the realised false discovery rate is at most {normal.fdr.max():.1%}. Power is {curve.power.iloc[0]:.0%} at "
-    f"σ = {curve.noise.iloc[0]:g} and {curve.power.iloc[-1]:.0%} at σ = {curve.noise.iloc[-1]:g}.",
+    f"σ = {curve.noise.iloc[0]:g}, the least noise tried.",
     decidable=as_planned and min(noises) == 0.1 and max(noises) <= 0.5,
 )
 chapter.confirm(
     "mutations-heavy-tails-mislead",
-    heavy_null.fdr - simulate.tolerance() * heavy_null.fdr_se > 0.2,
-    f"With no mutations, {heavy_null.fdr:.0%} of samples get a call under Student noise on {tail_df:g} degrees of freedom, against "
-    f"{normal.fdr.iloc[-1]:.1%} under normal noise.",
+    heavy.fdr - simulate.tolerance() * heavy.fdr_se > 0.2,
+    f"With no mutations, {heavy.fdr:.0%} of samples get a call under Student noise on {tail_df:g} degrees of freedom, against "
+    f"{quiet.fdr:.1%} under normal noise.",
     decidable=as_planned and tail_df == 3,
 )
+
+# %% tags=["hide-input"]
 chapter.unverifiable(
     "mutations-virus-results",
     "The figures are missing from our copy, and the virus counts are not available to us.",
@@ -208,7 +230,7 @@ chapter.unverifiable(
 # excess at both 0 and 1.
 #
 # One simple cause would give both pictures, though we cannot know that it was at work. If the noise has heavy tails, a normal law of the same variance is too wide in the middle
-# and too narrow far out. We simulate that, with no mutations.
+# and too narrow far out. We simulate one fixed example of that, with no mutations.
 
 # %%
 wide = Noise(0.0, 0.5)
@@ -224,7 +246,7 @@ pair = simulate_pair(
 )
 prior = LogitNormal((1 - 2 * pair.genotype) * special.logit(pair.error_rates), 0.3**2)
 before = prior.given(*pair.normal).plus(wide).pvalues(*pair.tumour, generator)
-empirical = fdr.fit(special.ndtri(before))
+empirical = slides.fit_scores(special.ndtri(before), "empirical")
 after = stats.norm.cdf(empirical.scores, empirical.null_centre, empirical.null_width)
 
 # %% tags=["hide-input"]
@@ -238,9 +260,11 @@ for ax, values, title in zip(
 axes[0].set_ylabel("Density")
 chapter.figure(
     fig,
-    "A simulated pair with heavy-tailed noise shows what slides 35 and 36 describe: a hump, and then a flat histogram with an excess at each end.",
-    "Left: a histogram with a hump in the middle. Right: a level histogram whose first and last bars are tall.",
+    "A simulated pair with heavy-tailed noise shows what slides 35 and 36 describe: a hump, and then a flatter histogram with an excess at each end.",
+    "Left: a histogram with a hump in the middle. Right: a nearly level histogram whose first and last bars are tall.",
 )
+
+# %%
 # The ends are left out, since the slides expect an excess there. A flat histogram gives 1.
 hump = [
     np.mean(abs(p - 0.5) < 0.2) / np.mean(abs(abs(p - 0.5) - 0.3) < 0.1)
@@ -271,8 +295,6 @@ def stretched(rate):
 
 
 example = optimize.brentq(lambda rate: stretched(rate) - 0.25, 1e-6, 0.5)
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "mutations-logit-exaggerates",
     np.isclose(0.002 / ((example + 0.001) * (0.999 - example)), 0.25, rtol=0.01)
@@ -285,22 +307,72 @@ chapter.confirm(
 #
 # So slide 37 asks for a change that is large as well as significant. It defines $\Delta$ as the observed difference times
 # the local fdr, and calls a position if $\text{fdr} < 0.1$ and $|\Delta| > 0.25$. But a difference of rates is at most 1, so
-# the first condition forces $|\Delta| < 0.1$. The weight must be the probability that the rates *differ*:
+# the first condition forces $|\Delta| < 0.1$, and nothing could be called. Slide 38 reports hundreds of calls, so the analysis
+# itself must have weighted by the probability that the rates *differ*:
 #
 # $$\Delta_{ij} = (1 - \text{fdr}_{ij}) \left( \frac{y_{ij}}{N_{ij}} - \frac{x_{ij}}{N_{ij}} \right).$$
 #
 # This is the posterior mean of the change, if the observed difference stands in for its size. Our copy may have lost a
 # $\ne$ from the slide's $P(p = q \mid x, y)$, but its next step, which equates that with the fdr, would still need the correction.
+# The slip may come from the paper that the slides present, which we have not compared with them.
 
 # %%
-rates, false_rates = np.linspace(0, 1, 21), np.linspace(0, 0.1, 11)[:, None, None]
-largest_as_written = np.abs(false_rates * np.subtract.outer(rates, rates)).max()
+example = simulate_pair(1000, 10, (0.5, 0.6), losses=0, rng=generator)
+scan = slides.scan_pair(example.others, example.normal, example.tumour, rng=generator)
+difference = example.tumour.rates - example.normal.rates
+as_written = (scan.lfdr < 0.1) & (np.abs(scan.lfdr * difference) > 0.25)
+found = scan.called[example.change != 0].sum()
+chapter.correct(
+    "mutations-effect-size",
+    not as_written.any()
+    and found >= 9
+    and np.allclose(scan.change, difference - scan.lfdr * difference),
+    f"The weight must be 1 − fdr. Of 10 simulated mutations that are each in half the reads or more, the rule as written calls "
+    f"{as_written.sum()}, as it must for any data. Corrected, it calls {found}.",
+)
 
-pair = simulate_pair(tail_df=3, rng=generator)
-scan = slides.scan_pair(pair.others, pair.normal, pair.tumour, rng=generator)
-changed, large = pair.change != 0, np.abs(pair.change) > 0.39
+# %% [markdown]
+# We now try the corrected rule on many pairs, with and without its condition on $\Delta$.
+
+# %%
+normal_noise, tumour_noise = map(Noise, pair_biases, pair_noises)
+design = pair_positions, pair_mutations, sorted(pair_fractions), pair_depth
+rule = {"threshold": pair_threshold, "least_change": least_change}
+
+
+def scan_a_pair(df, generator):
+    noises = {"normal_noise": normal_noise, "tumour_noise": tumour_noise}
+    pair = simulate_pair(
+        *design, losses=pair_losses, **noises, tail_df=df, rng=generator
+    )
+    scan = slides.scan_pair(
+        pair.others, pair.normal, pair.tumour, **rule, rng=generator
+    )
+    return scan, pair.change != 0
+
+
+def pair_trial(df, count, generator):
+    runs = (scan_a_pair(df, generator) for _ in range(count))
+    rows = np.array(
+        [
+            [outcome(scan.lfdr < pair_threshold, real), outcome(scan.called, real)]
+            for scan, real in runs
+        ]
+    )
+    return {"fdr": rows[..., 0], "power": rows[..., 1]}
+
+
+# %%
+rules = [f"fdr < {pair_threshold:g}", f"and |Δ| > {least_change:g}"]
+pair_results = simulate.summarize(pair_trial, [None, tail_df], pairs, seed, chunk=10)
+pair_study = pd.DataFrame(
+    {"tails": tails, "rule": name, **with_errors(tallies, row)}
+    for tails, tallies in zip(["normal", "heavy"], pair_results, strict=True)
+    for row, name in enumerate(rules)
+)
 
 # %% tags=["hide-input"]
+scan, changed = scan_a_pair(tail_df, generator)
 fig, ax = style.subplots()
 z = np.clip(scan.mixture.scores, -9, 9)
 ax.plot(z[~changed], scan.change[~changed], ".", color=style.GREY, label="unchanged")
@@ -312,74 +384,83 @@ ax.plot(
     markersize=4,
     label="changed",
 )
-for edge in (-0.25, 0.25):
+for edge in (-least_change, least_change):
     ax.axhline(edge, color=style.INK, linestyle=":", linewidth=1.2)
 ax.set(xlabel="z-score, −Φ⁻¹(r), cut off at ±9", ylabel="Corrected effect size Δ")
 ax.legend(loc="upper left")
 chapter.figure(
     fig,
-    "A simulated pair with heavy-tailed noise. Some unchanged positions have extreme z-scores but almost no effect, and the rule on Δ (dotted) sets them aside. It sets aside small real changes too.",
-    "Grey points lie along zero at all z-scores. Red points lie at the far left and right, most of them beyond the dotted lines.",
+    "One simulated pair with heavy-tailed noise. The condition on Δ sets aside whatever lies between the dotted lines, "
+    "however extreme its z-score.",
+    "The effect size against the z-score, with the changed positions marked.",
 )
-chapter.correct(
-    "mutations-effect-size",
-    largest_as_written < 0.25
-    and np.isclose(slides.expected_change(0.05, 0.1, 0.5), 0.38)
-    and scan.called[large].mean() > 0.5,
-    f"The weight must be 1 − fdr. As written, fdr < 0.1 keeps |Δ| below {largest_as_written:.1f}, so nothing can be called. "
-    f"Corrected, the rule calls {scan.called[changed].sum()} of {changed.sum()} changes in one simulated pair.",
-)
-
-# %% [markdown]
-# We repeat this too, with and without the condition on $\Delta$.
-
-
-# %%
-def pair_trial(df, count, generator):
-    rows = []
-    for _ in range(count):
-        pair = simulate_pair(tail_df=df, rng=generator)
-        scan = slides.scan_pair(pair.others, pair.normal, pair.tumour, rng=generator)
-        rules = scan.lfdr < 0.1, scan.called
-        rows.append([outcome(called, pair.change != 0) for called in rules])
-    return {"fdr": np.array(rows)[..., 0], "power": np.array(rows)[..., 1]}
-
-
-pair_results = simulate.summarize(pair_trial, [None, tail_df], pairs, seed, chunk=10)
-
-# %% tags=["hide-input"]
-pair_study = tidy(
-    [
-        {"tails": tails, "rule": ["fdr < 0.1", "and |Δ| > 0.25"]}
-        for tails in ("normal", "heavy")
-    ],
-    pair_results,
-)
-pair_study = pair_study.explode(
-    list(pair_study.columns[1:]), ignore_index=True
-).infer_objects()
 chapter.table(
     pair_study,
     "The realised false discovery rate and power of the tumour analysis.",
     name="mutations-tumour-study",
     digits=3,
+    labels=LABELS,
 )
-both = pair_study[pair_study.rule != "fdr < 0.1"]
+
+# %%
+both, alone = pair_study[pair_study.rule == rules[1]], pair_study.iloc[2]
+usual = (4000, 20, [0.1, 0.6], 3000), 10, Noise(0.1, 0.3), Noise(-0.1, 0.2), 0.1, 0.25
 chapter.confirm(
     "mutations-calling-rule",
     (both.fdr + simulate.tolerance(2) * both.fdr_se < 0.1).all()
     and (both.power > 0.5).all(),
-    f"With Δ corrected, at most {both.fdr.max():.1%} of simulated calls are false, and {both.power.min():.0%} or more of the changes are "
-    f"found. Under heavy-tailed noise the fdr alone lets {pair_study.fdr.iloc[2]:.0%} of its calls be false.",
-    decidable=pairs >= 30 and tail_df >= 3,
+    f"With both conditions, at most {both.fdr.max():.1%} of simulated calls are false, and {both.power.min():.0%} or more of the changes are "
+    f"found. Under heavy-tailed noise the fdr alone lets {alone.fdr:.0%} of its calls be false.",
+    decidable=pairs >= 30
+    and tail_df >= 3
+    and (design, pair_losses, normal_noise, tumour_noise, *rule.values()) == usual,
 )
 
 # %% [markdown]
 # ## Verdict
-#
-# Both analyses work on data from their own models, and the condition on $\Delta$ is a real safeguard against the model's thin
-# tails. Its price is that no mutation in fewer than a quarter of the reads can be called.
-#
+
+
+# %% tags=["hide-input"]
+def side(rows, limit, runs):
+    """1 if some false discovery rate is clearly above the limit, -1 if all are clearly below it, and else 0."""
+    margin = 3 * np.maximum(rows.fdr_se, 1 / runs)
+    return int(runs >= 10) * (
+        int(np.any(rows.fdr - margin > limit)) - int(np.all(rows.fdr + margin < limit))
+    )
+
+
+worst, limit = normal.loc[normal.fdr.idxmax()], f"the threshold of {100 * threshold:g}%"
+when_true = {
+    -1: f"When the model is true, the virus analysis is honest: at most {worst.fdr:.1%} of its calls are false, against {limit}.",
+    0: f"This run cannot tell whether the virus analysis is honest: up to {worst.fdr:.1%} of its calls are false, against {limit}.",
+    1: f"With these settings the virus analysis is not honest, even on data from its own model: at σ = {worst.noise:g}, "
+    f"{worst.fdr:.0%} of its calls are false, against {limit}.",
+}[side(normal, threshold, replications)]
+if not curve.power.any() and not normal.fdr.any():
+    when_true = "With these settings the virus analysis makes no call at all under normal noise."
+least, most = (f"{share:.0%}" for share in (curve.power.min(), curve.power.max()))
+power = f"It finds {least if least == most else f'{least} to {most}'} of the mutations."
+misled = side(heavy, threshold, replications) > 0
+when_heavy = (
+    "Heavy-tailed noise misleads it: " if misled else "Under heavy-tailed noise, "
+) + (f"{heavy.fdr:.0%} of samples with no mutation get a call.")
+chapter.answer(
+    f"{when_true} {power} {when_heavy} The rule for tumours needs one correction, without which it can never call anything."
+)
+chapter.quote(finding=f"{when_true} {when_heavy}")
+
+guarded = side(alone, pair_threshold, pairs) > 0 and both.fdr.max() < pair_threshold
+chapter.write(
+    (
+        "The condition on $\\Delta$ is a real safeguard against the model's thin tails. "
+        if guarded
+        else ""
+    )
+    + f"Under heavy-tailed noise, {alone.fdr:.1%} of the tumour's calls are false without the condition, and "
+    f"{both.fdr.iloc[1]:.1%} with it. Its price is that no observed change of {least_change:g} or less can be called."
+)
+
+# %% [markdown]
 # Slide 38 reports 427 calls among about 309,000 positions, 22% of them in repetitive regions, against 36% in the earlier analysis of
 # [Natsoulis and others (2011)](../../book/references/mutations.bib#natsoulis2011). We cannot check these figures. The slide is careful to say only that they *may* show higher power: without a
 # list of the true mutations, more calls could also be more false ones.

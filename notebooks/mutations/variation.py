@@ -22,24 +22,8 @@
 # # Three sources of variation
 #
 # **Question.** Why do error rates differ when there is no mutation, and can deeper sequencing remove the differences?
-#
-# **Answer.** They differ by chance, by position and by sample. Depth removes only the first. In our simulated virus at a
-# depth of {{ depth }}, a binomial test that ignores the noise between samples rejects {{ rejected }} of unmutated positions at the 5% level, even when
-# it is told each position's rate and each sample's bias.
-#
-# ## What the slides say
-#
-# Slide 25 names the three sources, and a remedy for two of them.
-#
-# | source | what varies | remedy |
-# |---|---|---|
-# | finite depth | the count, which is binomial given its rate | |
-# | position | the baseline rate $\mu_i$ | pool the samples |
-# | sample | the rates of a whole sample | pool the positions |
-#
-# Slide 26 shows the variation between two reference samples of the tumour data. Ours are [simulated](designs.py).
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -50,19 +34,32 @@ from calibayes.papers.klaus2012.slides import genotypes
 from calibayes.papers.klaus2012.slides_fit import baseline, fit_noise
 from calibayes.papers.klaus2012.slides_null import LogitNormal
 from calibayes.papers.klaus2012.slides_simulation import simulate_pair, simulate_virus
+from calibayes.papers.klaus2012.tables import with_errors
 from calibayes.plots import style
 
 chapter = Chapter("mutations/variation")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+Depth = Annotated[int, Field(ge=100_000, le=1_000_000_000)]
 
 # %% tags=["parameters"]
-replications: Count = 200
-seed: Seed = 2012
-depths: list[Annotated[int, Field(ge=100_000, le=1_000_000_000)]] = [
-    300_000,
-    1_000_000,
-    10_000_000,
-    100_000_000,
-]
+replications: Count = 200  # simulated viruses in each cell
+seed: Seed = 2012  # of the random numbers
+depths: list[Depth] = [300_000, 1_000_000, 10_000_000, 100_000_000]  # mean depths
+
+# %% [markdown]
+# ## What the slides say
+#
+# Slide 25 names three sources, and a remedy for two of them.
+#
+# | source | what varies | remedy |
+# |---|---|---|
+# | finite depth | the count, which is binomial given its rate | |
+# | position | the baseline rate $\mu_i$ | pool the samples |
+# | sample | the rates of a whole sample | pool the positions |
+#
+# Slide 26 shows the variation between two reference samples of the tumour data. Ours are [simulated](designs.py).
 
 # %% tags=["hide-input"]
 others = simulate_pair(depth=20_000, rng=seed).others
@@ -84,7 +81,7 @@ ax.set(xlabel="Error rate in one normal sample", ylabel="In another")
 ax.legend(loc="upper left")
 chapter.figure(
     fig,
-    "Two simulated normal samples at a depth near 20,000. Position stretches the cloud along the diagonal. The samples' biases move it off the diagonal, and their noise makes it wider than depth alone allows.",
+    "Two simulated normal samples at a depth near 20,000. Position stretches the cloud along the diagonal. Any difference in the samples' biases moves it off the diagonal, and their noise makes it wider than depth alone allows.",
     "An elongated cloud of points on log axes, wider than a dashed funnel drawn round the diagonal.",
 )
 
@@ -117,28 +114,23 @@ def trial(cell, count, generator):
     return {"variance": variance, "formula": formula, "rejected": rejected}
 
 
-cells = [(depth, noise) for noise in (0.0, 0.1) for depth in depths]
+cells = [(depth, noise) for noise in (0.0, 0.1) for depth in sorted(set(depths))]
 results = simulate.summarize(trial, cells, replications, seed)
+table = pd.DataFrame(
+    {"depth": depth, "noise": noise, **with_errors(tallies)}
+    for (depth, noise), tallies in zip(cells, results, strict=True)
+)
 
 # %% tags=["hide-input"]
-table = pd.DataFrame(
-    [
-        (
-            *cell,
-            r["variance"].mean,
-            r["variance"].se,
-            r["formula"].mean,
-            r["rejected"].mean,
-            r["rejected"].se,
-        )
-        for cell, r in zip(cells, results, strict=True)
-    ],
-    columns=["depth", "noise", "variance", "se", "formula", "rejected", "rejected_se"],
-)
 chapter.table(
     table,
     "The variance of the logit error rate about its expected value, and the share of positions that a binomial test at 5% rejects.",
     name="mutations-variation",
+    labels={
+        "noise": "noise σ",
+        "formula": "by the formula",
+        "rejected": "share rejected",
+    },
     digits=3,
 )
 fig, ax = style.subplots()
@@ -157,13 +149,13 @@ ax.set(xlabel="Depth", ylabel="Standard deviation of the logit rate")
 ax.legend()
 chapter.figure(
     fig,
-    "Simulation (points) and the formula (lines). With noise between samples, more reads soon stop helping.",
-    "Against depth, one line falls steadily and the other levels off at a tenth.",
+    "Simulation (points) and the formula (lines). No depth takes the standard deviation below the noise σ.",
+    "The standard deviation of the logit rate against the depth, with and without noise between samples.",
 )
-typical = table.loc[np.log(table[table.noise > 0].depth / 1e6).abs().idxmin()]
-chapter.quote(rejected=f"{typical.rejected:.0%}", depth=f"{typical.depth:,.0f}")
+
+# %%
 # The delta method's own error is of the order of one over the expected count.
-allowed = 0.05 * table.formula + simulate.tolerance(len(table)) * table.se
+allowed = 0.05 * table.formula + simulate.tolerance(len(table)) * table.variance_se
 chapter.confirm(
     "mutations-depth-variation",
     (abs(table.variance - table.formula) < allowed).all(),
@@ -191,35 +183,32 @@ def remedies(_, count, generator):
         )
         bias = fit_noise(*virus.tests[0], LogitNormal(truth)).bias
         rows.append([one, three, (bias - virus.biases[3]) ** 2])
-    names = [
-        "baseline from one sample",
-        "baseline from three",
-        "bias from 300 positions",
-    ]
-    return dict(zip(names, np.transpose(rows), strict=True))
+    return {"squares": rows}
 
 
-(errors,) = simulate.summarize(remedies, [None], replications, seed)
+(pooling,) = simulate.summarize(remedies, [None], replications, seed)
 
 # %% tags=["hide-input"]
+names = ["baseline from one sample", "baseline from three", "bias from 300 positions"]
 chapter.table(
     pd.DataFrame(
-        [(name, tally.mean, tally.se) for name, tally in errors.items()],
-        columns=["estimate", "mse", "se"],
+        {"estimate": name, **with_errors(pooling, row)}
+        for row, name in enumerate(names)
     ),
-    "Mean squared errors on the logit scale.",
+    "The errors on the logit scale.",
     name="mutations-pooling",
     digits=3,
+    labels={"squares": "mean squared error"},
 )
 
 # %% [markdown]
 # ## Verdict
 #
-# The slide's account is right, and both remedies work. What is left after them is the noise $\sigma$, which the
+# Pooling deals with the position and with the sample's bias. What is left is the noise $\sigma$, which the
 # [models](models.py) must include in their null.
 
-# %% tags=["hide-input"]
-one, three, bias = (np.sqrt(tally.mean) for tally in errors.values())
+# %%
+one, three, bias = np.sqrt(pooling["squares"].mean)
 chapter.confirm(
     "mutations-position-variation",
     abs(one / three / np.sqrt(3) - 1) < 0.1,
@@ -232,7 +221,16 @@ chapter.confirm(
     f"In simulation 300 positions give a sample's bias to {bias:.4f}, where one position would give it to {one:.2f}.",
     decidable=replications >= 50,
 )
+
+# %% tags=["hide-input"]
 chapter.unverifiable(
     "mutations-variation-figure",
     "The figure is missing from our copy, and the lymphoma counts are not available to us.",
+)
+noisy = table[table.noise > 0]
+typical = noisy.loc[np.log(noisy.depth / 1e6).abs().idxmin()]
+chapter.answer(
+    "They differ by chance, by position and by sample. Depth removes only the first. In our simulated virus at a depth of "
+    f"{typical.depth:,.0f}, a binomial test that ignores the noise between samples rejects {typical.rejected:.0%} of unmutated "
+    "positions at the 5% level, even when it is told each position's rate and each sample's bias."
 )

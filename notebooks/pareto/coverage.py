@@ -185,7 +185,7 @@ front_caption = (
     if len(compared)
     else "The paper prints no figure for them."
 )
-by_prior = "; ".join(
+by_prior = ", and ".join(
     f"{row.coverage:.1%} of the time under {pareto.label(row.Index)}"
     + (f" (printed: {row.printed:.1%})" if len(compared) else "")
     for row in holds[::-1].itertuples()
@@ -397,14 +397,14 @@ error = (
     .groupby([judged.prior, judged.probability])
     .mean()
 )
-misses = "; ".join(
-    f"{100 * error[prior, top]:.1f} under {pareto.label(prior)}"
+misses = " and by ".join(
+    f"{100 * error[prior, top]:.1f} points under {pareto.label(prior)}"
     for prior in holds.index[::-1]
 )
 chapter.confirm(
     "pareto-recommendation",
     complete and (error["matching"] < error["jeffreys"] / 2).all(),
-    f"On average the {promise} bound misses its level by this many points: {misses}.",
+    f"On average the {promise} bound misses its level by {misses}.",
     decidable=complete,
 )
 

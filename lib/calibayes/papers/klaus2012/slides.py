@@ -5,6 +5,7 @@ Their answers depend on a random seed. For data analysis use `calibayes.mutation
 
 from __future__ import annotations
 
+import warnings
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import logit, ndtri
 
 from calibayes import fdr
-from calibayes.errors import InputError
+from calibayes.errors import CalibrationWarning, InputError
 from calibayes.papers.klaus2012.slides_fit import baseline, fit_noise
 from calibayes.papers.klaus2012.slides_null import LogitNormal, Noise, as_reads
 from calibayes.results import Floats, Tabular
@@ -74,10 +75,18 @@ def _test(
     noise = fit_noise(counts, depths, around)
     law = around.plus(noise)
     pvalues = np.where(depths > 0, law.pvalues(counts, depths, rng), np.nan)
-    return noise, law, pvalues, fdr.fit(-ndtri(pvalues), null=null)
+    return noise, law, pvalues, fit_scores(-ndtri(pvalues), null)
 
 
-def scan_virus(references: Reads, test: Reads, *, null: Null = "theoretical", rng: Rng = None) -> Scan:
+def fit_scores(scores: Floats, null: Null) -> fdr.Result:
+    """:func:`fdr.fit` without its warnings, which the slides would not heed. They stay in the notes."""
+    with warnings.catch_warnings(action="ignore", category=CalibrationWarning):
+        return fdr.fit(scores, null=null)
+
+
+def scan_virus(
+    references: Reads, test: Reads, *, threshold: float = 0.2, null: Null = "theoretical", rng: Rng = None
+) -> Scan:
     r"""Find the positions at which a sample has too many errors, by the model of slide 29.
 
     .. math::
@@ -85,14 +94,14 @@ def scan_virus(references: Reads, test: Reads, *, null: Null = "theoretical", rn
         \operatorname{logit} p_i \sim N(\operatorname{logit} \mu_i + \delta, \sigma^2), \qquad
         x_i \sim \mathrm{Binomial}(N_i, p_i)
 
-    Positions with a local fdr below 0.2 are called.
-
     Parameters
     ----------
     references : (counts, depths)
         Matrices of samples by positions, from which :math:`\mu_i` is estimated.
     test : (counts, depths)
         The sample to scan.
+    threshold : float
+        Positions with a local fdr below this are called. The default is that of slide 14.
     null : {"theoretical", "empirical"}
         Take the p-values as uniform under the null, or fit a normal null to their z-scores.
     rng : int or Generator, optional
@@ -110,7 +119,7 @@ def scan_virus(references: Reads, test: Reads, *, null: Null = "theoretical", rn
     around = LogitNormal(logit(baseline(*known)))
     noise, law, pvalues, mixture = _test(tested, np.asarray(known[1].any(axis=0)), around, null, rng)
     lfdr = np.where(mixture.scores < mixture.null_centre, 1.0, mixture.lfdr)  # a mutation only adds reads
-    return Scan(noise, law, pvalues, mixture, lfdr, lfdr < 0.2)
+    return Scan(noise, law, pvalues, mixture, lfdr, lfdr < threshold)
 
 
 def genotypes(counts: ArrayLike, depths: ArrayLike) -> Floats:
@@ -139,7 +148,14 @@ def expected_change(lfdr: ArrayLike, normal_rate: ArrayLike, tumour_rate: ArrayL
 
 
 def scan_pair(
-    others: Reads, normal: Reads, tumour: Reads, *, null: Null = "empirical", rng: Rng = None
+    others: Reads,
+    normal: Reads,
+    tumour: Reads,
+    *,
+    threshold: float = 0.1,
+    least_change: float = 0.25,
+    null: Null = "empirical",
+    rng: Rng = None,
 ) -> PairScan:
     r"""Find the positions at which a tumour differs from its matched normal, by the model of slide 30.
 
@@ -150,7 +166,7 @@ def scan_pair(
 
     The normal's count is binomial with rate p and the tumour's with rate q. The null is the law of the
     tumour's count given the normal's. Where the normal's genotype is ½ or 1, the mean of logit p is 0 or
-    changes sign. Positions with a local fdr below 0.1 and :math:`|\Delta| > 0.25` are called.
+    changes sign.
 
     Parameters
     ----------
@@ -158,6 +174,8 @@ def scan_pair(
         The other patients' normals, as matrices of samples by positions. They give :math:`\mu_i`.
     normal, tumour : (counts, depths)
         This patient's pair.
+    threshold, least_change : float
+        A call needs a local fdr below the first, and :math:`|\Delta|` above the second, as on slide 37.
     null, rng
         As in :func:`scan_virus`.
 
@@ -179,5 +197,5 @@ def scan_pair(
     prior = LogitNormal((1 - 2 * genotype) * (errors + normal_noise.bias), variance)
     noise, law, pvalues, mixture = _test((y, m), n > 0, prior.given(x, n), null, rng)
     change = expected_change(mixture.lfdr, x / np.maximum(n, 1), y / np.maximum(m, 1))
-    called = (mixture.lfdr < 0.1) & (np.abs(change) > 0.25)
+    called = (mixture.lfdr < threshold) & (np.abs(change) > least_change)
     return PairScan(noise, law, pvalues, mixture, mixture.lfdr, called, normal_noise, genotype, change)
