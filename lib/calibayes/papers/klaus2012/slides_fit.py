@@ -15,13 +15,14 @@ _LEAST_SPREAD = 1e-3
 _LEAST_REACH = 2.0  # of the outliers' law, on the logit scale
 
 
-def _slopes(x: Floats, n: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
-    """The derivatives of `likelihood.log_kernel` in the mean and in the variance."""
+def _laplace(x: Floats, n: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Floats, Floats]:
+    """Laplace's approximation to each log likelihood, and its derivatives in the mean and in the variance."""
     t, curvature = likelihood.mode(x, n, mean, variance)
-    rate = expit(t)
-    information, pull = n * rate * (1 - rate), (t - mean) / variance
-    skew = information * (1 - 2 * rate) / (2 * variance * curvature**2)
-    return pull - skew, (pull**2 - information / (variance * curvature)) / 2 - skew * pull
+    odds, pull, ratio = np.exp(t), (t - mean) / variance, variance * curvature
+    information = curvature - 1 / variance
+    skew = information * (1 - odds) / ((1 + odds) * 2 * ratio * curvature)
+    value = x * t - n * np.log1p(odds) - (pull * (t - mean) + np.log(ratio)) / 2
+    return value, pull - skew, (pull**2 - information / ratio) / 2 - skew * pull
 
 
 def baseline(counts: ArrayLike, depths: ArrayLike) -> Floats:
@@ -40,19 +41,33 @@ def baseline(counts: ArrayLike, depths: ArrayLike) -> Floats:
     return (mean * total + 0.5) / (total + 1)
 
 
-def _log_odds(parameters: Floats, data: Floats) -> Floats:
-    """Each position's log odds of being ordinary, given the bias, log spread and log odds of an outlier."""
-    (bias, log_spread, odds), (x, n, centre, known, wide) = parameters, data
-    return likelihood.log_kernel(x, n, centre + bias, known + np.exp(2 * log_spread)) - wide - odds
-
-
 def _loss(parameters: Floats, data: Floats) -> tuple[float, Floats]:
-    """Minus the mean log likelihood, up to a constant, and its gradient."""
-    (bias, log_spread, odds), (x, n, centre, known, _) = parameters, data
-    added, log_odds = np.exp(2 * log_spread), _log_odds(parameters, data)
-    ordinary, (by_mean, by_variance) = expit(log_odds), _slopes(x, n, centre + bias, known + added)
-    gradient = [ordinary @ by_mean, 2 * added * ordinary @ by_variance, np.sum(expit(-odds) - ordinary)]
-    return float(np.mean(log_expit(-log_odds)) - log_expit(odds)), -np.array(gradient) / x.size
+    """Minus the log likelihood of the bias, log spread and log odds of an outlier, and its gradient."""
+    (bias, log_spread, odds), (x, n, centre, known, wide) = parameters, data
+    added = np.exp(2 * log_spread)
+    narrow, by_mean, by_variance = _laplace(x, n, centre + bias, known + added)
+    log_odds = narrow - wide - odds  # that a position is ordinary
+    ordinary = expit(log_odds)
+    gradient = [
+        ordinary @ by_mean,
+        2 * added * ordinary @ by_variance,
+        x.size * expit(-odds) - ordinary.sum(),
+    ]
+    return float(log_expit(-log_odds).sum() - x.size * log_expit(odds)), -np.array(gradient)
+
+
+def _maximise(start: Floats, bounds: Floats, errors: Floats, data: Floats) -> Floats:
+    """The search runs in units of the parameters' rough standard errors, where it needs few steps."""
+
+    def scaled(point: Floats) -> tuple[float, Floats]:
+        loss, gradient = _loss(point * errors, data)
+        return loss, gradient * errors
+
+    limits, options = bounds / errors[:, None], {"gtol": 0.01, "ftol": 0}
+    found = optimize.minimize(
+        scaled, start / errors, (), "L-BFGS-B", jac=True, bounds=limits, options=options
+    )
+    return errors * found.x
 
 
 def fit_noise(counts: ArrayLike, depths: ArrayLike, around: LogitNormal) -> Noise:
@@ -73,13 +88,16 @@ def fit_noise(counts: ArrayLike, depths: ArrayLike, around: LogitNormal) -> Nois
         raise InputError(f"A sample's noise needs {FEWEST_POSITIONS} positions with reads, not {x.size}.")
     residuals = logit((x + 0.5) / (n + 1)) - centre
     start = np.median(residuals)
-    reach = max(_LEAST_REACH, 6 * np.median(np.abs(residuals - start)))  # four standard deviations
-    wide = likelihood.log_kernel(x, n, centre + start, known + reach**2)
-    bounds = [(start - 10, start + 10), (np.log(_LEAST_SPREAD), np.log(3)), (logit(1e-4), logit(0.2))]
-    best, data = np.array([start, np.log(0.3), -4]), np.array([x, n, centre, known, wide])
-    best = optimize.minimize(_loss, best, (data,), "L-BFGS-B", jac=True, bounds=bounds).x
+    scatter = 1.48 * np.median(np.abs(residuals - start))
+    reach = max(_LEAST_REACH, 4 * scatter)
+    data = np.array([x, n, centre, known, _laplace(x, n, centre + start, known + reach**2)[0]])
+    bounds = np.array([(start - 10, start + 10), np.log([_LEAST_SPREAD, 3]), logit([1e-4, 0.2])])
+    guess = np.clip(scatter, 0.05, 1)
+    errors = np.array([guess, 1, 6]) / np.sqrt(x.size)
+    best = _maximise(np.array([start, np.log(guess), -4]), bounds, errors, data)
     # Distant outliers swell the wide law, which then takes the tails of the noise. So refit without them.
-    near = (_log_odds(best, data) > -10) | (np.abs(residuals - start) < reach)
+    log_odds = _laplace(x, n, centre + best[0], known + np.exp(2 * best[1]))[0] - data[-1] - best[2]
+    near = (log_odds > -10) | (np.abs(residuals - start) < reach)
     if not near.all():
-        best = optimize.minimize(_loss, best, (data[:, near],), "L-BFGS-B", jac=True, bounds=bounds).x
+        best = _maximise(best, bounds, errors, data[:, near])
     return Noise(float(best[0]), float(np.exp(best[1])))
