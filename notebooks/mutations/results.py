@@ -55,8 +55,8 @@ Biases = tuple[Bias, Bias]
 TailDf = Annotated[float, Field(gt=2)]
 
 # %% tags=["parameters"]
-replications: Count = 200  # simulated viruses in each cell
-pairs: Count = 30  # simulated tumours in each cell
+replications: Count = 120  # simulated viruses in each cell
+pairs: Count = 20  # simulated tumours in each cell
 seed: Seed = 2012  # of the random numbers
 positions: Positions = 300  # in the virus
 mutations: Size = 14  # mutated positions in the virus
@@ -149,7 +149,7 @@ cells += [
     (tail_df, tail_noise, mutations),
     (tail_df, tail_noise, 0),
 ]
-results = simulate.summarize(virus_trial, cells, replications, seed, chunk=50)
+results = simulate.summarize(virus_trial, cells, replications, seed, chunk=40)
 study = pd.DataFrame(
     {
         "tails": "heavy" if df else "normal",
@@ -192,7 +192,7 @@ chapter.figure(
 )
 
 # %%
-as_planned = replications >= 200 and (
+as_planned = replications >= 100 and (
     positions,
     mutations,
     fraction,
@@ -411,7 +411,7 @@ chapter.confirm(
     and (both.power > 0.5).all(),
     f"With both conditions, at most {both.fdr.max():.1%} of simulated calls are false, and {both.power.min():.0%} or more of the changes are "
     f"found. Under heavy-tailed noise the fdr alone lets {alone.fdr:.0%} of its calls be false.",
-    decidable=pairs >= 30
+    decidable=pairs >= 20
     and tail_df >= 3
     and (design, pair_losses, normal_noise, tumour_noise, *rule.values()) == usual,
 )

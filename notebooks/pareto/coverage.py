@@ -100,7 +100,7 @@ chapter.erratum(
     "pareto-section-4-prior",
     abs(near - far - 25) < 0.1,
     "The table is for Jeffreys' prior and the matching prior. Under the reference prior, moving the start of the "
-    f"integration from ln λ = −50 to −100 moves the median of ln λ from {near:.0f} to {far:.0f}.",
+    f"integration from ln λ = −50 to −100 moves the median of ln λ from −{-near:.0f} to −{-far:.0f}.",
 )
 
 # %% [markdown]
@@ -248,7 +248,7 @@ if len(compared):
         name="pareto-table",
     )
     chapter.write(
-        f"Of the {len(z)} pooled figures, {far_off} lie more than three standard errors from the printed ones. The squared "
+        f"The gap exceeds three standard errors for {far_off} of the pooled figures, out of {len(z)}. The squared "
         f"gaps add up to {(z**2).sum():,.0f}, where chance would give about {len(z)}."
     )
 else:
@@ -344,7 +344,7 @@ chapter.refute(
     "pareto-table-4-1",
     differs and second_gap.max() > simulate.tolerance(len(means)),
     bool(len(z))
-    * f"Of {len(z)} pooled figures, {far_off} lie more than three standard errors from the printed ones. "
+    * f"The gap exceeds three standard errors for {far_off} of the pooled figures, out of {len(z)}. "
     + f"An independent method misses the printed means by up to {second_gap.max():.1f} standard errors.",
     decidable=both_complete,
 )
@@ -413,13 +413,13 @@ summary = f"A bound that promises {promise} holds {by_prior}."
 if not len(compared):
     opening, closing = "The paper prints none of the settings of this run.", ""
 elif differs:
-    opening = f"No: {far_off} of the {len(z)} figures compared differ by more than three standard errors."
+    opening = f"No. The gap exceeds three standard errors for {far_off} of the figures compared, out of {len(z)}."
     closing = " So the printed table does not follow from the paper's formulas"
     closing += (
         ", but its recommendation of the matching prior stands." if complete else "."
     )
 else:
-    opening = f"This run is too small to tell: none of the {len(z)} figures compared differs beyond doubt."
+    opening = "This run is too small to tell: no figure differs from the printed one beyond doubt."
     closing = ""
 chapter.answer(f"{opening} {summary}{closing}")
 chapter.quote(

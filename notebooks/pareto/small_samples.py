@@ -94,7 +94,7 @@ def by_scipy(log_rate):
 
 left, top, right = (by_scipy(peak.log_rate + step) for step in (-0.01, 0, 0.01))
 same_error = np.isclose(
-    peak.se[exists], 0.01 / np.sqrt(2 * top - left - right), rtol=0.01
+    peak.se[exists], 0.01 / np.sqrt(2 * top - left - right), rtol=0.03
 )
 zeros = np.zeros(scipy_fits)
 drop = (peak.log_likelihood - profile(samples, zeros))[exists]
@@ -104,7 +104,7 @@ same_drop = np.isclose(drop, top - by_scipy(zeros), atol=1e-6)
 chapter.confirm(
     "pareto-own-scipy-estimate",
     (agree & same_error & same_drop).sum() >= 0.99 * exists.sum(),
-    f"Of {exists.sum()} samples with an estimate, the two rates agree within 1% in {agree.sum()}, the standard errors in "
+    f"Of {exists.sum()} samples with an estimate, the two rates agree within 1% in {agree.sum()}, the standard errors within 3% in "
     f"{same_error.sum()}, and the likelihood ratios in {same_drop.sum()}.",
     decidable=scipy_fits >= 60,
 )

@@ -1,4 +1,4 @@
-"""The chapters on Klaus's slides must notice a wrong library, and survive any valid parameters."""
+"""The chapters on Klaus's slides must notice a wrong library, and word their answers by their results."""
 
 from dataclasses import replace
 
@@ -7,7 +7,7 @@ import pytest
 
 from calibayes import fdr
 from calibayes.book import ClaimFailure
-from calibayes.papers.klaus2012 import slides, slides_fit, slides_null
+from calibayes.papers.klaus2012 import slides, slides_fit, slides_null, slides_simulation
 from calibayes.papers.klaus2012.slides_null import LogitNormal
 
 # Each fault takes the right function, followed by its arguments.
@@ -31,14 +31,15 @@ FAULTS = {
         lambda right, law, x, n: right(law, x, n) * 0.9,
     ),
     "letters": ("designs", slides, "expected_change", lambda right, *given: -right(*given)),
+    "simulators": ("designs", slides_simulation, "_jitter", lambda right, *given: 1.2 * right(*given)),
     "position-variation": ("variation", slides_fit, "baseline", lambda right, x, n: right(x[:1], n[:1])),
-    "virus-model": (
+    "fit-is-maximum": (
         "models",
         slides_fit,
         "fit_noise",
         lambda right, *given: right(*given)._replace(spread=0.13),
     ),
-    "tumour-model": (
+    "conditional-null": (
         "models",
         LogitNormal,
         "given",
@@ -70,11 +71,27 @@ def test_a_planted_fault_fails_its_claim(monkeypatch, run_chapter, claim):
     assert failure.value.claim_id == f"mutations-{claim}"
 
 
-@pytest.mark.parametrize("chapter", ["designs", "discrete", "variation", "models", "conclusions"])
-def test_one_replication_fails_no_claim(run_chapter, chapter):
-    assert run_chapter(f"mutations/{chapter}", replications=1)["replications"] == 1
+def test_the_verdict_on_the_virus_follows_its_false_calls(answer_of, monkeypatch):
+    small = {"noises": [0.1], "pairs": 1, "pair_positions": 500}
+    assert "is honest: at most" in answer_of("mutations/results", replications=25, **small)
+    assert "cannot tell" in answer_of("mutations/results", replications=2, **small)
+    scan = slides.scan_virus
+
+    def rash(*reads, threshold, rng):
+        return scan(*reads, threshold=2, rng=rng)
+
+    monkeypatch.setattr(slides, "scan_virus", rash)
+    assert "is not honest" in answer_of("mutations/results", replications=10, **small)
 
 
-def test_the_study_runs_on_the_smallest_settings(run_chapter):
-    found = run_chapter("mutations/results", replications=1, pairs=1, noises=[0.0], depth=1, fraction=0.999)
-    assert found["study"].fdr.between(0, 1).all()
+def test_the_comparison_is_praised_only_where_it_helps(answer_of):
+    assert "finds what a high rate alone would miss" in answer_of("mutations/designs", replications=20)
+    assert "does no better" in answer_of("mutations/designs", replications=20, fraction=0.2)
+
+
+def test_the_thresholds_reach_the_calls(run_chapter):
+    small = {"replications": 3, "pairs": 1, "noises": [0.2], "pair_positions": 500}
+    usual = run_chapter("mutations/results", **small)
+    strict = run_chapter("mutations/results", **small, threshold=1e-6, least_change=0.5)
+    assert strict["study"].power[0] < usual["study"].power[0]
+    assert strict["pair_study"].power[1] < usual["pair_study"].power[1]

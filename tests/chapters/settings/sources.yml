@@ -14,7 +14,7 @@ mutations/discrete:
   - {replications: 1}
   - {replications: 1500, seed: 1}
 mutations/designs:
-  - {replications: 1, depth: 1, positions: 100, mutations: 100, pair_mutations: 1, pair_losses: 0, pair_depth: 20}
+  - {replications: 1, depth: 1, positions: 100, mutations: 99, pair_mutations: 1, pair_losses: 0, pair_depth: 20}
   - {replications: 20, fraction: 0.2, depth: 500, pair_positions: 200, pair_fractions: [0.02, 0.01]}
 mutations/variation:
   - {replications: 1, depths: [1000000000]}

@@ -113,7 +113,9 @@ class LogitNormal:
 
     def pvalues(self, counts: ArrayLike, depths: ArrayLike, rng: Rng = None) -> Floats:
         """Randomized p-values; a small one means a count that is too large."""
-        return randomize(self.above(counts, depths), self.at(counts, depths), rng)
+        above = self.above(counts, depths)
+        # The two are integrated separately, so at a count of zero their sum is 1 only up to their errors.
+        return randomize(above, np.minimum(self.at(counts, depths), 1 - above), rng)
 
     def given(self, counts: ArrayLike, depths: ArrayLike) -> LogitNormal:
         """The posterior of the logit rates after these counts, from an expansion about its mode."""
@@ -148,7 +150,7 @@ def _above(x: Floats, n: Floats, mean: Floats, variance: Floats) -> Floats:
     for part, terms in ((narrow, _normal_against_beta), (~narrow, _beta_against_normal)):
         integrand[:, part] = terms(nodes[:, part], *np.array([a, b, mean, np.sqrt(variance), side])[:, part])
     tail = step * ((_WEIGHTS * np.exp(_NODES**2 / 2)) @ integrand)
-    result[open_ended] = np.where(side > 0, tail, 1 - tail)
+    result[open_ended] = np.where(side > 0, tail, 1 - tail).clip(0, 1)
     return result
 
 

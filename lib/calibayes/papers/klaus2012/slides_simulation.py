@@ -72,7 +72,7 @@ def _jitter(generator: np.random.Generator, shape: tuple[int, ...], tail_df: flo
 
 
 def _require_room(positions: int, planted: int, depth: int, *fractions: float) -> None:
-    if not 0 <= planted <= positions or depth < 1 or not all(0 <= share <= 1 for share in fractions):
+    if not 0 <= planted < positions or depth < 1 or not all(0 <= share <= 1 for share in fractions):
         raise InputError(
             f"Cannot plant {planted} variants of share {fractions} in {positions} positions at depth {depth}."
         )
