@@ -65,8 +65,9 @@ chapter.confirm(
     "errorfn-chi-units",
     under_chi[-1] > 10 * under_chi[0]
     and np.allclose(under_jeffreys, under_jeffreys[0], 1e-12, 0),
-    f"Changing from millimetres to metres multiplies the chi prior's estimate of σ by "
-    f"{under_chi[-1] / under_chi[0]:.1f}. Jeffreys' stays at {under_jeffreys[0]:.2f} mm.",
+    "Changing from millimetres to metres multiplies the chi prior's estimate of σ by "
+    f"{under_chi[-1] / under_chi[0]:.1f}. Jeffreys' stays at {under_jeffreys[0]:.2f} "
+    "mm.",
 )
 
 # %% tags=["hide-input"]

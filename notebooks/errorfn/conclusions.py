@@ -76,7 +76,8 @@ errors = np.array(
 chapter.confirm(
     "errorfn-consistency",
     np.all(errors[:, -1] < 1e-4) and np.all(errors[:, -1] < errors[:, -2] / 50),
-    f"For all 24 estimators and ω from 1 to 6, the sampling risk at n = 10⁶ is at most {errors[:, -1].max():.1e}.",
+    "For all 24 estimators and ω from 1 to 6, the sampling risk at n = 10⁶ is at "
+    f"most {errors[:, -1].max():.1e}.",
 )
 risks = np.array(
     [[reported(p, loss, n, omegas) for n in sizes] for p in priors for loss in LOSSES]
@@ -85,8 +86,9 @@ before, after = (Posterior(n, 10.0).risk("squared_error") for n in (20, 21))
 chapter.confirm(
     "errorfn-risks-fall",
     np.all(np.diff(risks, axis=1) < 0),
-    f"All 24 average posterior risks fall at each step from n = 20 to 10⁶, for ω from 1 to 6. One sample can differ: "
-    f"appending a zero at n = 20, S = 10 moves Jeffreys' squared-error risk from {before:.6f} to {after:.6f}.",
+    "All 24 average posterior risks fall at each step from n = 20 to 10⁶, for ω from "
+    "1 to 6. One sample can differ: appending a zero at n = 20, S = 10 moves "
+    f"Jeffreys' squared-error risk from {before:.6f} to {after:.6f}.",
 )
 
 # %% [markdown]
@@ -102,8 +104,9 @@ relative = absolute[:2] / omegas**2
 chapter.confirm(
     "errorfn-slower-convergence",
     np.all(np.diff(absolute) > 0) and np.allclose(relative, relative[:, :1], 1e-10, 0),
-    "Under all six priors the mean squared error at n = 20 rises at each step from ω = 1 to 6. Under the uniform and "
-    "Jeffreys priors this is only a matter of units: the relative error is the same for every ω.",
+    "Under all six priors the mean squared error at n = 20 rises at each step from ω "
+    "= 1 to 6. Under the uniform and Jeffreys priors this is only a matter of units: "
+    "the relative error is the same for every ω.",
 )
 
 # %%
@@ -116,8 +119,9 @@ chapter.confirm(
     "errorfn-units-of-loss",
     np.all(np.diff([by_omega["squared_error"], by_omega["precautionary"]]) > 0)
     and np.allclose([growth["squared_error"], growth["precautionary"]], [36, 6]),
-    f"Both risks rise with ω under every prior. From ω = 1 to 6 Jeffreys' grow {growth['squared_error']:.0f}-fold and "
-    f"{growth['precautionary']:.0f}-fold, because they carry the units of ω² and ω.",
+    "Both risks rise with ω under every prior. From ω = 1 to 6 Jeffreys' grow "
+    f"{growth['squared_error']:.0f}-fold and {growth['precautionary']:.0f}-fold, "
+    "because they carry the units of ω² and ω.",
 )
 
 # %%
@@ -129,8 +133,9 @@ chapter.confirm(
         np.allclose(by_omega[loss].T, by_omega[loss][:, 0], 1e-10, 0)
         for loss in scale_free
     ),
-    "Both posterior risks are the same for every ω, under every prior. The loss really incurred is not, if the prior is "
-    f"proper: under chi(1) at n = 20 the entropy loss averages {real[0]:.4f} at ω = 1 and {real[-1]:.4f} at ω = 6.",
+    "Both posterior risks are the same for every ω, under every prior. The loss "
+    "really incurred is not, if the prior is proper: under chi(1) at n = 20 the "
+    f"entropy loss averages {real[0]:.4f} at ω = 1 and {real[-1]:.4f} at ω = 6.",
 )
 
 # %% [markdown]
@@ -158,9 +163,11 @@ actual = against_jeffreys(lambda prior, loss, n: sampling_risk(n, 2.0, prior, lo
 chapter.correct(
     "errorfn-uniform-beats-jeffreys",
     np.all(claimed[0] > 1) and np.all(claimed[1:] < 1) and np.all(actual > 1),
-    f"For n from 3 to 1,000 the uniform prior has the lower posterior risk under three losses. Under squared error it is "
-    f"higher, by {claimed[0, 3] - 1:.2%} at n = 20, a gap that a simulation could miss. Its estimates are less accurate "
-    f"under all four losses, by {actual[:, 3].min() - 1:.0%} to {actual[:, 3].max() - 1:.0%} at n = 20.",
+    "For n from 3 to 1,000 the uniform prior has the lower posterior risk under "
+    f"three losses. Under squared error it is higher, by {claimed[0, 3] - 1:.2%} at n "
+    "= 20, a gap that a simulation could miss. Its estimates are less accurate under "
+    f"all four losses, by {actual[:, 3].min() - 1:.0%} to "
+    f"{actual[:, 3].max() - 1:.0%} at n = 20.",
 )
 
 # %%
@@ -168,8 +175,9 @@ wider = [width(uniform, n) > width(jeffreys, n) for n in sizes]
 chapter.correct(
     "errorfn-uniform-narrower",
     all(wider),
-    f"The two widths are all but equal, and the uniform prior's is the greater at all {len(wider)} sizes tried: "
-    f"{width(uniform):.4f} against {width(jeffreys):.4f} at n = 20 and ω = 2. A simulation could show either order.",
+    "The two widths are all but equal, and the uniform prior's is the greater at all "
+    f"{len(wider)} sizes tried: {width(uniform):.4f} against {width(jeffreys):.4f} at "
+    "n = 20 and ω = 2. A simulation could show either order.",
 )
 
 # %% [markdown]
@@ -215,13 +223,15 @@ contests = [
 chapter.confirm(
     "errorfn-maxwell-best",
     ours[1:3] == ["Maxwell(2)"] * 2 and all(contests),
-    "We reproduce it. It holds for any a, b and h, provided that the chi prior's k is below 3, since the largest c wins.",
+    "We reproduce it. It holds for any a, b and h, provided that the chi prior's k "
+    "is below 3, since the largest c wins.",
 )
 chapter.confirm(
     "errorfn-chi-and-rayleigh-best",
     ours[::3] == ["chi(1)", "Rayleigh(1.1)"] and other[::3] == ["half-normal(0.1)"] * 2,
-    f"We reproduce it, with constants chosen to do so: {ours[0]} and {ours[3]} win. The ranking belongs to those "
-    f"constants and not to the families. With others, {other[0]} wins under both losses.",
+    f"We reproduce it, with constants chosen to do so: {ours[0]} and {ours[3]} win. "
+    "The ranking belongs to those constants and not to the families. With others, "
+    f"{other[0]} wins under both losses.",
 )
 chapter.confirm(
     "errorfn-informative-better",
@@ -232,8 +242,9 @@ chapter.confirm(
         for loss in LOSSES
     )
     and winners(priors) == ours,
-    "In the paper's sense it holds: with our constants no proper prior has more posterior risk than an improper one, and "
-    "a proper prior wins under each loss. Whether it is also more accurate depends on the truth.",
+    "In the paper's sense it holds: with our constants no proper prior has more "
+    "posterior risk than an improper one, and a proper prior wins under each loss. "
+    "Whether it is also more accurate depends on the truth.",
 )
 
 # %% [markdown]
@@ -249,7 +260,8 @@ least = np.argmin([by_omega[loss] for loss in LOSSES], axis=0)
 chapter.confirm(
     "errorfn-entropy-least",
     np.all(least == LOSSES.index("entropy")),
-    f"At n = 20 entropy loss has the least average posterior risk in all {least.size} pairs of a prior and an ω from 1 to 6.",
+    f"At n = 20 entropy loss has the least average posterior risk in all {least.size} "
+    "pairs of a prior and an ω from 1 to 6.",
 )
 
 # %%
@@ -260,8 +272,9 @@ chapter.refute(
     abs(half - 0.5) < 1e-3
     and [min(LOSSES, key=post.risk) for post in in_two_units]
     == ["entropy", "squared_error"],
-    "Risks under different losses are not comparable: halving a loss halves its risk and changes no estimate. The winner "
-    "also changes with the unit. Entropy loss has the least risk at n = 20 and S = 10, and squared error has if the same "
+    "Risks under different losses are not comparable: halving a loss halves its risk "
+    "and changes no estimate. The winner also changes with the unit. Entropy loss "
+    "has the least risk at n = 20 and S = 10, and squared error has if the same "
     "errors are written in a unit ten times smaller.",
 )
 
@@ -308,8 +321,9 @@ safest = min(
 chapter.correct(
     "errorfn-use-maxwell",
     ratios.min() < 1 < safest,
-    f"It can be preferred where a suits the truth. At n = 20, for ω from 1 to 6, {maxwell.name} incurs {ratios.min():.2f} to "
-    f"{ratios.max():.2f} times Jeffreys' entropy loss. No a beats Jeffreys' prior over that whole range: the safest "
+    "It can be preferred where a suits the truth. At n = 20, for ω from 1 to 6, "
+    f"{maxwell.name} incurs {ratios.min():.2f} to {ratios.max():.2f} times Jeffreys' "
+    "entropy loss. No a beats Jeffreys' prior over that whole range: the safest "
     f"still incurs {safest:.2f} times as much somewhere.",
 )
 
@@ -321,9 +335,11 @@ safest = max(
 chapter.correct(
     "errorfn-use-chi",
     min(priors, key=width) == chi and covered[0] > 0.94 and safest < 0.9,
-    f"With our constants {chi.name} has the narrowest interval at ω = 2. It can be preferred only where it also covers: at "
-    f"n = 20 its 95% interval covers {covered[0]:.0%} at ω = 1, {covered[2]:.0%} at ω = 3 and {covered[-1]:.0%} at ω = 6. "
-    f"Whatever k is, coverage falls to about {safest:.0%} or less somewhere in that range.",
+    f"With our constants {chi.name} has the narrowest interval at ω = 2. It can be "
+    "preferred only where it also covers: at n = 20 its 95% interval covers "
+    f"{covered[0]:.0%} at ω = 1, {covered[2]:.0%} at ω = 3 and {covered[-1]:.0%} at ω "
+    f"= 6. Whatever k is, coverage falls to about {safest:.0%} or less somewhere in "
+    "that range.",
 )
 
 # %%
@@ -331,8 +347,9 @@ right, wrong = sampling_risk(20, [2.0, 6.0], expert) / benchmark
 chapter.confirm(
     "errorfn-elicitation-helps",
     right < 1 < wrong,
-    f"The paper says only that it may, and so it does if the expert is about right. A prior elicited as 1 to 3 "
-    f"incurs {right:.2f} times Jeffreys' entropy risk when ω = 2, and {wrong:.1f} times when ω = 6 (n = 20).",
+    "The paper says only that it may, and so it does if the expert is about right. A "
+    f"prior elicited as 1 to 3 incurs {right:.2f} times Jeffreys' entropy risk when ω "
+    f"= 2, and {wrong:.1f} times when ω = 6 (n = 20).",
 )
 
 # %% [markdown]

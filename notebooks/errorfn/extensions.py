@@ -115,8 +115,9 @@ gap = np.abs(np.subtract(formulas, [suited, wrong])).max()
 chapter.confirm(
     "errorfn-further-losses",
     gap < 3e-4 and np.all(wrong_risks < 1.0001 * suited_risks),
-    f"Six more rules match direct minimisation to {gap:.0e}. They do not change the lesson: under each, the badly "
-    "wrong prior reports no more posterior risk than the suitable one.",
+    f"Six more rules match direct minimisation to {gap:.0e}. They do not change the "
+    "lesson: under each, the badly wrong prior reports no more posterior risk than "
+    "the suitable one.",
 )
 
 # %% tags=["hide-input"]
@@ -192,8 +193,9 @@ def calibrate(name, trial, mistake, caption, decidable=True):
     chapter.confirm(
         f"errorfn-calibration-{name}",
         worst < limit < control,
-        f"Over {replications:,} data sets, χ² on 9 degrees of freedom is at most {worst:.1f}, against a limit of "
-        f"{limit:.1f}. The deliberate mistake scores {control:,.0f}.",
+        f"Over {replications:,} data sets, χ² on 9 degrees of freedom is at most "
+        f"{worst:.1f}, against a limit of {limit:.1f}. The deliberate mistake scores "
+        f"{control:,.0f}.",
         decidable=decided[name],
     )
 
@@ -227,8 +229,10 @@ masses = belief.mass(0, 1), belief.mass(1, 3)
 chapter.confirm(
     "errorfn-elicited-quantiles",
     np.allclose(masses, [0.05, 0.9], rtol=0, atol=1e-9),
-    f"For 1 and 3 the equations give c = {expert.c:.2f} and d = {expert.d:.3f}, so this expert's opinion weighs as much as "
-    f"{expert.c:.1f} observations. By quadrature, the prior has mass {masses[0]:.7f} below 1 and {masses[1]:.7f} between 1 and 3.",
+    f"For 1 and 3 the equations give c = {expert.c:.2f} and d = {expert.d:.3f}, so "
+    f"this expert's opinion weighs as much as {expert.c:.1f} observations. By "
+    f"quadrature, the prior has mass {masses[0]:.7f} below 1 and {masses[1]:.7f} "
+    "between 1 and 3.",
 )
 calibrate(
     "elicited",

@@ -61,8 +61,9 @@ chapter.confirm(
     )
     and np.allclose(shrunk.risk("entropy"), flat.risk("entropy"), 1e-12, 0)
     and shrunk.estimate().max() < ceiling,
-    f"The factor holds for all four losses at {squares.size} values of S. Where the uniform prior estimates "
-    f"{flat.estimate()[0]:.3g}, this one estimates {shrunk.estimate()[0]:.3g}, under its ceiling of {ceiling:.3g}.",
+    f"The factor holds for all four losses at {squares.size} values of S. Where the "
+    f"uniform prior estimates {flat.estimate()[0]:.3g}, this one estimates "
+    f"{shrunk.estimate()[0]:.3g}, under its ceiling of {ceiling:.3g}.",
 )
 
 # %% tags=["hide-input"]

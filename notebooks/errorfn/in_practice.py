@@ -120,15 +120,18 @@ chapter.confirm(
     and np.isclose(check.mean_pvalue, stats.ttest_1samp(errors, 0).pvalue)
     and abs(check.shape_pvalue - sound["shape"].mean) < slack
     and abs(check.autocorrelation_pvalue - sound["order"].mean) < slack,
-    f"The tests of a zero mean (p = {check.mean_pvalue:.2f}) and of drift (p = {check.drift_pvalue:.2f}) match SciPy's. Those of "
-    f"shape (p = {check.shape_pvalue:.2f}) and autocorrelation (p = {check.autocorrelation_pvalue:.2f}) have simulated "
-    f"p-values of {sound['shape'].mean:.2f} and {sound['order'].mean:.2f}.",
+    f"The tests of a zero mean (p = {check.mean_pvalue:.2f}) and of drift (p = "
+    f"{check.drift_pvalue:.2f}) match SciPy's. Those of shape (p = "
+    f"{check.shape_pvalue:.2f}) and autocorrelation (p = "
+    f"{check.autocorrelation_pvalue:.2f}) have simulated p-values of "
+    f"{sound['shape'].mean:.2f} and {sound['order'].mean:.2f}.",
 )
 chapter.confirm(
     "errorfn-false-alarms",
     abs(sound["flagged"].mean - 0.015)
     < 0.002 + simulate.tolerance() * np.sqrt(0.015 / replications),
-    f"The model check rejects {sound['flagged'].mean:.1%} of {replications:,} normal samples of {errors.size}.",
+    f"The model check rejects {sound['flagged'].mean:.1%} of {replications:,} normal "
+    f"samples of {errors.size}.",
     decidable=replications >= 2000,
 )
 
@@ -165,8 +168,8 @@ chapter.confirm(
     and agrees(serial, speed)
     and np.sum(shuffled > serial.autocorrelation) <= 1
     and np.allclose(errorfn.sigma(michelson.posterior.interval()), classical),
-    f"Each error has a correlation of {serial.autocorrelation:.2f} with the next. Among 999 shuffles of the same values the "
-    f"largest is {shuffled.max():.2f}.",
+    f"Each error has a correlation of {serial.autocorrelation:.2f} with the next. "
+    f"Among 999 shuffles of the same values the largest is {shuffled.max():.2f}.",
 )
 
 # %% tags=["remove-input"]

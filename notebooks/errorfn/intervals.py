@@ -94,7 +94,8 @@ for prior, (name, log_prior) in zip(priors, log_priors.items(), strict=True):
     chapter.rederive(
         f"errorfn-{name}-interval",
         np.allclose([below, between], [0.025, 0.95], rtol=0, atol=1e-9),
-        f"Twelve errors give {lower:.4g} to {upper:.4g}, with mass {below:.7f} below and {between:.7f} inside.",
+        f"Twelve errors give {lower:.4g} to {upper:.4g}, with mass {below:.7f} below "
+        f"and {between:.7f} inside.",
     )
 
 # %% [markdown]
@@ -149,8 +150,9 @@ pvalues = binomial_pvalues(table.simulated, table.exact, replications)
 chapter.confirm(
     "errorfn-exact-coverage",
     pvalues.min() > simulate.FALSE_ALARM / len(table),
-    f"In {len(table)} comparisons of {replications:,} samples each, the largest gap is "
-    f"{(table.simulated - table.exact).abs().max():.4f} and the least exact p-value {pvalues.min():.2g}.",
+    f"In {len(table)} comparisons of {replications:,} samples each, the largest gap "
+    f"is {(table.simulated - table.exact).abs().max():.4f} and the least exact "
+    f"p-value {pvalues.min():.2g}.",
     decidable=replications >= 1000,
 )
 
@@ -184,7 +186,8 @@ exact = np.array([errorfn.coverage(n, [1e-3, 1.0, 1e3]) for n in (1, 2, 5, 20, 1
 chapter.confirm(
     "errorfn-jeffreys-coverage",
     np.allclose(exact, 0.95, rtol=0, atol=1e-12),
-    f"For n from 1 to 1,000 and ω from 0.001 to 1,000, coverage is within {np.abs(exact - 0.95).max():.0e} of 0.95.",
+    "For n from 1 to 1,000 and ω from 0.001 to 1,000, coverage is within "
+    f"{np.abs(exact - 0.95).max():.0e} of 0.95.",
 )
 
 # %% [markdown]
@@ -259,8 +262,10 @@ chapter.confirm(
     and heavy.robust.min() > 0.9 - slack
     and normal.robust.between(0.93 - slack, 0.98 + slack).all()
     and heavy.normal_theory.max() < 0.9,
-    f"Under heavy tails the robust interval covers at least {heavy.robust.min():.1%}, and the normal-theory one at most "
-    f"{heavy.normal_theory.max():.1%}. Under normal errors the robust one covers {normal.robust.min():.1%} to {normal.robust.max():.1%}.",
+    f"Under heavy tails the robust interval covers at least {heavy.robust.min():.1%}, "
+    f"and the normal-theory one at most {heavy.normal_theory.max():.1%}. Under normal "
+    f"errors the robust one covers {normal.robust.min():.1%} to "
+    f"{normal.robust.max():.1%}.",
     decidable=replications >= 10_000,
 )
 

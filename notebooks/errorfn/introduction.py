@@ -87,7 +87,7 @@ chapter.figure(
 # marked as resting on our reconstruction. Another scaling of $a$, $b$ or $h$ would relabel the priors and change no
 # verdict. Our copy has also dropped the letters i, n, x and R from most words. Quotations restore them.
 
-# %%
+# %% tags=["hide-input"]
 chapter.unverifiable(
     "errorfn-printed-formulas",
     "Our copy has only fragments of the equations, so we rederive them all.",

@@ -83,8 +83,9 @@ chapter.confirm(
         and np.isclose(risk.min(), post.risk(loss), 1e-9, 0)
         for loss, risk in risks.items()
     ),
-    f"Among {factors.size} multipliers at n = 10, Jeffreys' has the least sampling risk, which is also its posterior "
-    f"risk: {post.risk('quadratic'):.5f} under quadratic loss and {post.risk('entropy'):.5f} under entropy loss.",
+    f"Among {factors.size} multipliers at n = 10, Jeffreys' has the least sampling "
+    f"risk, which is also its posterior risk: {post.risk('quadratic'):.5f} under "
+    f"quadratic loss and {post.risk('entropy'):.5f} under entropy loss.",
 )
 
 # %% tags=["hide-input"]

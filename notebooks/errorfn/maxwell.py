@@ -56,8 +56,8 @@ chapter.confirm(
     "errorfn-maxwell-blind-risk",
     np.allclose(reported, errorfn.Posterior(23, 1.0).risk(), 1e-12, 0)
     and incurred.max() > 10 * reported[0],
-    f"For a from 0.2 to 20 the posterior risk at n = 20 is {reported[0]:.5f}, which is Jeffreys' at n = 23. "
-    f"The sampling risk at ω = 2 reaches {incurred.max():.3f}.",
+    f"For a from 0.2 to 20 the posterior risk at n = 20 is {reported[0]:.5f}, which "
+    f"is Jeffreys' at n = 23. The sampling risk at ω = 2 reaches {incurred.max():.3f}.",
 )
 
 # %% tags=["hide-input"]

@@ -55,7 +55,8 @@ gap = np.abs([*densities / normal - 1, densities.prod() / likelihood - 1]).max()
 chapter.rederive(
     "errorfn-model",
     gap < 1e-12,
-    f"At ω = 2, eight densities match the normal law's and their product matches the likelihood, to within {max(gap, 1e-16):.0e}.",
+    "At ω = 2, eight densities match the normal law's and their product matches the "
+    f"likelihood, to within {max(gap, 1e-16):.0e}.",
 )
 
 # %% [markdown]
@@ -148,7 +149,8 @@ for loss, forms in formulas.closed_forms(alpha).items():
 chapter.confirm(
     "errorfn-four-rules",
     all(residual == 0 for residual in residuals),
-    f"{residuals.count(0)} of the {len(residuals)} identities reduce to zero symbolically.",
+    f"{residuals.count(0)} of the {len(residuals)} identities reduce to zero "
+    "symbolically.",
 )
 
 # %% [markdown]
@@ -182,7 +184,8 @@ exists = [
 chapter.confirm(
     "errorfn-existence",
     np.all(settled == exists),
-    f"The condition predicts whether the integral converges in {np.sum(settled == exists)} of {settled.size} cases.",
+    "The condition predicts whether the integral converges in "
+    f"{np.sum(settled == exists)} of {settled.size} cases.",
 )
 
 # %% tags=["hide-input"]

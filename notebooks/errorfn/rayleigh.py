@@ -72,8 +72,9 @@ chapter.confirm(
     gap < 1e-9
     and np.isclose(tuned.estimate("precautionary"), likeliest, 1e-9, 0)
     and covered < 0.95,
-    f"The log evidence matches quadrature to {gap:.0e}. At its peak the precautionary estimate is the maximum "
-    f"likelihood estimate, {likeliest:.4f}, and the 95% interval has coverage {covered:.1%} at n = 5.",
+    f"The log evidence matches quadrature to {gap:.0e}. At its peak the precautionary "
+    f"estimate is the maximum likelihood estimate, {likeliest:.4f}, and the 95% "
+    f"interval has coverage {covered:.1%} at n = 5.",
 )
 
 # %% tags=["hide-input"]

@@ -116,9 +116,11 @@ worst = ratios.sampling_risk[misleads].idxmax()
 chapter.confirm(
     "errorfn-confidence-not-accuracy",
     misleads.any(),
-    f"At n = {smallest}, a prior reports less entropy risk than Jeffreys' and incurs more in {misleads.sum()} of "
-    f"{misleads.size} pairs of prior and true value. The worst is the {worst[0]} prior at ω = {worst[1]:g}, which reports "
-    f"{ratios.posterior_risk[worst]:.3g} times Jeffreys' risk and incurs {ratios.sampling_risk[worst]:,.3g} times.",
+    f"At n = {smallest}, a prior reports less entropy risk than Jeffreys' and incurs "
+    f"more in {misleads.sum()} of {misleads.size} pairs of prior and true value. The "
+    f"worst is the {worst[0]} prior at ω = {worst[1]:g}, which reports "
+    f"{ratios.posterior_risk[worst]:.3g} times Jeffreys' risk and incurs "
+    f"{ratios.sampling_risk[worst]:,.3g} times.",
 )
 
 
@@ -186,8 +188,8 @@ chapter.table(
 # %% [markdown]
 # ## The nine tables
 #
-# The paper has a row for each sample size. Its Tables 1 to 6 have a column for each loss, with the posterior risk
-# under the estimate. Tables 7 to 9 give the limits of the intervals under two priors each, with their difference.
+# As far as our copy shows, the paper's Tables 1 to 6 have a row for each sample size and a column for each loss, with
+# an estimate and its posterior risk. Tables 7 to 9 give the limits of the intervals under two priors each, with their difference.
 # Ours follow that layout, for one true value. Folded under each is the whole of it: every true value, with the
 # sampling risks or the coverage, standard errors and exact values.
 #
@@ -241,7 +243,8 @@ def judge(number, rows):
         f"errorfn-table-{number}",
         gaps.max() < simulate.tolerance(len(rows))
         and np.all(pvalues > simulate.FALSE_ALARM / len(rows)),
-        f"The {len(means)} averages lie within {gaps.max():.1f} standard errors of their exact values."
+        f"The {len(means)} averages lie within {gaps.max():.1f} standard errors of "
+        "their exact values."
         + (
             f" The least exact p-value of a coverage is {pvalues.min():.2g}."
             if len(shares)
@@ -301,7 +304,8 @@ gap = np.abs(np.subtract(ratios, 1)).max()
 chapter.confirm(
     "errorfn-exact-risk",
     gap < 1e-10,
-    f"For Maxwell(1) at n = 20 and ω = 6, the four integrals match the closed forms to {gap:.0e}.",
+    "For Maxwell(1) at n = 20 and ω = 6, the four integrals match the closed forms "
+    f"to {gap:.0e}.",
 )
 
 # %% [markdown]
@@ -336,6 +340,7 @@ chapter.confirm(
     np.allclose(short.simulated, same.mean, rtol=1e-6, atol=0)
     and np.allclose(short.se, same.se, rtol=1e-6, atol=rounding)
     and gaps.max() < simulate.tolerance(gaps.size),
-    f"At n = 20 and ω = 3, the same variates give the same {gaps.size} averages and standard errors. Samples of normal "
-    f"errors give averages within {gaps.max():.1f} standard errors of the exact ones.",
+    f"At n = 20 and ω = 3, the same variates give the same {gaps.size} averages and "
+    f"standard errors. Samples of normal errors give averages within {gaps.max():.1f} "
+    "standard errors of the exact ones.",
 )

@@ -49,7 +49,8 @@ by_scipy = stats.gamma(5 / 2).expect(lambda s: flat.estimate() * np.sqrt(x @ x /
 chapter.confirm(
     "errorfn-uniform-extra-zero",
     gap < 1e-12 and bias > 0 and np.isclose(bias, by_scipy),
-    f"The two distribution functions agree at {omega.size} points. At n = 5 the entropy estimate's bias is {bias:+.1%}.",
+    f"The two distribution functions agree at {omega.size} points. At n = 5 the "
+    f"entropy estimate's bias is {bias:+.1%}.",
 )
 
 # %% tags=["remove-input"]

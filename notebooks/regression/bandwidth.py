@@ -102,14 +102,16 @@ bandwidth_cost = min(
 chapter.confirm(
     "regression-bias-variance",
     (np.diff(bias) > 0).all() and (np.diff(variance) < 0).all(),
-    f"As h grows from {widths[0]:.2f} to {widths[-1]:.2f}, the squared bias rises steadily to {bias[-1]:.2f} and the "
-    f"variance falls from {variance[0]:.3f} to {variance[-1]:.3f}.",
+    f"As h grows from {widths[0]:.2f} to {widths[-1]:.2f}, the squared bias rises "
+    f"steadily to {bias[-1]:.2f} and the variance falls from {variance[0]:.3f} to "
+    f"{variance[-1]:.3f}.",
 )
 chapter.confirm(
     "regression-bandwidth-matters-more",
     bandwidth_cost - 1 > 5 * kernel_cost,
-    f"For a real smoother, the worst kernel adds {kernel_cost:.0%} to the error, and a bandwidth wrong by a factor of "
-    f"three adds at least {bandwidth_cost - 1:.0%}. The paper does not test this itself.",
+    f"For a real smoother, the worst kernel adds {kernel_cost:.0%} to the error, and "
+    f"a bandwidth wrong by a factor of three adds at least {bandwidth_cost - 1:.0%}. "
+    "The paper does not test this itself.",
 )
 
 # %% [markdown]
@@ -140,8 +142,9 @@ shrinkage = limits.iloc[-1] / limits.iloc[-2]
 chapter.rederive(
     "regression-bandwidth-conditions",
     shrinkage.iloc[2] < 0.05 and shrinkage.iloc[:2].min() > 0.9,
-    f"A hundred times the data leaves {shrinkage.iloc[2]:.0%} of the error when h → 0 and nh → ∞, and at least "
-    f"{shrinkage.iloc[:2].min():.0%} of it when either condition fails.",
+    f"A hundred times the data leaves {shrinkage.iloc[2]:.0%} of the error when h → 0 "
+    f"and nh → ∞, and at least {shrinkage.iloc[:2].min():.0%} of it when either "
+    "condition fails.",
 )
 
 # %% [markdown]
@@ -176,7 +179,8 @@ chosen = {
 chapter.rederive(
     "regression-cross-validation",
     cv_error < 1e-12,
-    f"The score agrees with the one-fit formula and with {t.size} separate fits to {cv_error:.0e}.",
+    f"The score agrees with the one-fit formula and with {t.size} separate fits to "
+    f"{cv_error:.0e}.",
 )
 
 # %% tags=["hide-input"]
@@ -269,17 +273,20 @@ lower_moments = max(
 chapter.rederive(
     "regression-rule-of-thumb",
     thumb_error < 1e-4,
-    f"The rule is within {thumb_error:.0e} of the numerical minimum of the AMISE for a normal density, for {len(raised)} kernels.",
+    f"The rule is within {thumb_error:.0e} of the numerical minimum of the AMISE for "
+    f"a normal density, for {len(raised)} kernels.",
 )
 chapter.confirm(
     "regression-kernel-order",
     lower_moments < 1e-5
     and all(abs(kernel.moment(kernel.order)) > 1e-3 for kernel in raised.values()),
-    f"In kernels of orders 2, 4 and 6, every lower moment, odd or even, is zero to {lower_moments:.0e}.",
+    "In kernels of orders 2, 4 and 6, every lower moment, odd or even, is zero to "
+    f"{lower_moments:.0e}.",
 )
 chapter.unverifiable(
     "regression-table-2",
-    "The entries of Table 2 are missing from our copy. We rebuild it for eight kernels and three orders.",
+    "The entries of Table 2 are missing from our copy. We rebuild it for eight "
+    "kernels and three orders.",
 )
 
 # %% tags=["remove-input"]

@@ -57,8 +57,9 @@ equal_at = sympy.solve(excess - 1, prior)
 chapter.erratum(
     "regression-bayes-factor-definition",
     equal_at == [sympy.Rational(1, 2)],
-    f"The ratio of posterior probabilities is the Bayes factor times the prior odds. They are equal only if the null has prior probability {equal_at[0]}. "
-    "The paper goes on to compute the ratio of the evidences, so no result depends on the slip.",
+    "The ratio of posterior probabilities is the Bayes factor times the prior odds. "
+    f"They are equal only if the null has prior probability {equal_at[0]}. The paper "
+    "goes on to compute the ratio of the evidences, so no result depends on the slip.",
 )
 
 # %% [markdown]
@@ -113,17 +114,21 @@ ratio_error = abs(posterior.log_bayes_factor(theta_0) - matrix_t.logpdf(theta_0)
 chapter.rederive(
     "regression-bayes-factor-numerator",
     numerator_error < 1e-5,
-    f"Its logarithm matches direct integration of the Bessel likelihood to {numerator_error:.0e}, under four laws of Z.",
+    "Its logarithm matches direct integration of the Bessel likelihood to "
+    f"{numerator_error:.0e}, under four laws of Z.",
 )
 chapter.rederive(
     "regression-bayes-factor-denominator",
     denominator_error < 1e-5,
-    f"Its logarithm matches direct integration over θ and Σ to {denominator_error:.0e}, under four laws of Z, with the flat prior's height set to 1.",
+    "Its logarithm matches direct integration over θ and Σ to "
+    f"{denominator_error:.0e}, under four laws of Z, with the flat prior's height set "
+    "to 1.",
 )
 chapter.rederive(
     "regression-bayes-factor-formula",
     ratio_error < 1e-9,
-    f"The ratio equals SciPy's matrix-t density at θ₀, to {ratio_error:.0e} on the log scale. It is free of ν, ψ and λ.",
+    f"The ratio equals SciPy's matrix-t density at θ₀, to {ratio_error:.0e} on the "
+    "log scale. It is free of ν, ψ and λ.",
 )
 
 # %% [markdown]
@@ -212,9 +217,10 @@ chapter.refute(
     and metres > 10
     and centimetres < 0.01
     and joint_error < 1e-4,
-    "The factor is divided by the height of an improper prior, which is arbitrary. On our reading of that prior, one data "
-    f"set gives {metres:,.0f} in metres and {centimetres:.0e} in centimetres. On the other reading the units cancel, "
-    f"to {joint_error:.0e}, but the arbitrary height remains.",
+    "The factor is divided by the height of an improper prior, which is arbitrary. "
+    f"On our reading of that prior, one data set gives {metres:,.0f} in metres and "
+    f"{centimetres:.0e} in centimetres. On the other reading the units cancel, to "
+    f"{joint_error:.0e}, but the arbitrary height remains.",
 )
 
 # %% tags=["remove-input"]

@@ -153,17 +153,21 @@ chapter.confirm(
     exact
     and lowers_theta == {"ν": 0, "ψ": 0, "λ": 1}
     and np.ptp(same_noise) < 1e-9 * same_noise[0],
-    f"It holds for λ at every step on a grid of {len(grid)} laws. The reason is that λ shrinks the noise: from λ = {lambdas[0]:g} to "
-    f"{lambdas[-1]:g} the error falls {along_path[0, 0] / along_path[-1, 0]:.0f}-fold, and with the noise variance held fixed it does not move.",
+    f"It holds for λ at every step on a grid of {len(grid)} laws. The reason is that "
+    f"λ shrinks the noise: from λ = {lambdas[0]:g} to {lambdas[-1]:g} the error falls "
+    f"{along_path[0, 0] / along_path[-1, 0]:.0f}-fold, and with the noise variance "
+    "held fixed it does not move.",
 )
 chapter.unverifiable(
     "regression-sigma-error",
-    "The parameter's symbol, the printed estimator and Table 4 are all missing from our copy.",
+    "The parameter's symbol, the printed estimator and Table 4 are all missing from "
+    "our copy.",
 )
 chapter.confirm(
     "regression-sigma-error-on-average",
     lowers_sigma == 1,
-    f"It does so at every step on a grid of {len(grid)} laws. Single data sets favour the lower λ {misleading.mean:.0%} of the time.",
+    f"It does so at every step on a grid of {len(grid)} laws. Single data sets favour "
+    f"the lower λ {misleading.mean:.0%} of the time.",
 )
 
 # %% [markdown]
@@ -207,8 +211,9 @@ chapter.figure(
 chapter.confirm(
     "regression-sigma-inconsistent",
     off_limit < simulate.tolerance(100) * np.sqrt(2 / sizes[-1]),
-    f"With {sizes[-1]:,} rows, eight estimates lie within {off_limit:.1%} of Z E[1/Z] Σ. Under {law} that factor has mean "
-    f"{law.moment(1) * law.moment(-1):.0f} and a 90% range of {factor_range[0]:.2f} to {factor_range[1]:.1f}.",
+    f"With {sizes[-1]:,} rows, eight estimates lie within {off_limit:.1%} of Z E[1/Z] "
+    f"Σ. Under {law} that factor has mean {law.moment(1) * law.moment(-1):.0f} and a "
+    f"90% range of {factor_range[0]:.2f} to {factor_range[1]:.1f}.",
 )
 
 # %% [markdown]
@@ -284,9 +289,10 @@ median = grid_of_levels[np.searchsorted(density.cumsum(), density.sum() / 2)]
 chapter.confirm(
     "regression-other-losses",
     sigma_gap < 1e-3 and abs(median - y[:, 0].mean()) < 0.002,
-    f"Three rules for Σ match direct minimisation, to {sigma_gap:.0e}. They give the first variance as "
-    f"{', '.join(f'{A[0, 0]:.2f} ({loss})' for loss, A in estimates.items())}. Under absolute error the estimate of a "
-    "coefficient is still least squares.",
+    f"Three rules for Σ match direct minimisation, to {sigma_gap:.0e}. They give the "
+    "first variance as "
+    f"{', '.join(f'{A[0, 0]:.2f} ({loss})' for loss, A in estimates.items())}. Under "
+    "absolute error the estimate of a coefficient is still least squares.",
 )
 
 # %% tags=["remove-input"]

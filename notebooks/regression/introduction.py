@@ -105,14 +105,15 @@ chapter.confirm(
     "regression-dependent-errors",
     abs(covariance) < 1e-9
     and np.isclose(square_covariance, law.moment(2) - law.moment(1) ** 2, rtol=1e-6),
-    f"Under {law}, two errors have covariance {abs(covariance):.3f} and their squares have covariance "
-    f"{square_covariance:.3f}, which is Var Z.",
+    f"Under {law}, two errors have covariance {abs(covariance):.3f} and their squares "
+    f"have covariance {square_covariance:.3f}, which is Var Z.",
 )
 chapter.confirm(
     "regression-heavy-marginal",
     across > 3
     and np.isclose(across, 3 * law.moment(2) / law.moment(1) ** 2, rtol=1e-6),
-    f"Under {law}, one error has kurtosis {across:.3f} across data sets; a normal error has 3.",
+    f"Under {law}, one error has kurtosis {across:.3f} across data sets; a normal "
+    "error has 3.",
 )
 
 # %% [markdown]
@@ -176,8 +177,10 @@ normal_mean, within = 3 * rows / (rows + 2), one_z["kurtosis"]
 chapter.correct(
     "regression-suits-heavy-tails",
     abs(within.mean - normal_mean) < simulate.tolerance() * within.se,
-    f"It holds across data sets, but not within one. In a data set of {rows} rows the mean sample kurtosis is {within.mean:.3f} (standard error "
-    f"{within.se:.3f}); normal errors give {normal_mean:.3f}. One Z for each row gives {own_z['kurtosis'].mean:.2f}.",
+    f"It holds across data sets, but not within one. In a data set of {rows} rows the "
+    f"mean sample kurtosis is {within.mean:.3f} (standard error {within.se:.3f}); "
+    f"normal errors give {normal_mean:.3f}. One Z for each row gives "
+    f"{own_z['kurtosis'].mean:.2f}.",
     decidable=replications >= 2000,
 )
 

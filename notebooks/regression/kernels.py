@@ -150,18 +150,21 @@ parabola_gap = np.abs(heights - KERNELS["Epanechnikov"](u)).max()
 chapter.confirm(
     "regression-kernel-definition",
     error < 1e-9,
-    f"All eight kernels have area one, mean zero and the tabulated constants, to {error:.0e}. All but the uniform one are continuous.",
+    "All eight kernels have area one, mean zero and the tabulated constants, to "
+    f"{error:.0e}. All but the uniform one are continuous.",
 )
 chapter.confirm(
     "regression-optimal-kernels",
     max(uniform_gap, parabola_gap) < 2e-3
     and table.kernel[table.efficiency.idxmax()] == "Epanechnikov",
-    f"A search over step functions finds the Epanechnikov kernel for least error (to {parabola_gap:.0e}) and the "
-    f"uniform kernel for least variance (to {uniform_gap:.0e}).",
+    "A search over step functions finds the Epanechnikov kernel for least error (to "
+    f"{parabola_gap:.0e}) and the uniform kernel for least variance (to "
+    f"{uniform_gap:.0e}).",
 )
 chapter.unverifiable(
     "regression-table-1",
-    "The entries of Table 1 are missing from our copy. We rebuild it with eight standard kernels.",
+    "The entries of Table 1 are missing from our copy. We rebuild it with eight "
+    "standard kernels.",
 )
 
 # %% tags=["remove-input"]

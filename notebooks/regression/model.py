@@ -100,15 +100,17 @@ chapter.rederive(
     and np.isclose(
         log_bessel_k(200, 0.5), float(mpmath.log(mpmath.besselk(200, 0.5))), rtol=1e-12
     ),
-    f"ln K matches its integral to a relative {k_error:.0e}, for orders up to {orders[-1][0]:,}.",
+    f"ln K matches its integral to a relative {k_error:.0e}, for orders up to "
+    f"{orders[-1][0]:,}.",
 )
 chapter.rederive(
     "regression-gig-law",
     gig_error < 1e-9
     and growth > 1
     and np.isinf(log_gig_integral(*np.transpose(outside))).all(),
-    f"The constant matches its integral to {gig_error:.0e}, on both boundaries too. Outside the stated range "
-    f"the integral diverges: four times the span of ln z multiplies it by {np.exp(growth):.1f} or more.",
+    f"The constant matches its integral to {gig_error:.0e}, on both boundaries too. "
+    "Outside the stated range the integral diverges: four times the span of ln z "
+    f"multiplies it by {np.exp(growth):.1f} or more.",
 )
 
 # %% [markdown]
@@ -167,13 +169,15 @@ by_formula = paper.log_density(responses - design @ theta, sigma, law)
 chapter.rederive(
     "regression-bessel-density",
     density_error < 1e-10,
-    f"The log density matches the numerical mixture to a relative {density_error:.0e}, under four laws of Z "
-    f"and for up to {samples[-1].size:,} entries.",
+    "The log density matches the numerical mixture to a relative "
+    f"{density_error:.0e}, under four laws of Z and for up to {samples[-1].size:,} "
+    "entries.",
 )
 chapter.rederive(
     "regression-response-density",
     abs(by_formula - by_scipy) < 1e-8,
-    f"In one example ln f(Y − Cθ) is {by_formula:.8f}. SciPy's matrix normal law, mixed over its GIG law, gives {by_scipy:.8f}.",
+    f"In one example ln f(Y − Cθ) is {by_formula:.8f}. SciPy's matrix normal law, "
+    f"mixed over its GIG law, gives {by_scipy:.8f}.",
 )
 
 # %% [markdown]
@@ -205,7 +209,8 @@ gaps = [
 chapter.confirm(
     "regression-special-cases",
     np.abs(gaps).max() < 1e-9,
-    f"The log density matches SciPy's t, normal (as a limit), normal inverse Gaussian and Laplace laws to {np.abs(gaps).max():.0e}.",
+    "The log density matches SciPy's t, normal (as a limit), normal inverse Gaussian "
+    f"and Laplace laws to {np.abs(gaps).max():.0e}.",
 )
 
 # %% tags=["hide-input"]
@@ -274,8 +279,8 @@ strays = [
 chapter.rederive(
     "regression-sampler",
     strays[0] < simulate.tolerance() < strays[1],
-    f"With one Z the draws lie {strays[0]:.1f} standard errors from the density's target. With one Z for each "
-    f"row they lie {strays[1]:.0f} away.",
+    f"With one Z the draws lie {strays[0]:.1f} standard errors from the density's "
+    f"target. With one Z for each row they lie {strays[1]:.0f} away.",
     decidable=replications >= 5000,
 )
 
@@ -400,16 +405,18 @@ chapter.figure(
 chapter.confirm(
     "regression-other-weights",
     gap < 1e-9 and many[:, :2].min() > 0.9,
-    f"All five kinds of weights match their definitions, to {gap:.0e}. With 24 columns of any of them the regression "
-    f"explains at least {many[:, :2].min():.0%} of cos 2t and of sin 2t.",
+    f"All five kinds of weights match their definitions, to {gap:.0e}. With 24 "
+    f"columns of any of them the regression explains at least {many[:, :2].min():.0%} "
+    "of cos 2t and of sin 2t.",
 )
 chapter.refute(
     "regression-nonparametric-term",
     one[:, 2].max() <= 1 / 10 + 1e-12
     and np.allclose(paper.kernel_weights(t[:, None])[:, 0], stats.norm.pdf(t, scale=h)),
-    "W has s columns at every n, so whatever its entries it spans only s curves. With one column, no kind of weights "
-    f"explains more than {one[:, 2].max():.0%} of ten waves on average. On our reading of the entries it explains "
-    f"{one[0, 0]:.0%} of cos 2t and {abs(one[0, 1]):.0%} of sin 2t.",
+    "W has s columns at every n, so whatever its entries it spans only s curves. "
+    f"With one column, no kind of weights explains more than {one[:, 2].max():.0%} of "
+    f"ten waves on average. On our reading of the entries it explains {one[0, 0]:.0%} "
+    f"of cos 2t and {abs(one[0, 1]):.0%} of sin 2t.",
 )
 
 # %% tags=["remove-input"]

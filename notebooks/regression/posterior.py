@@ -131,7 +131,8 @@ ratios = np.array(
 chapter.rederive(
     "regression-prior",
     bool(constant.is_number and constant > 0),
-    f"For two responses SymPy finds that the information about Σ has determinant {constant} × |Σ|⁻³, free of θ and Z.",
+    "For two responses SymPy finds that the information about Σ has determinant "
+    f"{constant} × |Σ|⁻³, free of θ and Z.",
 )
 split_error = max(
     np.abs(
@@ -145,14 +146,16 @@ chapter.rederive(
     "regression-least-squares",
     split_error < 1e-9
     and np.allclose(centre, np.linalg.lstsq(design, responses)[0], rtol=1e-10),
-    f"The sum of squares splits as stated, to {split_error:.0e}, about NumPy's least-squares solution.",
+    f"The sum of squares splits as stated, to {split_error:.0e}, about NumPy's "
+    "least-squares solution.",
 )
 ratio_error = np.abs(ratios - posterior.log_evidence).max()
 chapter.rederive(
     "regression-conditional-posterior",
     ratio_error < 1e-9,
-    f"Likelihood times prior equals the evidence times SciPy's matrix normal and inverse Wishart densities, to "
-    f"{ratio_error:.0e} on the log scale, at {ratios.size} points.",
+    "Likelihood times prior equals the evidence times SciPy's matrix normal and "
+    f"inverse Wishart densities, to {ratio_error:.0e} on the log scale, at "
+    f"{ratios.size} points.",
 )
 
 # %% [markdown]
@@ -179,8 +182,9 @@ joint = [
 chapter.confirm(
     "regression-joint-jeffreys",
     np.ptp(joint) < 1e-9,
-    f"With {n} degrees of freedom in place of {m}, the evidence given Z is a constant times Z to the power {q * k // 2}, "
-    f"to {np.ptp(joint):.0e} on the log scale, at {len(joint)} points.",
+    f"With {n} degrees of freedom in place of {m}, the evidence given Z is a constant "
+    f"times Z to the power {q * k // 2}, to {np.ptp(joint):.0e} on the log scale, at "
+    f"{len(joint)} points.",
 )
 
 # %% [markdown]
@@ -205,7 +209,8 @@ densities = pd.DataFrame(
 closed_form = [matrix_t.logpdf(theta) for theta in thetas]
 chapter.table(
     densities.assign(**{"matrix-t": closed_form}),
-    "The log posterior density at four values of θ: by brute force under four laws of Z, and in closed form.",
+    "The log posterior density at four values of θ: by brute force under four laws "
+    "of Z, and in closed form.",
     digits=5,
 )
 
@@ -214,8 +219,8 @@ theta_error = densities.sub(closed_form, axis=0).abs().to_numpy().max()
 chapter.confirm(
     "regression-theta-posterior",
     theta_error < 1e-5,
-    f"Integrating the Bessel likelihood over Σ gives SciPy's matrix-t log density to {theta_error:.0e}, under four "
-    "laws of Z. The parameters ν, ψ and λ drop out.",
+    "Integrating the Bessel likelihood over Σ gives SciPy's matrix-t log density to "
+    f"{theta_error:.0e}, under four laws of Z. The parameters ν, ψ and λ drop out.",
 )
 
 # %% [markdown]
@@ -295,8 +300,9 @@ mean_error = max(
 chapter.confirm(
     "regression-theta-estimate",
     mean_error < 1e-4,
-    f"Under Bessel, t and normal errors the brute-force posterior mean is least squares, to {mean_error:.0e}. So it is "
-    f"not robust: one outlier moves a slope from {one_z[0, 1]:.2f} to {one_z[-1, 1]:.2f}.",
+    "Under Bessel, t and normal errors the brute-force posterior mean is least "
+    f"squares, to {mean_error:.0e}. So it is not robust: one outlier moves a slope "
+    f"from {one_z[0, 1]:.2f} to {one_z[-1, 1]:.2f}.",
 )
 
 # %% [markdown]
@@ -350,7 +356,8 @@ chapter.confirm(
         abs(coverage.coverage - exact)
         < simulate.tolerance(4) * np.sqrt(exact * (1 - exact) / replications)
     ).all(),
-    f"With 14 rows the formula gives {exact:.1%}. Simulation under four laws of Z gives {coverage.coverage.min():.1%} to {coverage.coverage.max():.1%}.",
+    f"With 14 rows the formula gives {exact:.1%}. Simulation under four laws of Z "
+    f"gives {coverage.coverage.min():.1%} to {coverage.coverage.max():.1%}.",
     decidable=replications >= 5000,
 )
 
@@ -437,8 +444,8 @@ normal_left_over = summarise(GIG(1, 1e9, 1e9))[2]
 chapter.rederive(
     "regression-joint-posterior",
     max(theta_error, sigma_error) < 1e-5,
-    f"The Bessel likelihood times the prior, over the evidence, integrates to the stated law of θ (to {theta_error:.0e}) "
-    f"and to that of Σ (to {sigma_error:.0e}).",
+    "The Bessel likelihood times the prior, over the evidence, integrates to the "
+    f"stated law of θ (to {theta_error:.0e}) and to that of Σ (to {sigma_error:.0e}).",
 )
 chapter.confirm(
     "regression-sigma-posterior",
@@ -446,13 +453,15 @@ chapter.confirm(
     and np.abs(totals - 1).max() < 1e-5
     and normal_left_over < 1e-3
     and left_overs.min() > 0.1,
-    f"The density integrates to one, to {np.abs(totals - 1).max():.0e}. The nearest inverse Wishart form misses its logarithm by "
-    f"{left_overs.min():.2f} or more (root mean square), against {normal_left_over:.0e} for normal errors.",
+    f"The density integrates to one, to {np.abs(totals - 1).max():.0e}. The nearest "
+    f"inverse Wishart form misses its logarithm by {left_overs.min():.2f} or more "
+    f"(root mean square), against {normal_left_over:.0e} for normal errors.",
 )
 chapter.rederive(
     "regression-sigma-estimate",
     mean_errors.max() < 1e-4,
-    f"E[1/Z] S/(m − k − 1) matches the integrated posterior mean to a relative {mean_errors.max():.0e}, under four laws of Z.",
+    "E[1/Z] S/(m − k − 1) matches the integrated posterior mean to a relative "
+    f"{mean_errors.max():.0e}, under four laws of Z.",
 )
 
 # %% tags=["remove-input"]

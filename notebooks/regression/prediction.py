@@ -112,12 +112,14 @@ mean_error = np.abs(
 chapter.confirm(
     "regression-predictive",
     density_error < 1e-5,
-    f"For new rows that share the data's Z, the log density matches SciPy's matrix-t, and direct integration under four laws of Z, to {density_error:.0e}.",
+    "For new rows that share the data's Z, the log density matches SciPy's matrix-t, "
+    f"and direct integration under four laws of Z, to {density_error:.0e}.",
 )
 chapter.rederive(
     "regression-prediction",
     mean_error < 1e-6,
-    f"The integrated predictive mean is the least-squares prediction, to {mean_error:.0e}.",
+    "The integrated predictive mean is the least-squares prediction, to "
+    f"{mean_error:.0e}.",
 )
 
 # %% [markdown]
@@ -217,8 +219,9 @@ chapter.figure(
 # %%
 chapter.unverifiable(
     "regression-predictive-integral",
-    "Equation 43 is lost, and the prose does not describe it. The step holds if the new rows share the data's Z. If "
-    f"they have their own, the 95% matrix-t interval covers {exact['fresh Z'][3]:.1%} under {law}.",
+    "Equation 43 is lost, and the prose does not describe it. The step holds if the "
+    "new rows share the data's Z. If they have their own, the 95% matrix-t interval "
+    f"covers {exact['fresh Z'][3]:.1%} under {law}.",
 )
 scales = np.sqrt(np.outer(np.diag(row_spread), np.diag(posterior.scatter)) / (m - 1))
 by_scipy = stats.t.interval(0.95, m - 1, new_design @ posterior.theta, scales)
@@ -232,7 +235,9 @@ chapter.confirm(
     np.allclose(posterior.predictive_interval(new_design), by_scipy)
     and abs(weights.sum() - 1) < 1e-9
     and tails.min() > simulate.FALSE_ALARM / (2 * len(coverage)),
-    f"Simulated and exact coverage differ by at most {abs(coverage.coverage - coverage.exact).max():.4f}, at five levels, with the same Z and with a fresh one.",
+    "Simulated and exact coverage differ by at most "
+    f"{abs(coverage.coverage - coverage.exact).max():.4f}, at five levels, with the "
+    "same Z and with a fresh one.",
     decidable=replications >= 2000,
 )
 

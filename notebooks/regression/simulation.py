@@ -84,8 +84,8 @@ correlation: Correlation = 0.4  # of each response with the next
 # sets the parameters of four models, Table 4 gives the mean squared error (MSE) of the estimates, section 8.2 prints the best
 # estimates, Figure 1 shows the fit of the best model, and Table 5 gives Bayes factors.
 #
-# All their entries are lost from our copy. **The settings below are our own**, so our tables have the paper's form but
-# not its numbers. The prose mentions no replications; we replicate, and give standard errors.
+# All their entries are lost from our copy. **The settings below are our own**, so our tables follow the paper's
+# description of its own, but not its numbers. The prose mentions no replications; we replicate, and give standard errors.
 
 # %% [markdown]
 # ## The models
@@ -210,7 +210,8 @@ concentrated = all(law.moment(4) < 10 * law.moment(2) ** 2 for law in laws)
 chapter.confirm(
     "regression-exact-mse",
     (strays < simulate.tolerance(strays.size)).all(),
-    f"The {strays.size} simulated errors lie within {strays.max():.1f} standard errors of the formulas.",
+    f"The {strays.size} simulated errors lie within {strays.max():.1f} standard "
+    "errors of the formulas.",
     decidable=replications >= 40_000 and concentrated and rows - q - k >= 23,
 )
 
@@ -324,9 +325,13 @@ gap = np.abs(by_law - small_fit.log_bayes_factor(np.zeros((3, 2)))).max()
 chapter.refute(
     "regression-not-bessel",
     gap < 1e-5 and by_law.max() < 0,
-    f"Both hypotheses have Bessel errors, and the paper's own sample was drawn from a Bessel law. In our reconstruction, for one data set, ln BF is {by_law[0]:.2f} under four Bessel laws and under normal "
-    f"errors alike (to {gap:.0e}), so it says nothing about the error law.",
+    "Both hypotheses have Bessel errors, and the paper's own sample was drawn from a "
+    f"Bessel law. In our reconstruction, for one data set, ln BF is {by_law[0]:.2f} "
+    f"under four Bessel laws and under normal errors alike (to {gap:.0e}), so it says "
+    "nothing about the error law.",
 )
+
+# %% tags=["hide-input"]
 chapter.unverifiable(
     "regression-table-3",
     "The parameter values of Table 3 are missing from our copy. We use settings of our own.",
