@@ -3,7 +3,8 @@
 import tracemalloc
 
 import numpy as np
-from harness import Row, seconds, within
+from harness import Row, faster, seconds, within
+from scipy import stats
 
 from calibayes import errorfn, simulate
 
@@ -82,6 +83,28 @@ def growth_rows():
         )
 
 
+def interval_rows():
+    x = np.random.default_rng(1).laplace(0, np.sqrt(0.5), (1000, 100))
+
+    def ours():
+        return errorfn.sigma(errorfn.fit(x, centre=None).robust_interval())[::-1]
+
+    def bootstrap():
+        return stats.bootstrap((x,), np.std, n_resamples=999, batch=100, axis=-1, rng=1).confidence_interval
+
+    covered = [np.mean((lower < 1) & (upper > 1)) for lower, upper in (ours(), bootstrap())]
+    yield faster(
+        "robust interval for σ with its model check, 1,000 samples of 100 Laplace errors",
+        "scipy.stats.bootstrap (BCa, 999 resamples)",
+        seconds(ours),
+        seconds(bootstrap, 1),
+        at_least=2,
+        accuracy=f"covers {covered[0]:.1%} against {covered[1]:.1%}",
+        accurate=abs(covered[0] - 0.95) <= abs(covered[1] - 0.95),
+    )
+
+
 def measurements():
+    yield from interval_rows()
     yield from table_rows()
     yield from growth_rows()

@@ -69,8 +69,13 @@ def test_bias_and_a_conflicting_prior_are_cautions():
     assert "prior alone" in caution([0, 0], errorfn.maxwell(1))
 
 
+def test_drift_is_seen_through_censoring():
+    x = np.random.default_rng(1).normal(np.linspace(-1, 1, 80))
+    assert "trend rises" in caution(x.clip(-1, 1), censored=abs(x) > 1)
+
+
 def test_what_was_not_tested_is_said():
-    assert "no test was made of the normal shape or independence" in errorfn.fit(X[:5]).notes[1]
+    assert "too few distinct values to test the normal shape or independence" in errorfn.fit(X[:5]).notes[1]
     assert "shape was not tested" in errorfn.fit(X.clip(-0.4, 0.4), censored=abs(X) > 0.4).notes[-1]
 
 

@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -96,6 +97,7 @@ def test_the_command_says_what_the_library_says():
 def test_a_centre_is_shown_unrounded(saved):
     file = saved("\n".join(["value", *map(str, 1000.025 + errorfn.draw(2000, 30, rng=1))]))
     assert invoke(file, "--centre", 1000.025).stdout.count("1000.025") == 2
+    assert re.search(r"Centre +1000\.02[45]\d", invoke(file, "--unknown-centre").stdout)
 
 
 def test_heavy_tails_and_an_unsuitable_prior_are_reported(saved):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from functools import partial
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from scipy import optimize, special
 
 from calibayes.arguments import as_floats, probabilities
 from calibayes.errorfn import notes
-from calibayes.errorfn.diagnostics import check_model
+from calibayes.errorfn.diagnostics import ModelCheck
 from calibayes.errorfn.posterior import OmegaPosterior
 from calibayes.errorfn.priors import Prior
 from calibayes.results import Floats
@@ -36,14 +36,22 @@ class CensoredPosterior(OmegaPosterior):
         For each censored error, the magnitude :math:`T_j` that it is known to exceed.
     prior
         Jeffreys' prior by default.
+    checker
+        Called when the model check is first wanted.
     power
         The power to which the likelihood is raised.
     """
 
     def __init__(
-        self, observed: Floats, limits: Floats, prior: Prior | None = None, *, power: float = 1.0
+        self,
+        observed: Floats,
+        limits: Floats,
+        prior: Prior | None = None,
+        checker: Callable[[], ModelCheck] | None = None,
+        *,
+        power: float = 1.0,
     ) -> None:
-        super().__init__(observed.size, prior, partial(check_model, observed, limits=limits), power)
+        super().__init__(observed.size, prior, checker, power)
         self._data = observed, limits
         self.censored = limits.size
         rate = power * float(observed @ observed) + self.prior.d

@@ -107,26 +107,29 @@ def p_text(pvalue: Floats) -> str:
     return "p < 0.0001" if pvalue < 1e-4 else f"p = {pvalue:.2g}"
 
 
-def check_model(errors: Floats, *, centre_known: bool = True, limits: Floats | None = None) -> ModelCheck:
-    """Test the samples along the last axis. ``limits`` are the magnitudes at which others were censored."""
-    size, recorded = errors.shape[-1], errors if limits is None else np.append(errors, limits)
+def check_model(
+    errors: Floats, *, centre_known: bool = True, censored: NDArray[np.bool_] | None = None
+) -> ModelCheck:
+    """Test the samples along the last axis. ``censored`` marks the errors of one sample that are limits."""
+    exact = errors if censored is None else errors[~censored]
+    size = exact.shape[-1]
     found = {field.name: np.full(errors.shape[:-1], np.nan)[()] for field in fields(ModelCheck)}
     # Constant samples divide by zero: t is then infinite, and the rest untestable.
     with np.errstate(divide="ignore", invalid="ignore"):
-        if recorded.size:
-            found["likelihood_power"] = _likelihood_power(recorded, centre_known)
         if size > 0:
-            found["mean"] = mean = errors.mean(axis=-1)
+            found["mean"] = mean = exact.mean(axis=-1)
         if size > 1:
-            deviations = errors - np.expand_dims(mean, -1)
-            found["standard_deviation"] = spread = np.sqrt(np.vecdot(deviations, deviations) / (size - 1))
+            found["standard_deviation"] = spread = exact.std(axis=-1, ddof=1)
             if centre_known:
                 found["mean_pvalue"] = 2 * special.stdtr(size - 1, -np.abs(mean) * np.sqrt(size) / spread)
-        if size >= LEAST_SIZE:
-            scores = deviations / np.expand_dims(spread, -1)
-            found |= _order(scores, spread)
-            # Censoring magnitudes leaves the other errors symmetric about zero, but not normal.
-            if limits is None:
+        if errors.size:
+            found["likelihood_power"] = _likelihood_power(errors, centre_known)
+        if errors.shape[-1] >= LEAST_SIZE:
+            unit = errors.std(axis=-1, ddof=1)
+            scores = (errors - errors.mean(axis=-1, keepdims=True)) / np.expand_dims(unit, -1)
+            found |= _order(scores, unit)
+            # Censored errors are still independent, and the others symmetric about zero, but not normal.
+            if censored is None:
                 found |= _shape(scores)
     return ModelCheck(**found)
 

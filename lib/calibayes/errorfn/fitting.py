@@ -78,7 +78,8 @@ def _posterior(
     if censored is not None and (flags := _flags(censored, errors.shape)).any():
         if not centre_known or errors.ndim > 1:
             raise InputError("censoring needs one sample with a known centre")
-        return CensoredPosterior(errors[~flags], np.abs(errors[flags]), prior)
+        checker = partial(check_model, errors, censored=flags)
+        return CensoredPosterior(errors[~flags], np.abs(errors[flags]), prior, checker)
     if not centre_known:
         # Subtracting the first value beforehand makes a constant sample exactly zero.
         errors = errors - errors[..., :1]

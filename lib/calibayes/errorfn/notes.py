@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from calibayes.errorfn.diagnostics import LEAST_SIZE, ModelCheck, p_text
+from calibayes.errorfn.diagnostics import ModelCheck, p_text
 from calibayes.results import Caution
 
 # Beyond this, the third moment says more about a rejected shape than the fourth.
@@ -107,7 +107,7 @@ def _untested(check: ModelCheck, centre_known: bool, censored: bool) -> str:
     untested = [name for name, pvalue in tests if np.isnan(pvalue)]
     if not untested:
         return ""
-    return f"Without {LEAST_SIZE} exact values, not all equal, no test was made of {_joined(untested)}."
+    return f"There are too few distinct values to test {_joined(untested)}."
 
 
 def _joined(phrases: list[str]) -> str:

@@ -132,12 +132,11 @@ def in_order(errors: Floats, censored: NDArray[np.bool_], omega: float, check: e
     ax.plot(position[shown & ~censored], errors[shown & ~censored], "o", color=style.BLUE, ms=3.5)
     if censored.any():
         ax.plot(position[shown & censored], errors[shown & censored], "x", color=style.INK, label="censored")
-    exact = position[~censored]
     if check.drifting:
-        ends = check.mean + check.drift * np.array([-0.5, 0.5])
-        ax.plot(exact[[0, -1]], ends, color=style.RED, label="trend")
+        ends = errors.mean() + check.drift * np.array([-0.5, 0.5])
+        ax.plot(position[[0, -1]], ends, color=style.RED, label="trend")
     if check.autocorrelated:
-        runs = np.array_split(exact, min(exact.size // 4, 50))
+        runs = np.array_split(position, min(errors.size // 4, 50))
         means = [errors[run - 1].mean() for run in runs]
         ax.plot([run.mean() for run in runs], means, color=style.ORANGE, label="local mean")
     ax.set(xlabel="position in the data", ylabel="error")

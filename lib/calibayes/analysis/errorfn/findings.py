@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -51,7 +52,8 @@ def describe(
     facts = {
         "values": values.size,
         "censored": int(censored.sum()),
-        "centre": origin,
+        # A short number is shown in full. Four digits would turn a mean of 1000.025 into 1000.
+        "centre": round(origin, 4 - math.floor(math.log10(sigma))) if centre is None else centre,
         "prior": post.prior.name,
         "loss": loss,
         "level": level,
