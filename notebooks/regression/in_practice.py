@@ -13,189 +13,195 @@
 #     name: python3
 # ---
 
-# %% [markdown] tags=["example"]
-# # In practice: engine size and fuel economy
+# %% [markdown]
+# # In practice: crashes, chicks, wood and cars
 #
-# **Question.** How does a car's fuel economy fall as its engine grows? We have the US Environmental Protection Agency's city and highway miles per gallon
-# (`cty`, `hwy`) for {{ cars }} cars, with their year, driven wheels (`drv`: front, rear or all four) and engine size in litres (`displ`). Do a curve and heavy tails earn their place?
+# **Question.** Real noise changes in size, is shared between rows, and hides its outliers. Does the [working model](working_model.py) cope with four well-known data sets, with its default settings?
+
+# %% tags=["remove-input"]
+import warnings
+
+import numpy as np
+from scipy import stats
+
+from calibayes import CalibrationWarning, data, regression
+from calibayes.book import Chapter
+from calibayes.plots import regression as plots
+
+chapter = Chapter("regression/in_practice")
+chapter.reserve_answer()
+# The notes are printed below.
+warnings.simplefilter("ignore", CalibrationWarning)
+
+# %% [markdown]
+# ## Noise that changes: a crash test
 #
-# **Answer.** Economy falls steeply at first and then levels off. The three cars that fit worst are {{ diesels }}. For car models that it has not seen, the
-# fit improves the log score (the mean log predictive density) of straight least squares by {{ gain }} a car (standard error {{ gain_se }}).
+# `mcycle` holds the acceleration of a dummy's head in a simulated motorcycle crash. Almost nothing happens before the impact, and a great deal after it.
+
+# %%
+crash = data.load("mcycle").rename(lambda row: row + 1)
+fit = regression.fit(crash, formula="accel ~ s(times)")
+chapter.say(" ".join(fit.notes))
+
+# %% tags=["hide-input"]
+chapter.figure(
+    plots.surface(fit, crash, ["accel"]),
+    caption="Acceleration in g against time in milliseconds, with the band that should hold 95% of new readings.",
+    alt="A scatter plot with a curve that dips and rebounds. Its band is thin at first, and wide after the impact.",
+)
+
+# %% [markdown]
+# The first 10 ms are flat, so the textbook interval for one more reading applies to them. The band should agree with it there, and still hold the wild readings that follow.
+
+# %%
+quiet = crash.accel[crash.times < 10]
+textbook = (
+    stats.t.ppf(0.975, len(quiet) - 1) * quiet.std() * np.sqrt(1 + 1 / len(quiet))
+)
+band = fit.predict_interval(crash).set_index("row")
+reach = (band.upper - band.lower) / 2
+early, late = reach[quiet.index].median(), reach[crash.times.between(25, 35)].median()
+held = crash.accel.between(band.lower, band.upper).mean()
+chapter.confirm(
+    "regression-crash-band",
+    0.7 < early / textbook < 1.5 and late > 10 * early and 0.93 < held < 1,
+    f"The band is ±{early:.1f} g before the impact, where the textbook gives ±{textbook:.1f}, and ±{late:.0f} g around 30 ms. It holds {held:.0%} of the readings.",
+)
+
+# %% [markdown]
+# ## Rows that belong together: chicks on four diets
 #
-# The same analysis runs on your own file, and `--report` writes this page for it:
+# `chick_weight` follows 50 chicks for three weeks. Its 578 rows are not 578 independent trials of a diet.
+
+# %%
+chicks = data.load("chick_weight").astype({"Diet": int}).astype({"Diet": "category"})
+grouped = regression.fit(chicks, formula="weight ~ Time + Diet", groups="Chick")
+chapter.table(
+    grouped.summary().drop(columns="response"),
+    "Grams of weight, with 95% intervals.",
+    digits=3,
+)
+chapter.say(" ".join(grouped.notes))
+
+# %% [markdown]
+# The chicks hatch alike, so a diet has no effect on the first day, when the noise is also least. Weighting by the noise would shrink every diet's effect. The fit notices that its straight, parallel lines are wrong, and reports the average effect.
+# We check it by least squares, leaving out one chick at a time for the standard error.
+
+# %%
+design = np.column_stack(
+    [np.ones(len(chicks)), chicks.Time, *(chicks.Diet == diet for diet in (2, 3, 4))]
+)
+
+
+def second_diet(keep):
+    return np.linalg.lstsq(design[keep], chicks.weight[keep])[0][2]
+
+
+plain = second_diet(chicks.Chick.notna())
+jackknife = np.std(
+    [second_diet(chicks.Chick != chick) for chick in chicks.Chick.unique()]
+) * np.sqrt(49)
+diet = grouped.summary().iloc[2]
+naive = (
+    regression.fit(chicks, formula="weight ~ Time + Diet", errors="normal")
+    .summary()
+    .iloc[2]
+)
+chapter.confirm(
+    "regression-chick-diets",
+    abs(diet.estimate - plain) < 0.1 * jackknife
+    and 1.8 < (diet.upper - diet.estimate) / jackknife < 2.3,
+    f"The second diet adds {diet.estimate:.1f} g ({diet.lower:.1f} to {diet.upper:.1f}). Least squares gives {plain:.1f}, with a jackknife standard error of {jackknife:.1f}. "
+    f"Taking the rows as independent gives {naive.lower:.1f} to {naive.upper:.1f}.",
+)
+
+# %% [markdown]
+# ## Outliers that mask each other: the density of wood
+#
+# Four of the 20 rows of `wood` were planted as outliers: rows 4, 6, 8 and 19. They lie close together and far from the rest, so least squares passes through them.
+
+# %%
+wood = data.load("wood").rename(lambda row: row + 1)
+robust = regression.fit(wood, formula="y ~ .")
+planted = [4, 6, 8, 19]
+design = np.column_stack([np.ones(20), wood.drop(columns="y")])
+everything, rest = (
+    np.linalg.lstsq(design[keep], wood.y[keep])[0]
+    for keep in (wood.index > 0, ~wood.index.isin(planted))
+)
+worst = sorted((wood.y - design @ everything).abs().nlargest(4).index)
+chapter.confirm(
+    "regression-masked-outliers",
+    list(robust.set_aside) == planted
+    and np.allclose(robust.coefficients.y, rest, atol=0.005),
+    f"The fit sets aside rows {list(robust.set_aside)}, and agrees with least squares on the other rows. The largest residuals of least squares on all rows are in rows {worst}.",
+)
+
+# %% [markdown]
+# ## Two responses: engine size and fuel economy
+#
+# `mpg` has the city and highway miles per gallon (`cty`, `hwy`) of cars, with their year, driven wheels (`drv`) and engine size in litres (`displ`). Versions of one model are near copies, so the models are the groups.
+# The command line gives the same analysis, and a report of it:
 #
 # ```bash
 # calibayes regress bundled:mpg --response cty,hwy --linear year,drv \
 #   --smooth displ --group model --report mpg.html
 # ```
 
-# %% [markdown] tags=["report"]
-# # A regression on your data
-
-# %% tags=["remove-cell"]
-import numpy as np
-
-from calibayes import data, regression
-from calibayes.analysis.regress import Request, run
-from calibayes.book import Chapter, Options
-from calibayes.plots import regression as plots
-
-chapter = Chapter("regression/in_practice")
-
-# %% tags=["parameters"]
-request: Options = {
-    "file": "bundled:mpg",
-    "responses": ["cty", "hwy"],
-    "linear": ["year", "drv"],
-    "smooth": ["displ"],
-    "group": "model",
-}
-
-# %% [markdown]
-# ## The data
-
 # %%
-analysis = run(Request(**request))
-fit = analysis.fit
-chapter.table(analysis.describe(), "The model's columns, in the rows that were used.")
-
-# %% [markdown]
-# ## The fit
-#
-# A numeric term's coefficient is the change in the response for one unit of that term, with the others held fixed. A category's coefficient compares it with the baseline
-# level. The intercept is the straight part of the fit where every numeric term is zero, which may be far from the data.
-#
-# For a smooth term, the coefficient is the curve's average slope, and *flexibility* counts the parameters that the curve is worth: one for a straight line. A positive log Bayes
-# factor favours a curve. Unless the errors are taken as normal and there is only one smooth term, that factor is an approximation.
-#
-# In a validation, each model predicts rows that it was not fitted to. Its *gain* is its mean log predictive density less that of the first model, with standard error *se*; *rmse* is
-# the root mean squared error of the predictions.
-
-# %%
-chapter.findings(analysis.findings)
-
-# %% tags=["hide-input"]
-hollow = (
-    f" Hollow marks are rows with a weight under {regression.LOW_WEIGHT}; any triangles are off the scale."
-    * bool((fit.weights < regression.LOW_WEIGHT).any())
-)
-for term in fit.flexibility.index:
-    chapter.figure(
-        plots.curves(fit, analysis.frame, term, analysis.level),
-        caption=f"The effect of {term} about its mean, with a pointwise {100 * analysis.level:g}% band. Each mark is a row, with the other terms' effects removed.{hollow}",
-        alt=f"The fitted curve in {term} and its band, among the rows, for each response.",
-    )
-
-# %% [markdown]
-# ## Does the model fit?
-#
-# The model expects an even band of residuals about zero. A bend in the band suggests a missing curve or term. A funnel means that the noise grows with the response,
-# which the intervals do not allow for.
-
-# %% tags=["hide-input"]
-if len(fit.responses) > plots.MOST_RESPONSES:
-    chapter.say(f"The figures show only the first {plots.MOST_RESPONSES} responses.")
-chapter.figure(
-    plots.residuals(fit),
-    caption=f"Residuals against fitted values.{hollow}",
-    alt="For each response, a scatter plot of residuals against fitted values.",
-)
-
-# %% [markdown]
-# Normal errors would follow the line in the next figure. If both ends curl away from it, the tails are heavy, which t and NIG errors allow for. If only one end does, the errors are
-# skewed, and a heavy-tailed fit then describes a typical row rather than the mean.
-
-# %% tags=["hide-input"]
-chapter.figure(
-    plots.tails(fit),
-    caption="Ordered residuals against the quantiles of a normal law.",
-    alt="For each response, a normal quantile plot of the residuals with a line through the quartiles.",
-)
-
-# %% [markdown]
-# A row's *weight* says how much it counted, and its *leverage* how much of its fitted value comes from itself. Rows of low weight deserve a look for recording errors or a missing
-# term. Rows of high leverage deserve one because nothing else in the data checks them.
-
-# %% tags=["hide-input"]
-chapter.figure(
-    plots.influence(fit),
-    caption="Each row's weight and leverage."
-    + " With normal errors every weight is one." * (fit.errors == "normal"),
-    alt="A scatter plot of the rows' weights against their leverages.",
-)
-
-# %% [markdown] tags=["example"]
-# ## What the outliers are
-#
-# The model was told nothing about fuel. Look up the cars to which it gave the least weight, where `fl` is the fuel and `d` is diesel:
-
-# %% tags=["example"]
 cars = data.load("mpg")
 terms = {"responses": ["cty", "hwy"], "linear": ["year", "drv"], "smooth": ["displ"]}
-weights = regression.fit(cars, **terms).weights
-lightest = cars.assign(weight=weights).nsmallest(3, "weight")
+economy = regression.fit(cars, **terms, groups="model")
+lightest = cars.assign(weight=economy.weights).nsmallest(3, "weight")
+
+# %% tags=["hide-input"]
+chapter.figure(
+    plots.curves(economy, "displ", terms["responses"]),
+    caption=f"The effect of engine size, with pointwise 95% bands. Hollow marks are cars with a weight under {regression.LOW_WEIGHT}.",
+    alt="Two scatter plots in which economy falls steeply with engine size, and then more gently.",
+)
 chapter.table(
     lightest[["model", "displ", "fl", "cty", "hwy", "weight"]],
-    "The three lightest rows.",
+    "The three rows of least weight. The fit was not told their fuel, of which d is diesel.",
     digits=2,
+    labels={"displ": "litres", "fl": "fuel", "cty": "city", "hwy": "highway"},
 )
 
-# %% [markdown] tags=["example"]
-# These are not mistakes. They are a different kind of engine, and the weights have pointed to a missing term. The $t$ fit describes the usual car; to describe diesels too, add `fl`.
+# %% [markdown]
+# Rows of low weight need not be mistakes. Here they point to a missing term.
 #
-# ## Why validate by car model?
-#
-# The {{ cars }} rows come from only {{ models }} models, and versions of one model are near copies. The Bayes factor counts them as independent, and so overstates the evidence. For the
-# same reason, holding out single rows would let each be predicted from its twin. We hold out whole models, and repeat the baseline by hand as a check.
+# Do the curve and the heavy tails earn their place? We hold out whole models, since a single row would be predicted from its twin. The *gain* is the mean log predictive density less that of straight least squares,
+# whose errors we recompute by hand.
 
-# %% tags=["example"]
-by_model = regression.cross_validate(cars, **terms, group="model")
-one_at_a_time = regression.cross_validate(
+# %%
+validation = regression.cross_validate(
     cars, **terms, group="model", folds=cars.model.nunique()
 )
 design = np.column_stack(
     [np.ones(len(cars)), cars.year, cars.drv == "f", cars.drv == "r", cars.displ]
 )
 misses = [
-    cars.hwy[held] - design[held] @ np.linalg.lstsq(design[~held], cars.hwy[~held])[0]
-    for held in (cars.model == model for model in cars.model.unique())
+    cars.hwy[out] - design[out] @ np.linalg.lstsq(design[~out], cars.hwy[~out])[0]
+    for out in (cars.model == model for model in cars.model.unique())
 ]
-by_hand = np.sqrt(np.mean(np.concatenate(misses) ** 2))
-
-# %% tags=["example", "hide-input"]
-chapter.table(
-    one_at_a_time,
-    "Leaving out one car model at a time. Gain is the mean log predictive density less that of the first line.",
-    name="regression-fuel-validation",
-    digits=3,
-)
-straight, curved, robust = (row for _, row in one_at_a_time.iterrows())
-tenfold = by_model.iloc[-1]
-chapter.quote(
-    cars=len(cars),
-    models=cars.model.nunique(),
-    diesels="all diesels" if (lightest.fl == "d").all() else "of mixed fuels",
-    gain=f"{tenfold.gain:.2f}",
-    gain_se=f"{tenfold.se:.2f}",
-    **{
-        name: f"{row['rmse hwy']:.2f}"
-        for name, row in {
-            "straight": straight,
-            "curved": curved,
-            "robust": robust,
-        }.items()
-    },
-)
+straight, chosen = validation.iloc[0], validation.iloc[-1]
 chapter.confirm(
     "regression-fuel-economy",
-    np.isclose(straight["rmse hwy"], by_hand)
-    and tenfold.gain > 2 * tenfold.se
-    and robust.gain > 2 * robust.se,
-    f"The log score gains {tenfold.gain:.2f} ± {tenfold.se:.2f} a car in ten folds of models, and {robust.gain:.2f} ± {robust.se:.2f} "
-    "when one model is left out at a time.",
+    np.isclose(straight["rmse hwy"], np.sqrt(np.mean(np.concatenate(misses) ** 2)))
+    and chosen.gain > 2 * chosen.se,
+    f"The log score gains {chosen.gain:.2f} ± {chosen.se:.2f} a car, when one model is left out at a time.",
 )
 
-# %% [markdown] tags=["example"]
-# The gain is only a little over two standard errors, which is far more modest than the Bayes factor suggests. The two additions also help in different ways. The curve lowers the root mean squared error of
-# highway economy from {{ straight }} to {{ curved }} miles per gallon. Heavy tails do not lower it further ({{ robust }}), since they give up on the diesels. They improve the predictive *distribution*: it
-# is narrower for the usual car, and less surprised by the odd one.
+# %% tags=["hide-input"]
+chapter.table(
+    validation.rename(columns={"se": "gain_se"}),
+    "Leaving out one car model at a time.",
+    name="regression-fuel-validation",
+    digits=3,
+    labels={"rmse cty": "RMS error, city", "rmse hwy": "RMS error, highway"},
+)
+chapter.answer(
+    f"It does. In the crash test its band is ±{early:.0f} g before the impact and ±{late:.0f} g after. With the chicks as groups, the second diet's "
+    f"effect is {diet.estimate:.0f} g ({diet.lower:.0f} to {diet.upper:.0f}), so it is {'not ' if diet.lower < 0 else ''}established. It finds the four outliers planted in the wood data. "
+    f"For car models that it has not seen, it improves the log score of least squares by {chosen.gain:.2f} a car (standard error {chosen.se:.2f})."
+)

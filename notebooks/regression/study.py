@@ -13,59 +13,185 @@
 #     name: python3
 #   profiles:
 #     precise:
-#       replications: 10000
+#       replications: 2000
 #     quick:
-#       replications: 300
+#       replications: 40
 # ---
 
 # %% [markdown]
 # # Does the working model keep its promises?
 #
-# **Question.** The [working model](working_model.py) uses approximations. Do its 95% intervals cover 95% of the time? What do heavy tails gain,
-# and what do they cost when they are not needed? Does its Bayes factor see curves that are not there?
-#
-# **Answer.** The intervals for slopes cover {{ least_coverage }} to {{ most_coverage }} of the time. Compared with assuming normal errors, the slopes
-# have these efficiencies: {{ efficiencies }}. When the truth is straight, the Bayes factor exceeds 10 in at most {{ false_curves }} of data sets.
+# **Question.** The [working model](working_model.py) uses approximations. Do its 95% intervals cover 95% of the time, when the noise is heavy-tailed, uneven, skewed or shared within groups?
+# What does its flexibility cost when none is needed? Does its Bayes factor see curves that are not there?
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
 import tracemalloc
+import warnings
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from calibayes import regression, simulate
+from calibayes import CalibrationWarning, audit, regression, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Seed, Size
 from calibayes.plots import style
-from calibayes.regression.simulation import LINEAR, RESPONSES, SLOPES, true_surface
+from calibayes.regression.simulation import (
+    DESIGNS,
+    LINEAR,
+    RESPONSES,
+    SLOPES,
+    simulate_line,
+    true_surface,
+)
 
 chapter = Chapter("regression/study")
+chapter.reserve_answer()
+
+
+def fit(*arguments, **options):
+    """The working model, without its warnings."""
+    with warnings.catch_warnings(action="ignore", category=CalibrationWarning):
+        return regression.fit(*arguments, **{"errors": errors} | options)
+
+
+# %% tags=["kinds", "remove-cell"]
+Rows = Annotated[Size, Field(ge=20, le=1_000_000)]
+Noises = Annotated[
+    list[Literal["normal", "t3", "contaminated", "nig", "cauchy"]], Field(min_length=1)
+]
+Law = Literal["t", "nig"]
 
 # %% tags=["parameters"]
-replications: Count = 1000
-seed: Seed = 2021
-rows: Annotated[Size, Field(ge=20, le=1_000_000)] = 200
-noises: Annotated[
-    list[Literal["normal", "t3", "contaminated", "nig", "cauchy"]], Field(min_length=1)
-] = [
+replications: Count = (
+    100  # data sets for each design; the dearer experiments use a share of them
+)
+seed: Seed = 2021  # of all the experiments
+rows: Rows = 200  # in each data set
+noises: Noises = [
     "normal",
     "t3",
     "contaminated",
-]
-errors: Literal["t", "nig"] = "t"
+]  # the true errors in the study of efficiency
+errors: Law = "t"  # the law that the working model assumes
 
 # %% [markdown]
-# ## The design
+# A target counts as met unless the estimate misses it by more than Monte Carlo error allows. The default run is small, so it would notice only a gross miss. The `precise` profile repeats it with far more data sets.
 #
-# Each data set has {{ rows }} rows and two responses with correlated errors. There are two linear covariates and one smooth term:
+# ## Noise that changes
+#
+# Each data set has one covariate with slope one. In four designs $x$ is lognormal, and the noise is constant or proportional to $x$. In the other two $x$ marks a group of one row in ten, whose noise is three times that of the rest, or a third of it.
+# The yardstick is least squares with HC3 standard errors, the usual remedy for uneven noise.
+
+
+# %%
+def line(rng, design):
+    return simulate_line(rows, design, rng), 1.0
+
+
+def working_model(frame, level):
+    return tuple(fit(frame, "y", "x").interval(level).loc[1, ["lower", "upper"]])
+
+
+def hc3(frame, level):
+    design, y = np.vander(frame.x, 2), frame.y.to_numpy()
+    pulls = np.linalg.pinv(design)
+    left_out = (y - design @ (pulls @ y)) / (1 - np.sum(design * pulls.T, axis=1))
+    return stats.norm.interval(level, pulls[0] @ y, np.linalg.norm(pulls[0] * left_out))
+
+
+methods = {"working model": working_model, "HC3": hc3}
+study = audit.coverage(
+    line, methods, {"design": list(DESIGNS)}, replications=replications, rng=seed
+)
+ours, theirs = (
+    study.summary().set_index(["method", "design"]).loc[name] for name in methods
+)
+
+# %% tags=["hide-input"]
+chapter.table(
+    study.summary()[
+        ["design", "method", "coverage", "coverage_se", "width", "width_se"]
+    ],
+    "Coverage and mean width of the slope's 95% interval.",
+    name="regression-study-designs",
+    digits=3,
+)
+fig, (left, right) = style.subplots(1, 2, height=3.2, sharey=True)
+places = np.arange(len(ours))
+for shift, found, name, colour in (
+    (-0.12, ours, "working model", style.BLUE),
+    (0.12, theirs, "HC3", style.ORANGE),
+):
+    reach = np.clip(
+        [found.coverage - found.lower, found.upper - found.coverage], 0, None
+    )
+    left.errorbar(
+        100 * found.coverage,
+        places + shift,
+        xerr=100 * reach,
+        fmt="o",
+        color=colour,
+        label=name,
+    )
+left.axvline(95, color=style.GREY, linewidth=1)
+left.set(
+    xlabel="Coverage (%)",
+    yticks=places,
+    yticklabels=ours.index,
+    ylim=(len(ours) - 0.5, -0.5),
+)
+right.axvline(1, color=style.ORANGE, linewidth=1)
+right.plot(ours.width / theirs.width, places, "o")
+right.set(xlabel="Width, relative to HC3", xlim=(0, None))
+fig.legend(loc="outside upper center", ncols=2)
+chapter.figure(
+    fig,
+    caption="Coverage with its Monte Carlo interval, and the width of the working model's interval as a share of HC3's.",
+    alt="For six designs, the coverage of two methods and the ratio of their widths.",
+)
+
+# %% [markdown]
+# With 200 rows, the targets are a coverage of 92.5% to 97% in every design, and at most 0.7 of HC3's width when the noise is proportional to $x$.
+
+
+# %%
+def within(shares, count, least, most):
+    """Whether shares of `count` trials could come from rates between these."""
+    chance = simulate.FALSE_ALARM / np.size(shares)
+    low, high = (
+        stats.binom.ppf(chance, count, least),
+        stats.binom.isf(chance, count, most),
+    )
+    return bool(
+        np.all((low <= np.round(shares * count)) & (np.round(shares * count) <= high))
+    )
+
+
+decidable = replications >= 40 and rows == 200
+pooled = ours.coverage.mean()
+sharper = (ours.width / theirs.width).filter(like="proportional")
+chapter.confirm(
+    "regression-study-changing-noise",
+    within(ours.coverage, replications, 0.925, 0.97)
+    and within(pooled, len(ours) * replications, 0.925, 0.97)
+    and (sharper < 0.7 + 1 / np.sqrt(replications)).all(),
+    f"In {replications:,} data sets each, coverage runs from {ours.coverage.min():.1%} to {ours.coverage.max():.1%}, and is {pooled:.1%} over all. "
+    f"With proportional noise the intervals have {sharper.min():.2f} to {sharper.max():.2f} of HC3's width.",
+    decidable=decidable,
+)
+
+# %% [markdown]
+# ## Heavy tails
+#
+# Now each data set has two responses with correlated errors, two linear covariates and one smooth term:
 #
 # $$y = \beta^\top x + \tfrac12 t + (\sin 2t, \ \tfrac12 t^2)^\top + \sqrt{z}\,u.$$
 #
-# Here $u$ is a standard normal pair with correlation one half. The linear covariates are correlated with each other and with the curve, so a poor curve would bias the slopes. The errors are normal ($z = 1$), $t_3$, or
-# *contaminated*: one row in twenty has ten times the noise. The last law is in neither of the model's families.
+# Here $u$ is a standard normal pair with correlation one half. The linear covariates are correlated with each other and with the curve, so a poor curve would bias the slopes. Under *contaminated* errors one row in twenty has ten times the noise,
+# a law that is in neither of the model's families.
 #
-# We fit each data set twice, with heavy tails and with normal errors, and record what happens to the four slopes.
+# We fit each data set with heavy tails and with normal errors. Efficiency is the ratio of the slopes' mean squared errors: an efficiency of 2 is worth twice as many rows.
 
 
 # %%
@@ -73,48 +199,38 @@ def slopes_trial(noise, count, generator):
     outcomes = []
     for _ in range(count):
         frame = regression.simulate_rows(rows, noise, rng=generator)
-        robust = regression.fit(frame, RESPONSES, LINEAR, ["t"], errors).summary()
-        normal = regression.fit(frame, RESPONSES, LINEAR, ["t"], "normal").coefficients
-        columns = [
-            robust.lower,
-            robust.upper,
-            robust.estimate,
-            normal.to_numpy().ravel(),
-        ]
+        robust = fit(frame, RESPONSES, LINEAR, ["t"]).summary()
+        normal = fit(frame, RESPONSES, LINEAR, ["t"], errors="normal").coefficients
+        columns = robust.lower, robust.upper, robust.estimate, normal.to_numpy().ravel()
         outcomes.append(np.array(columns)[:, 2:6] - SLOPES.ravel())
     lower, upper, robust, normal = np.stack(outcomes, axis=1)
+    covered = np.mean((lower < 0) & (upper > 0), axis=1)
     return {
-        "covered": np.mean((lower < 0) & (upper > 0), axis=1),
-        "robust": np.mean(robust**2, axis=1),
-        "normal": np.mean(normal**2, axis=1),
-        "sum": np.mean(robust**2 + normal**2, axis=1),
+        "covered": covered,
+        "robust": np.mean(robust**2, 1),
+        "normal": np.mean(normal**2, 1),
     }
 
 
-tallies = simulate.summarize(slopes_trial, noises, replications, seed, chunk=100)
-
-# %% [markdown]
-# Efficiency is the mean squared error of the fit that assumes normal errors, divided by that of the heavy-tailed fit. An efficiency of 2 is worth twice as many rows. Both
-# fits see the same data, so the standard error of the ratio allows for their covariance.
+def mean_and_se(values):
+    return np.mean(values), np.std(values) / np.sqrt(max(len(values) - 1, 1))
 
 
-# %% tags=["hide-input"]
-def measures(tally):
-    robust, normal = tally["robust"], tally["normal"]
-    ratio = normal.mean / robust.mean
-    covariance = (tally["sum"].se ** 2 - robust.se**2 - normal.se**2) / 2
-    ratio_se = (
-        np.sqrt(np.abs(normal.se**2 - 2 * ratio * covariance + ratio**2 * robust.se**2))
-        / robust.mean
+def measures(covered, robust, normal):
+    ratio = normal.mean() / robust.mean()
+    return (
+        *mean_and_se(covered),
+        ratio,
+        mean_and_se(normal - ratio * robust)[1] / robust.mean(),
     )
-    return [
-        float(value)
-        for value in (tally["covered"].mean, tally["covered"].se, ratio, ratio_se)
-    ]
 
 
+half = -(-replications // 2)
+runs = simulate.collect(slopes_trial, noises, half, seed + 1, chunk=30)
 columns = ["coverage", "coverage_se", "efficiency", "efficiency_se"]
-slopes = pd.DataFrame(map(measures, tallies), pd.Index(noises, name="noise"), columns)
+slopes = pd.DataFrame(
+    [measures(**run) for run in runs], pd.Index(noises, name="noise"), columns
+)
 chapter.table(
     slopes,
     "Coverage of the slopes' 95% intervals, and their efficiency.",
@@ -122,167 +238,218 @@ chapter.table(
     digits=3,
 )
 
-# %% tags=["hide-input"]
-fig, (left, right) = style.subplots(1, 2, height=2.6, sharey=True)
-left.axvspan(93, 97, color=style.GREY, alpha=0.18, linewidth=0)
-left.errorbar(100 * slopes.coverage, noises, xerr=200 * slopes.coverage_se, fmt="o")
-left.set(xlabel="Coverage (%)", ylabel="True errors", ylim=(len(noises) - 0.5, -0.5))
-right.axvline(1, color=style.GREY, linewidth=1)
-right.errorbar(slopes.efficiency, noises, xerr=2 * slopes.efficiency_se, fmt="o")
-right.set(xlabel="Efficiency", xlim=(0, None))
-chapter.figure(
-    fig,
-    caption="Coverage, with the range from 93% to 97% shaded, and efficiency against the fit with normal errors. Bars are two standard errors.",
-    alt="Coverage is near 95% for every error law. Efficiency is one for normal errors, and well above one for the others.",
-)
-
 # %% [markdown]
-# The targets are a coverage of 93% to 97%, and the least efficiencies below. A target counts as met unless the estimate misses it by more than Monte Carlo error allows, and is left undecided if
-# there are too few replications to notice a real miss.
+# The targets are a coverage of 93% to 97%, and the least efficiencies below. Theory gives a ceiling. For $t_\eta$ errors with $k$ responses, known $\eta$ and endless data, the efficiency is
+#
+# $$\frac{\eta}{\eta - 2} \cdot \frac{\eta + k}{\eta + k + 2},$$
+#
+# which is $15/7$ for $\eta = 3$ and $k = 2$.
 
 # %%
 targets = {"normal": 0.95, "t3": 1.8, "contaminated": 3.5}
 judged = slopes[slopes.index.isin(targets)]
-decidable = replications >= 300 and rows == 200 and set(targets) <= set(noises)
-z = simulate.tolerance(3)
-covers = (
-    np.abs(judged.coverage - 0.95) < np.maximum(0.02, 0.005 + z * judged.coverage_se)
-).all()
-gains = (judged.efficiency + z * judged.efficiency_se > judged.index.map(targets)).all()
-
-# %% tags=["hide-input"]
-coverages = ", ".join(
-    f"{row.coverage:.1%} ({row.Index})" for row in slopes.itertuples()
-)
+complete = decidable and set(targets) <= set(noises)
 efficiencies = ", ".join(
     f"{row.efficiency:.2f} ({row.Index})" for row in slopes.itertuples()
 )
-chapter.quote(rows=rows, efficiencies=efficiencies)
-chapter.quote(
-    least_coverage=f"{slopes.coverage.min():.1%}",
-    most_coverage=f"{slopes.coverage.max():.1%}",
-)
 chapter.confirm(
     "regression-study-coverage",
-    covers,
-    f"In {replications:,} data sets each, coverage is {coverages}, with standard errors up to {100 * slopes.coverage_se.max():.1f} points.",
-    decidable=decidable,
+    # A data set's four slopes are correlated, and count as two.
+    complete
+    and within(judged.coverage, 2 * half, 0.93, 0.97)
+    and within(judged.coverage.mean(), 6 * half, 0.93, 0.97),
+    f"In {half:,} data sets each, coverage runs from {slopes.coverage.min():.1%} to {slopes.coverage.max():.1%}.",
+    decidable=complete,
+)
+best_case = judged.efficiency * np.exp(
+    simulate.tolerance(3) * judged.efficiency_se / judged.efficiency
 )
 chapter.confirm(
     "regression-study-efficiency",
-    gains,
+    (best_case > judged.index.map(targets)).all(),
     f"The efficiencies are {efficiencies}, with standard errors up to {(slopes.efficiency_se / slopes.efficiency).max():.0%} of their size.",
-    decidable=decidable,
+    decidable=complete and replications >= 100,
 )
 
 # %% [markdown]
-# Theory gives a ceiling to compare with. For $t_\eta$ errors with $k$ responses, known $\eta$ and endless data, the efficiency is
+# ## Groups
 #
-# $$\frac{\eta}{\eta - 2} \cdot \frac{\eta + k}{\eta + k + 2},$$
-#
-# which is $15/7$ for $\eta = 3$ and $k = 2$. Learning $\eta$ and the weights from a finite sample costs a little of it.
-#
-# ## Curves that are not there
-#
-# Now remove the bends, so that the truth is straight. A Bayes factor above 10 is then a false alarm. Heavy tails make this hard: one outlier near the end of the
-# range looks like a bend.
+# The rows now fall into 20 groups. One term varies only between them, and one within. Each group has its own intercept, and its own slope too, which the model does not expect. The target is a coverage of 92% to 98% for both terms.
 
 
 # %%
-def straight_trial(noise, count, generator):
-    frames = (
-        regression.simulate_rows(rows, noise, bend=0, rng=generator)
-        for _ in range(count)
-    )
-    factors = [
-        regression.fit(frame, RESPONSES, LINEAR, ["t"], errors).log_bayes_factor["t"]
-        for frame in frames
-    ]
-    return {"curved": np.greater(factors, np.log(10)), "straight": np.less(factors, 0)}
+def nested(rng):
+    group = np.arange(max(rows, 40)) % 20
+    between, intercept, tilt = rng.standard_normal((3, 20))[:, group]
+    inside, own = rng.standard_normal((2, len(group)))
+    y = between + (1 + tilt / 2) * inside + intercept + own
+    frame = pd.DataFrame({"between": between, "within": inside, "y": y, "group": group})
+    return frame, {"between": 1.0, "within": 1.0}
 
 
-alarms = simulate.summarize(straight_trial, noises, replications, seed + 1, chunk=100)
-worst = max(round(float(tally["curved"].mean) * replications) for tally in alarms)
-# Under 1% of the runs; with few runs, as many as a rate of one in 750 could give by chance.
-allowed = max(
-    np.ceil(replications / 100) - 1,
-    stats.binom.isf(simulate.FALSE_ALARM, replications, 1 / 750),
+def intervals(groups):
+    def method(frame, level):
+        bounds = fit(frame, "y", ["between", "within"], groups=groups).interval(level)
+        return {row.term: (row.lower, row.upper) for row in bounds[1:].itertuples()}
+
+    return method
+
+
+methods = {"declared": intervals("group"), "ignored": intervals(None)}
+grouped = audit.coverage(nested, methods, replications=half, rng=seed + 2).summary()
+declared, ignored = (grouped.coverage[grouped.method == name] for name in methods)
+chapter.confirm(
+    "regression-study-groups",
+    within(declared, half, 0.92, 0.98)
+    and within(declared.mean(), 2 * half, 0.92, 0.98),
+    f"In {half:,} data sets, the intervals cover {declared.min():.0%} to {declared.max():.0%} with the groups declared, and "
+    f"{ignored.min():.0%} to {ignored.max():.0%} without.",
+    decidable=decidable,
 )
 
 # %% tags=["hide-input"]
 chapter.table(
-    pd.DataFrame(
-        [
-            [
-                float(value)
-                for name in tally
-                for value in (tally[name].mean, tally[name].se)
-            ]
-            for tally in alarms
-        ],
-        slopes.index,
-        ["above_10", "above_10_se", "below_1", "below_1_se"],
-    ),
-    "When the truth is straight: how often the Bayes factor for a curve is above 10, and how often it favours the straight line.",
-    name="regression-study-straight",
+    grouped[["method", "quantity", "coverage", "coverage_se"]],
+    "Coverage of 95% intervals with 20 groups.",
+    name="regression-study-groups",
     digits=3,
-)
-chapter.quote(false_curves=f"{worst / replications:.1%}")
-chapter.confirm(
-    "regression-study-false-curves",
-    worst <= allowed,
-    f"The factor exceeds 10 in at most {worst} of {replications:,} data sets under any one error law.",
-    decidable=decidable,
+    labels={"method": "groups", "quantity": "term"},
 )
 
 # %% [markdown]
-# A factor that never fired would pass that test too. So put the bends back, and ask how often they are found. The same runs show how often the bands hold the true
-# surface, and how often the prediction intervals hold a fresh row.
+# ## New rows
+#
+# A prediction interval should miss 2.5% of new rows on each side, in every part of the range. The target allows 1.5 points either way, in each fifth of the range of $x$. The noise here shrinks along $x$, or is skewed and grows.
+
+# %%
+SHAPES = {
+    "shrinking": lambda x, rng: 5 * rng.standard_normal(len(x)) / (1 + x),
+    "skewed and growing": lambda x, rng: (1 + x) * rng.lognormal(0, 1, len(x)),
+}
+
+
+def prediction_trial(shape, count, generator):
+    misses = []
+    for _ in range(count):
+        x = np.append(generator.uniform(0, 10, rows), np.linspace(0, 10, 1000))
+        frame = pd.DataFrame({"x": x, "y": x + SHAPES[shape](x, generator)})
+        band, new = (
+            fit(frame[:rows], "y", "x").predict_interval(frame[rows:]),
+            frame.y[rows:].to_numpy(),
+        )
+        misses.append(
+            np.reshape([new < band.lower, new > band.upper], (2, 5, -1)).mean(axis=2)
+        )
+    return {"misses": np.array(misses)}
+
+
+quarter = -(-replications // 4)
+runs = simulate.collect(prediction_trial, list(SHAPES), quarter, seed + 3, chunk=15)
+misses = pd.DataFrame(
+    [
+        (
+            shape,
+            fifth + 1,
+            *(
+                value
+                for side in (0, 1)
+                for value in mean_and_se(run["misses"][:, side, fifth])
+            ),
+        )
+        for shape, run in zip(SHAPES, runs, strict=True)
+        for fifth in range(5)
+    ],
+    columns=["noise", "fifth", "below", "below_se", "above", "above_se"],
+)
+rates, errors_of_rates = (
+    misses[["below", "above"]].to_numpy(),
+    misses[["below_se", "above_se"]].to_numpy(),
+)
+chapter.confirm(
+    "regression-study-predictions",
+    (
+        np.abs(rates - 0.025) < 0.015 + simulate.tolerance(rates.size) * errors_of_rates
+    ).all(),
+    f"Over {quarter:,} data sets each, a side of a fifth misses {rates.min():.1%} to {rates.max():.1%} of new rows.",
+    decidable=decidable and replications >= 100,
+)
+chapter.table(
+    misses,
+    "The share of new rows below and above the 95% interval.",
+    name="regression-study-predictions",
+    digits=2,
+)
+
+# %% [markdown]
+# ## Curves that are there, and curves that are not
+#
+# When the truth is straight, a Bayes factor above 10 is a false alarm. Heavy tails and uneven noise make this hard, for a wild row near the end of the range looks like a bend.
+# A factor that never fired would pass that test too. So we also ask how often it finds the curves of the second experiment, and how often the bands hold the true surface.
 
 
 # %%
-def inside(band, values):
-    return np.mean(
-        (band.lower.to_numpy() < values.ravel())
-        & (values.ravel() < band.upper.to_numpy())
-    )
+def straight_trial(design, count, generator):
+    frames = (simulate_line(rows, design, generator) for _ in range(count))
+    return {
+        "alarm": np.array(
+            [
+                fit(one, "y", smooth="x").log_bayes_factor["x"] > np.log(10)
+                for one in frames
+            ]
+        )
+    }
 
 
 def curves_trial(noise, count, generator):
     outcomes = []
     for _ in range(count):
-        frame, fresh = (
-            regression.simulate_rows(rows, noise, rng=generator) for _ in range(2)
+        frame = regression.simulate_rows(rows, noise, rng=generator)
+        one, truth = fit(frame, RESPONSES, LINEAR, ["t"]), true_surface(frame).ravel()
+        band = one.predict_interval(frame, noise=False)
+        outcomes.append(
+            [
+                one.log_bayes_factor["t"] > np.log(10),
+                np.mean((band.lower < truth) & (truth < band.upper)),
+            ]
         )
-        fit = regression.fit(frame, RESPONSES, LINEAR, ["t"], errors)
-        surface = inside(fit.predict_interval(fresh, noise=False), true_surface(fresh))
-        new_row = inside(fit.predict_interval(fresh), fresh[RESPONSES].to_numpy())
-        outcomes.append([fit.log_bayes_factor["t"] > np.log(10), surface, new_row])
-    events = ["curve found", "surface in band", "new row in interval"]
-    return dict(zip(events, np.transpose(outcomes), strict=True))
+    return dict(zip(["found", "held"], np.transpose(outcomes), strict=True))
 
 
-curves = simulate.summarize(
-    curves_trial, noises, -(-replications // 10), seed + 2, chunk=50
+straight = list(DESIGNS)[:4]
+alarms = [
+    run["alarm"]
+    for run in simulate.collect(straight_trial, straight, half, seed + 4, chunk=30)
+]
+curves = simulate.collect(
+    curves_trial, noises, -(-replications // 12), seed + 5, chunk=10
+)
+found, held = (
+    np.concatenate([run[name] for run in curves]) for name in ("found", "held")
+)
+chapter.confirm(
+    "regression-study-false-curves",
+    within(np.mean(alarms), np.size(alarms), 0, 0.01)
+    and found.mean() > 0.9
+    and 0.88 < held.mean() < 0.995,
+    f"The factor exceeds 10 in {np.sum(alarms)} of {np.size(alarms):,} straight data sets, and in {found.sum():.0f} of {len(found):,} curved ones. "
+    f"The 95% bands hold {held.mean():.0%} of the true surface.",
+    decidable=complete and replications >= 100,
 )
 
 # %% tags=["hide-input"]
 chapter.table(
     pd.DataFrame(
-        [
-            (noise, name, float(tally.mean), float(tally.se))
-            for noise, cell in zip(noises, curves, strict=True)
-            for name, tally in cell.items()
-        ],
-        columns=["noise", "event", "share", "se"],
+        map(mean_and_se, alarms),
+        pd.Index(straight, name="noise"),
+        ["above_10", "above_10_se"],
     ),
-    "When the truth is curved: how often the Bayes factor exceeds 10, and the coverage of 95% bands and prediction intervals.",
-    name="regression-study-curves",
-    digits=3,
+    "When the truth is straight: how often the Bayes factor for a curve is above 10.",
+    name="regression-study-straight",
+    digits=2,
 )
 
 # %% [markdown]
-# The bands are calibrated on average along the curve. They cover less at sharp peaks, where smoothing is biased, and more where the curve is flat.
+# Bands are calibrated on average along a curve. They cover less at sharp peaks, where smoothing is biased, and more where the curve is flat.
 #
 # ## Size
 #
@@ -294,25 +461,42 @@ chapter.table(
 def peak_megabytes(size):
     frame = regression.simulate_rows(size, rng=seed)
     tracemalloc.start()
-    regression.fit(frame, RESPONSES, LINEAR, ["t"]).log_bayes_factor
+    fit(frame, RESPONSES, LINEAR, ["t"], errors="t").log_bayes_factor
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     return peak / 1e6
 
 
-small, large = peak_megabytes(4000), peak_megabytes(40_000)
-
-# %% tags=["hide-input"]
+small, large = peak_megabytes(2000), peak_megabytes(20_000)
 chapter.confirm(
     "regression-study-linear-memory",
     large < 15 * small,
-    f"The fit and its Bayes factor need {small:.0f} MB for 4,000 rows and {large:.0f} MB for 40,000. "
-    f"One square matrix of that size would take {8 * 40_000**2 / 1e6:,.0f} MB.",
+    f"The fit and its Bayes factor need {small:.0f} MB for 2,000 rows and {large:.0f} MB for 20,000. "
+    f"One square matrix of that size would take {8 * 20_000**2 / 1e6:,.0f} MB.",
+)
+
+# %% tags=["remove-input"]
+ratio = sharper.mean()
+finding = (
+    f"With one scale for each row, 95% intervals for a slope covered {pooled:.0%} of {len(ours) * replications:,} simulated data sets "
+    "with even, uneven or heavy-tailed noise. Where the noise grows with the covariate, they were "
+    + (
+        f"{1 - ratio:.0%} narrower"
+        if ratio < 0.995
+        else f"{ratio - 1:.0%} wider"
+        if ratio > 1.005
+        else "no narrower"
+    )
+    + " than those of least squares with robust errors."
+)
+chapter.quote(finding=finding)
+chapter.answer(
+    f"{finding} Compared with assuming normal errors, the slopes have these efficiencies: {efficiencies}. "
+    f"When the truth was straight, the Bayes factor exceeded 10 in {np.sum(alarms)} of {np.size(alarms):,} data sets."
 )
 
 # %% [markdown]
 # ## What the study does not show
 #
-# Every data set here has independent rows, symmetric errors and the same noise everywhere. Real data break each of these, and the
-# [next chapter](in_practice.py) meets an example. The curves here are also easy to see. A faint, rapid wiggle is smoothed away, and if a
-# linear covariate follows that wiggle, its slope absorbs it and its interval misses.
+# The curves here are easy to see. A faint, rapid wiggle is smoothed away, and if a linear covariate follows that wiggle, its slope absorbs it and its interval misses.
+# Rows that depend on each other without being declared as groups make any of these intervals too narrow. The [next chapter](in_practice.py) turns to real data.

@@ -15,7 +15,7 @@
 #     precise:
 #       replications: 40000
 #     quick:
-#       replications: 2000
+#       replications: 1000
 # ---
 
 # %% [markdown]
@@ -23,64 +23,67 @@
 #
 # **Question.** The paper wants a regression with a flexible curve and heavy-tailed errors. Its
 # [single mixing variable gives least squares](posterior.py), and its [Bayes factor depends on the units](bayes_factor.py).
-# What is the smallest change that delivers what it was reaching for?
-#
-# **Answer.** Give each row its own mixing variable, and replace the kernel weights by a penalised spline. When we move
-# one row in twenty far along a covariate, a true slope of 1 falls to {{ dragged }} under normal errors. The new fit gives {{ held }}.
-# This chapter and the next two are our own work, not the paper's.
+# What is the smallest change that delivers what it was reaching for, on noise like that of real data?
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
+import warnings
 from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy import integrate, stats
+from scipy import integrate, linalg, optimize, stats
 
-from calibayes import regression, simulate
+from calibayes import CalibrationWarning, data, regression, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed, Size
 from calibayes.plots import regression as plots
 from calibayes.plots import style
+from calibayes.regression import em, evidence, tails
 from calibayes.regression.simulation import LINEAR, RESPONSES, true_surface
 
 chapter = Chapter("regression/working_model")
+chapter.reserve_answer()
+# This chapter breaks assumptions on purpose.
+warnings.simplefilter("ignore", CalibrationWarning)
+
+# %% tags=["kinds", "remove-cell"]
+Rows = Annotated[Size, Field(ge=30, le=100_000)]
+Counts = Annotated[list[Annotated[int, Field(ge=0, le=33)]], Field(min_length=1)]
+Shift = Annotated[Positive, Field(le=1000)]
 
 # %% tags=["parameters"]
-replications: Count = 4000  # Gibbs draws
-seed: Seed = 2021
-rows: Annotated[Size, Field(ge=30, le=100_000)] = 200
-outliers: Annotated[list[Annotated[int, Field(ge=0, le=33)]], Field(min_length=1)] = [
-    0,
-    2,
-    5,
-    10,
-    20,
-]
-outlier_size: Annotated[Positive, Field(le=1000)] = 10.0
+replications: Count = 2000  # Gibbs draws
+seed: Seed = 2021  # of the simulated data and the sampler
+rows: Rows = 200  # in the simulated data
+outliers: Counts = [0, 5, 20]  # how many of 100 rows the slider spoils
+outlier_size: Shift = 10.0  # how far they are moved
 
 # %% [markdown]
 # ## The model
 #
-# Row $i$ has $k$ responses $y_i$, linear covariates $x_i$, and covariates $t_{is}$ whose effects may be curved:
+# This chapter and the next two are our own work, not the paper's. Row $i$ has $k$ responses $y_i$, linear covariates $x_i$, and covariates $t_{is}$ whose effects may be curved:
 #
 # $$y_i = \beta^\top x_i + \sum_s f_s(t_{is}) + e_i,$$
 #
-# $$e_i \mid z_i \sim N(0, z_i \Sigma), \quad z_i \sim \mathrm{GIG}.$$
+# $$e_i \mid z_i \sim N(0, v_i z_i \Sigma), \quad z_i \sim \mathrm{GIG}.$$
 #
-# **The tails.** The subscript on $z_i$ is the whole change. One $Z$ for all rows only rescales $\Sigma$. With $n$ of them,
+# **The tails.** The subscript on $z_i$ is the main change. One $Z$ for all rows only rescales $\Sigma$. With $n$ of them,
 # a wild row can be explained by its own large $z_i$, and the spread of the $z_i$ can be learned. Two members of the GIG
 # family serve: the inverse gamma, which makes the errors Student's $t$ with $\eta$ degrees of freedom ([Lange et al., 1989](../../book/references/regression.bib#lange1989)),
 # and the inverse Gaussian, which makes them normal inverse Gaussian (NIG) with $\sqrt{\psi\lambda} = \eta$. A factor can move freely between $z_i$ and $\Sigma$, so
 # we fix $E[1/z_i] = 1$. Both laws tend to the normal as $\eta$ grows.
 #
-# **The curves.** Each $f_s$ is a straight line plus $B_s\gamma_s$, where the columns of $B_s$ are rounded hinges: cubic splines
-# that change slope at one knot each ([Eilers and Marx, 1996](../../book/references/regression.bib#eilers1996)). Their straight parts are removed, and they are scaled so that their squares add up to one in an
-# average row. The rows of $\gamma_s$ are $N(0, g_s\Sigma)$. So $\sqrt{g_s}$ is the size of the bends in units of the noise, and
-# we give it a standard half-Cauchy prior. The straight terms and $\Sigma$ keep the paper's prior.
+# **The noise.** A multiple of a GIG variable is GIG too. So $v_i z_i$ is still the paper's mixing variable, with a mean that may change from row to row. The relative variances $v_i$
+# average one, and depend on the terms.
+#
+# **The curves.** Each $f_s$ is a straight line plus $B_s\gamma_s$, where $B_s$ is a basis of cubic splines with their straight parts removed. Under the prior, the changes of slope at the knots are independent and alike.
+# With evenly spaced knots, that is the penalty of [Eilers and Marx (1996)](../../book/references/regression.bib#eilers1996) on the second differences of B-spline coefficients.
+# The basis is scaled so that its squares add up to one in an average row, and the rows of $\gamma_s$ are $N(0, g_s\Sigma)$. So $\sqrt{g_s}$ is the size of the curve in units of the noise, and
+# we give it a standard half-Cauchy prior. The straight terms and $\Sigma$ keep the paper's prior. From 1,000 rows, a curve gets a prior that is one order smoother if its evidence prefers that.
 #
 # ## The fit
 #
-# Stack the $r$ straight columns and the hinges in $C$, and their coefficients in $\theta$. Put the weights $w_i = 1/z_i$
-# on the diagonal of $\Omega$. Let $P$ be diagonal too, with $0$ for a straight column and $1/g_s$ for a hinge. Given $\Omega$ and $P$ the
+# Stack the $r$ straight columns and the splines in $C$, and their coefficients in $\theta$. Put $w_i/v_i$, where $w_i = 1/z_i$ is the row's weight,
+# on the diagonal of $\Omega$. Let $P$ be diagonal too, with $0$ for a straight column and $1/g_s$ for a spline. Given $\Omega$ and $P$ the
 # model is weighted ridge regression, with
 #
 # $$F = (C^\top \Omega C + P)^{-1}, \quad M = F C^\top \Omega Y,$$
@@ -88,21 +91,18 @@ outlier_size: Annotated[Positive, Field(le=1000)] = 10.0
 # $$T = (Y - CM)^\top \Omega (Y - CM) + M^\top P M.$$
 #
 # Then $\Sigma$ is inverse Wishart$(n - r, T)$, and $\theta$ is matrix normal$(M, F, \Sigma)$. In the other direction, given
-# $\delta_i = e_i^\top \Sigma^{-1} e_i$, the law of $z_i$ is GIG$(\nu - k/2, \psi + \delta_i, \lambda)$. For $t$ errors its weight has mean
+# $\delta_i = e_i^\top \Sigma^{-1} e_i / v_i$, the law of $z_i$ is GIG$(\nu - k/2, \psi + \delta_i, \lambda)$. For $t$ errors its weight has mean
 #
 # $$E[w_i \mid \delta_i] = \frac{\eta + k}{\eta + \delta_i}.$$
 #
-# The default fit alternates between the two directions, using means in place of draws. It averages $\delta_i$ over $\theta$, which
-# adds $k\,c_i^\top F c_i$ for row $c_i$ of $C$, and moves $\eta$ and each $g_s$ towards their most probable values. Nothing in it is $n \times n$.
+# The fit alternates between the two directions, using means in place of draws, and moves $\eta$ and each $g_s$ towards their most probable values. Nothing in it is $n \times n$.
 
 # %%
 frame = regression.simulate_rows(rows, noise="t3", rng=seed)
-fit = regression.fit(
-    frame, responses=["y1", "y2"], linear=["x1", "x2"], smooth=["t"], errors="t"
-)
+fit = regression.fit(frame, ["y1", "y2"], linear=["x1", "x2"], smooth=["t"])
 
 # %% tags=["hide-input"]
-figure = plots.curves(fit, frame, "t")
+figure = plots.curves(fit, "t", RESPONSES)
 ordered = frame.sort_values("t")
 truth = true_surface(ordered.assign(x1=0.0, x2=0.0))
 for ax, curve in zip(figure.axes, (truth - truth.mean(axis=0)).T, strict=True):
@@ -110,76 +110,221 @@ for ax, curve in zip(figure.axes, (truth - truth.mean(axis=0)).T, strict=True):
     ax.set_ylim(-6, 6)
 chapter.figure(
     figure,
-    caption=f"The fitted curves with 95% bands, and the true ones (dashed). Hollow marks are rows with a weight under "
-    f"{regression.LOW_WEIGHT}; the farthest are off the scale. The errors have 3 degrees of freedom, and the fit estimates {fit.tail:.1f}.",
-    alt="Two scatter plots, each with a fitted curve and its band lying close to a dashed true curve.",
+    caption=f"The fitted curves with 95% bands, and the true ones (dashed). Any hollow marks are rows with a weight under "
+    f"{regression.LOW_WEIGHT}. The errors have 3 degrees of freedom.",
+    alt="Two scatter plots, each with a fitted curve, its band and a dashed true curve.",
 )
 
 # %% [markdown]
-# With normal errors and no curve, every weight is one and $P = 0$. The fit should then be the [paper's posterior](posterior.py):
+# With normal errors every $v_i$ and $z_i$ is one. With no curve either, the fit should be the [paper's posterior](posterior.py):
 # least squares, with $t$ intervals on $n - r - k + 1$ degrees of freedom.
 
 # %%
 design = np.column_stack([np.ones(rows), frame[LINEAR]])
-observed = frame[RESPONSES].to_numpy()
-estimate, squares, *_ = np.linalg.lstsq(design, observed)
-freedom = rows - 3 - 2 + 1
-spread = np.sqrt(np.outer(np.diag(np.linalg.inv(design.T @ design)), squares) / freedom)
-by_hand = np.reshape(stats.t.interval(0.95, freedom, estimate, spread), (2, -1)).T
-bounds = regression.fit(frame, RESPONSES, LINEAR, errors="normal").interval()
-gap = np.abs(bounds[["lower", "upper"]] - by_hand)
-
-# %% tags=["hide-input"]
+estimate, squares, *_ = np.linalg.lstsq(design, frame[RESPONSES])
+df = rows - 3 - 2 + 1
+spread = np.sqrt(np.outer(np.diag(np.linalg.inv(design.T @ design)), squares) / df)
+by_hand = np.reshape(stats.t.interval(0.95, df, estimate, spread), (2, -1)).T
+classical = regression.fit(frame, RESPONSES, LINEAR, errors="normal")
+gap = np.abs(classical.interval()[["lower", "upper"]] - by_hand).to_numpy().max()
 chapter.confirm(
     "regression-fit-is-matrix-t",
-    gap.to_numpy().max() < 1e-9,
-    f"The ends of the six intervals differ from the closed form by at most {gap.to_numpy().max():.0e}.",
+    gap < 1e-9,
+    f"The ends of the six intervals differ from the closed form by at most {gap:.0e}.",
 )
 
 # %% [markdown]
-# ## Intervals, and the Gibbs sampler as a check
+# ## The tails of a small sample
 #
-# It is tempting to report $F \otimes \Sigma$ as the covariance of $\theta$. That treats the weights as known, when they were
-# chosen to suit the fit, and the intervals come out too short. We replace $\Sigma$ by the sandwich $\overline{w}\, A^{-1} V A^{-\top}$ of the
-# likelihood's curvature $A$ and the score's variance $V$ ([Huber, 1973](../../book/references/regression.bib#huber1973)):
+# A row pulls the fit towards itself, so its residual is smaller than its error: the square is too small by the factor $1 - h_i$, where $h_i = \Omega_{ii}\, c_i^\top F c_i$ is its leverage.
+# Dividing by that fails as $h_i$ nears one. In place of a squared residual $\hat e_i^2$ we use
 #
-# $$A = \overline{w I + 2 w' e e^\top \Sigma^{-1}}, \quad V = \overline{w^2 e e^\top}.$$
+# $$(1 + h_i)\,\hat e_i^2 + h_i^2\, \sigma^2 / \Omega_{ii},$$
 #
-# Bars are means over the rows, and $w'$ is the weight's derivative in $\delta$. If the errors really are $t$, the sandwich tends to
-# $\Sigma\,(\eta + k + 2)/(\eta + k)$. It stays valid under other symmetric laws, even when only one response has heavy tails.
+# for one response with $\Sigma = \sigma^2$. Its mean is the error's variance for any $h_i$. It is close to $\hat e_i^2 / (1 - h_i)$ for a small leverage, and for a large one it falls back on the model.
 #
-# Drawing from the conditional laws above, and for $\eta$ and $g_s$ too, gives a Gibbs sampler with no approximation in it.
+# The search for $\eta$ maximises the likelihood of these corrected residuals. The `stackloss` data have 21 rows and a likelihood that is nearly flat in $\eta$, so they test the search. SciPy can repeat it.
+
+# %%
+plant = data.load("stackloss")
+stack = regression.fit(plant, formula="`stack.loss` ~ .")
+w, h, e = stack.weights, stack.leverage, stack.residuals["stack.loss"]
+corrected = np.sqrt((1 + h) * e**2 + h**2 * stack.scale.iloc[0, 0] / w)
+eta, _, size = stats.t.fit(corrected, floc=0)
+lightest = sorted(int(row) + 1 for row in w.nsmallest(4).index)
+chapter.confirm(
+    "regression-tail-optimum",
+    np.isclose(stack.tail, eta, rtol=0.03)
+    and np.allclose(w, (eta + 1) / (eta + (corrected / size) ** 2), rtol=0.05),
+    f"The fit finds {stack.tail:.2f} degrees of freedom, and SciPy {eta:.2f}. The rows of least weight are {lightest}.",
+)
+
+# %% [markdown]
+# ## Learning the noise
+#
+# We let $\ln v_i$ be a sum of components. A numeric term offers two, both functions of its rank $u_i$, so that neither its units nor a far-out value matter: a *trend*, $\Phi^{-1}(u_i)$, and a *curve*, with the basis $\cos(\pi j u_i)/j$
+# of a random walk. Each fitted value offers the same two. A category offers a level for each of its values.
+#
+# Under $t$ errors, the slope of a row's log likelihood in $\ln v_i$ is $(w_i \delta_i - k)/2$. It is bounded, so a few outliers do not pass for a noisy region. Let $s_j$ be the sum of those slopes along column $j$ of a component, and $I_j$ its variance.
+# If the column's coefficient has the prior $N(0, \tau)$, the Bayes factor for the component is close to
+#
+# $$\prod_j (1 + \tau I_j)^{-1/2} \exp\frac{\tau s_j^2}{2(1 + \tau I_j)}.$$
+#
+# We average this over four values of $\tau$, and divide by the number of terms on offer. The best component enters if the result is above 3/4. Then $\tau$ is learned, which shrinks a doubtful component almost to nothing, and we look for another.
+# If none enters, the noise is constant. The surface and the noise are fitted in turn.
+#
+# Here the true size of the noise is $1/(1 + x)$, which is none of our components.
+
+# %%
+generator = np.random.default_rng(seed)
+x = generator.uniform(0, 10, 4000)
+funnel = pd.DataFrame({"x": x, "y": 5 * generator.standard_normal(4000) / (1 + x)})
+learned = regression.fit(funnel, "y", "x").noise
+true_size = 1 / (1 + x) / np.sqrt(np.mean(1 / (1 + x) ** 2))
+miss = np.sqrt(np.mean(np.log(learned / true_size) ** 2))
+chapter.confirm(
+    "regression-learns-noise",
+    miss < 0.12,
+    f"The true size varies elevenfold. From 4,000 rows, the learned size is typically off by {miss:.0%}.",
+)
+
+# %% [markdown]
+# Counting noisy rows for less is right only if the surface is right. If a straight term misses a curve, or a category's effect is larger among the noisy rows, the fit would describe the quiet rows alone.
+# So we test for both: by the score for each linear term's square, and by comparing the categories' coefficients with and without the $v_i$. If either test fails, $v_i$ leaves $\Omega$ and all rows get an equal say.
+# It still decides what is an outlier. [The chicks of the last chapter](in_practice.py) are such a case.
+#
+# ## Intervals that survive a wrong model
+#
+# It is tempting to report $F \otimes \Sigma$ as the covariance of $\theta$. That treats the weights and the $v_i$ as known and right. We use a sandwich ([Huber, 1973](../../book/references/regression.bib#huber1973)), written here for one response.
+#
+# 1. A row's pull $w_i e_i$ grows more slowly than its weight suggests, by the factor $\kappa = \sum (w_i + 2 w_i' \delta_i) / \sum w_i$, where $w'$ is the derivative in $\delta$.
+#    So to first order the fit is least squares with the weights $\kappa\Omega$ and the errors $e_i/\kappa$.
+# 2. A coefficient's error is then $\sum a_i \rho_i$, where $\rho_i$ is the weighted error. We estimate its variance by $V = \sum a_i^2 \hat\rho_i^2$, with each square corrected for leverage as above.
+# 3. A few rows may carry most of $V$. If row $i$ has the share $q_i = a_i^2 / \sum a^2$, then $V$ has about $d = 1 / \sum q_i^2 (1 + h_i)^2 (1 - h_i)$ degrees of freedom, by Satterthwaite's rule.
+# 4. We pool $V$ with the model's own variance, which counts as four degrees of freedom. That steadies it in small samples, and fades in large ones.
+#
+# Three refinements follow. The part of $V$ that leverage hides has the error law's own degrees of freedom. A curve adds the variance $FPF\sigma^2$ of its smoothing bias. And $\rho_i$ grows with the uncertainty of $\ln v_i$, since the row had a hand in its own weight.
+# Here is the recipe with dense matrices.
+
+
+# %%
+def margins(design, errors, groups, eta, prior_df):
+    """Half-widths of 95% intervals, from rows that are weighted and decorrelated."""
+    pulls, spare = np.linalg.pinv(design), len(design) - design.shape[1]
+    variance, robust, seen, hidden = errors @ errors / spare, 0, 0, []
+    for member in (groups == label for label in np.unique(groups)):
+        h, axes = np.linalg.eigh(design[member] @ pulls[:, member])
+        a, rho = pulls[:, member] @ axes, errors[member] @ axes
+        robust += (a @ (np.sqrt(1 + h) * rho)) ** 2 + variance * a**2 @ h**2
+        shares = a**2 / np.sum(pulls**2, axis=1, keepdims=True)
+        seen += (shares @ ((1 + h) * np.sqrt(1 - h))) ** 2
+        hidden.append(shares * h**2)
+    trust, hidden = 1 / (1 + prior_df * seen), np.hstack(hidden)
+    pooled = trust * robust + (1 - trust) * variance * np.sum(pulls**2, axis=1)
+    unseen = np.sum(hidden**2, axis=1) / eta + hidden.sum(axis=1) ** 2 / spare
+    inverse = np.maximum(trust * seen + (1 - trust) / spare + unseen, 1 / spare)
+    return stats.t.ppf(0.975, 1 / inverse) * np.sqrt(pooled)
+
+
+def half_widths(one):
+    return (one.summary().upper - one.summary().estimate).to_numpy()
+
+
+kappa = np.average(2 * w * stack.tail / (stack.tail + 1) - 1, weights=w)
+roots = np.sqrt(kappa * w.to_numpy())
+design = np.column_stack([np.ones(21), stack.terms]) * roots[:, None]
+dense = margins(design, roots * e.to_numpy() / kappa, np.arange(21), stack.tail, 4)
+gap = np.abs(half_widths(stack) / dense - 1).max()
+chapter.confirm(
+    "regression-sandwich",
+    gap < 1e-3,
+    f"On the stack loss data, the four intervals' widths differ from the dense recipe's by at most {gap:.0e} of their size.",
+)
+
+# %% [markdown]
+# Drawing from the conditional laws above, and for $\eta$ and $g_s$ too, gives a Gibbs sampler for the exact posterior given the $v_i$. Where the model is right, the two routes should nearly agree.
 
 # %%
 draws = fit.sample(min(replications, 1_000_000), rng=seed)
-
-# %% tags=["hide-input"]
 both = fit.summary().merge(
-    draws.summary(), on=["term", "response"], suffixes=("", " (Gibbs)")
+    draws.summary(), on=["term", "response"], suffixes=("", "_gibbs")
 )
-both = both[both.term.isin(LINEAR)]
-width, exact_width = (
-    both.upper - both.lower,
-    both["upper (Gibbs)"] - both["lower (Gibbs)"],
-)
-shift = (np.abs(both.estimate - both["estimate (Gibbs)"]) / exact_width).max()
-chapter.table(
-    both.reset_index(drop=True),
-    "Slopes and 95% intervals from the fast fit and from the sampler.",
-    digits=3,
-)
+both = both[both.term.isin(LINEAR)].reset_index(drop=True)
+width = both.upper_gibbs - both.lower_gibbs
+shift = (np.abs(both.estimate - both.estimate_gibbs) / width).max()
+ratio = stats.gmean((both.upper - both.lower) / width)
 # Successive draws are correlated; counting a quarter of them is cautious.
 wobble = simulate.tolerance(4) / np.sqrt(replications / 4)
-ratio = np.exp(np.log(width / exact_width).mean())
 chapter.confirm(
     "regression-fit-matches-gibbs",
-    shift < 0.02 + wobble / 4 and abs(np.log(ratio)) < 0.06 + wobble / 3,
+    shift < 0.04 + wobble / 4 and abs(np.log(ratio)) < 0.15 + wobble / 3,
     f"The slopes differ from the means of {len(draws.tail):,} draws by at most {shift:.1%} of an interval's width, and the "
-    f"intervals are on average {ratio:.2f} times as wide as the sampler's.",
-    decidable=replications >= 2000 and rows >= 200,
+    f"intervals are on average {ratio:.2f} times as wide as the sampler's."
+    if replications > 1
+    else "One draw gives no interval.",
+    decidable=replications >= 1000 and rows >= 200,
+)
+
+# %% tags=["hide-input"]
+chapter.table(
+    both,
+    "Slopes and 95% intervals from the fast fit and from the sampler.",
+    digits=3,
+    labels={f"{end}_gibbs": f"{end} (Gibbs)" for end in ("estimate", "lower", "upper")},
 )
 
 # %% [markdown]
+# ## Rows that belong together
+#
+# With `groups=`, each group adds an intercept from $N(0, g\Sigma)$, with the same half-Cauchy prior on $\sqrt g$. It needs no columns. If the group's entries of $\Omega$ add up to $W$, we subtract
+# $1 - (1 + gW)^{-1/2}$ times its weighted mean from each of its rows, and their errors are independent again. The sandwich then sums over whole groups and is not pooled with the model, so it holds even if the rows of a group are alike in other ways.
+#
+# With normal errors, that should be generalised least squares. And $\ln g$ should be at the mode of its posterior.
+
+# %%
+fixed = np.random.default_rng(0)
+group = np.repeat(np.arange(20), 5)
+between, shared = fixed.standard_normal((2, 20))[:, group]
+within, own = fixed.standard_normal((2, 100))
+nested = pd.DataFrame({"b": between, "w": within, "y": between + within + shared + own})
+grouped = regression.fit(
+    nested.assign(g=group), "y", ["b", "w"], errors="normal", groups="g"
+)
+
+g = grouped.group_spread.y**2 / grouped.scale.y["y"]
+whiten = linalg.inv(linalg.sqrtm(np.eye(100) + g * (group[:, None] == group)).real)
+design, y = whiten @ np.column_stack([np.ones(100), between, within]), whiten @ nested.y
+slopes = np.linalg.lstsq(design, y)[0]
+dense = margins(design, y - design @ slopes, group, np.inf, 0)
+gap = np.abs(half_widths(grouped) / dense - 1).max()
+
+
+def minus_log_posterior(log_g):
+    precision = np.linalg.inv(np.eye(100) + np.exp(log_g) * (group[:, None] == group))
+    both = np.column_stack([np.ones(100), between, within, nested.y])
+    pivots = np.log(np.linalg.cholesky(both.T @ precision @ both).diagonal())
+    likelihood = np.linalg.slogdet(precision)[1] / 2 - pivots @ [1, 1, 1, 100 - 3]
+    return -likelihood - stats.halfcauchy.logpdf(np.exp(log_g / 2)) - log_g / 2
+
+
+mode = np.exp(optimize.minimize_scalar(minus_log_posterior, bounds=(-5, 5)).x)
+chapter.confirm(
+    "regression-groups-are-gls",
+    np.allclose(grouped.coefficients.y, slopes)
+    and gap < 1e-3
+    and abs(g / mode - 1) < 0.03,
+    f"For 20 groups of 5, the slopes are those of generalised least squares, and the widths differ by at most {gap:.0e} of their size. "
+    f"The fit has g = {g:.3f}, and the mode is at {mode:.3f}.",
+)
+
+# %% [markdown]
+# ## New rows, and the mean
+#
+# A prediction interval should not lean on a symmetric law. We divide each residual by its own size of noise, learned afresh for each response, and sort them. A new error exceeds the $j$th of $n$ with chance $1 - j/(n + 1)$,
+# whatever the law, and this sets each end separately. Beyond the second most extreme residual, the fitted law takes over. The uncertainty of the surface is added in quadrature.
+#
+# Heavy tails make the fit follow the *typical* row. Under skewed errors that is not the mean, and no weighting of rows can give both. So the fit also carries plain least squares with the same sandwich, as `target="mean"`.
+#
 # ## Is the curve needed?
 #
 # "Straight" is the hypothesis $\gamma = 0$. The improper priors are on $\beta$ and $\Sigma$, which both hypotheses share, so their
@@ -191,33 +336,35 @@ chapter.confirm(
 # $$\mathrm{BF}(g) = \frac{(|R^\top R| / |S_g|)^{(n - r)/2}}{\prod_j (1 + g d_j^2)^{k/2}},$$
 #
 # and the Bayes factor is the prior mean of $\mathrm{BF}(g)$. We check it on 30 rows by the slow route, in which $\gamma$ is integrated out to
-# leave rows with covariance $I + gBB^\top$.
+# leave rows with covariance $\Omega^{-1} + gBB^\top$.
 
 # %%
-small = frame.head(30)
+small = regression.simulate_rows(30, "contaminated", rng=0)
 x, b = np.vander(small.t, 2), np.column_stack([small.t**2, small.t**3])
 y = small[RESPONSES].to_numpy()
 
 
-def log_evidence(g):
-    precision = np.linalg.inv(np.eye(30) + g * b @ b.T)
+def log_marginal(g, weights):
+    precision = np.linalg.inv(np.diag(1 / weights) + g * b @ b.T)
     information = x.T @ precision @ x
     residuals = y - x @ np.linalg.solve(information, x.T @ precision @ y)
-    scatter = residuals.T @ precision @ residuals
-    determinants = [
-        np.linalg.slogdet(matrix)[1] for matrix in (precision, information, scatter)
-    ]
-    return np.dot([1, -1, -(30 - 2) / 2], determinants)
+    matrices = precision, information, residuals.T @ precision @ residuals
+    return np.dot(
+        [1, -1, -(30 - 2) / 2], [np.linalg.slogdet(one)[1] for one in matrices]
+    )
 
 
-def integrand(root):
-    return np.exp(log_evidence(root**2) - log_evidence(0)) * 2 / (np.pi * (1 + root**2))
+def log_factor(weights):
+    def integrand(root):
+        gain = log_marginal(root**2, weights) - log_marginal(0, weights)
+        return np.exp(gain) * 2 / (np.pi * (1 + root**2))
+
+    return np.log(
+        sum(integrate.quad(integrand, *span)[0] for span in [(0, 1), (1, 1000)])
+    )
 
 
-slow = np.log(sum(integrate.quad(integrand, *span)[0] for span in [(0, 1), (1, 1000)]))
-fast = regression.curvature_log_bayes_factor(x, b, y)
-
-# %% tags=["hide-input"]
+fast, slow = regression.curvature_log_bayes_factor(x, b, y), log_factor(np.ones(30))
 chapter.confirm(
     "regression-curvature-factor",
     abs(fast - slow) < 1e-5,
@@ -225,9 +372,45 @@ chapter.confirm(
 )
 
 # %% [markdown]
-# With heavy tails or several curves the factor is an **approximation**. We apply the formula to the weighted rows, with the other curves at
+# With heavy tails, groups or several curves the factor is an **approximation**. We apply the formula to the weighted rows, with the other curves at
 # their estimated $g_s$. Those weights were chosen to suit the curve, so we then subtract what the straight model gains by choosing its own.
-# [The study](study.py) measures how often the result misleads. Unlike the paper's factor, it ignores the units:
+#
+# That gain is measured by a bound. The log of a mixture's density $p(\delta)$ is convex in $\delta$ with slope $-w/2$, so it lies above its tangent at any $\delta_i$. The tangent is a normal likelihood with weight $w_i$, and so
+#
+# $$\ln p(Y) \ge \ln p(Y \mid w) + \sum_i \left[\ln p(\delta_i) + \tfrac12 w_i \delta_i - \tfrac k2 \ln\frac{w_i}{2\pi}\right].$$
+#
+# We check the bound, and the factor built from it, with dense matrices and SciPy's $t$ density.
+
+
+# %%
+def bound(solution, g):
+    w, delta = solution.weights, solution.distance
+    law = stats.multivariate_t([0, 0], df=solution.tail)
+    tangents = law.logpdf(np.outer(np.sqrt(delta), [1, 0])) + w * delta / 2 - np.log(w)
+    return log_marginal(g, w) + tangents.sum()
+
+
+model = em.Problem(
+    np.hstack([x, b]), y, [slice(2, 4)], tails.Student(), 0.5, np.zeros(2), np.ones(30)
+)
+curved = em.solve(model, np.ones(30))
+straight = em.solve(model.straightened(0), curved.weights)
+(g,) = curved.roughness
+log_prior = np.log(stats.halfcauchy.pdf(np.sqrt(g)) * np.sqrt(g) / 2)
+gap = abs(evidence.log_evidence(model, curved) - bound(curved, g) - log_prior)
+gain = bound(straight, 0) - bound(curved, 0)
+(fast,), slow = (
+    evidence.log_bayes_factors(model, curved),
+    log_factor(curved.weights) - gain,
+)
+chapter.confirm(
+    "regression-evidence-bound",
+    gap < 1e-8 and gain > 0.1 and abs(fast - slow) < 0.05,
+    f"The bound agrees to {gap:.0e}. The straight model gains {gain:.2f} from its own weights, which leaves a log factor of {slow:.2f}; the library gives {fast:.2f}.",
+)
+
+# %% [markdown]
+# [The study](study.py) measures how often the factor misleads. Unlike the paper's, it ignores the units:
 
 # %%
 rescaled = frame.assign(
@@ -235,24 +418,22 @@ rescaled = frame.assign(
 )
 again = regression.fit(rescaled, RESPONSES, LINEAR, ["t"])
 before, after = fit.log_bayes_factor["t"], again.log_bayes_factor["t"]
-
-# %% tags=["hide-input"]
 chapter.confirm(
     "regression-fit-free-of-units",
-    abs(before - after) < 1e-6 and np.allclose(fit.weights, again.weights),
+    np.isclose(before, after, atol=1e-6) and np.allclose(fit.weights, again.weights),
     f"The log Bayes factor is {before:.4f} before four columns change their units, and {after:.4f} after.",
 )
 
 # %% [markdown]
-# ## Adding outliers
+# ## A start that outliers cannot capture
 #
-# Heavy tails discount a row by its residual. That deals with a wild response. A wild *covariate* is harder, because the row tilts the fit
-# until its own residual is small. So rows more than three robust standard deviations out in a linear covariate are first judged by a fit that has
-# not seen them. They get no weight if that fit cannot predict them and if together they would move it by a standard error. `fit.set_aside` lists them.
+# Heavy tails discount a row by its residual. That deals with a wild response. Wild *covariates* are harder, because such rows tilt the fit
+# until their own residuals are small. So the fit starts from least trimmed squares, which fits the best half of the central rows.
 #
-# Move the sliders to spoil some of 100 rows.
+# Rows of high leverage that this start cannot explain are then judged by a fit that has not seen them. They get no weight if it cannot predict them, even allowing for more noise there, and if together they would move it by a standard error.
+# `fit.set_aside` lists them. Move the sliders to spoil some of 100 rows.
 
-# %% tags=["hide-input"]
+# %%
 # The noise is a fixed shuffle of normal quantiles, so that no verdict hangs on one draw.
 clean = pd.DataFrame({"x": np.linspace(-2, 2, 100)})
 shuffled = np.argsort(np.sin(np.arange(100) ** 2))
@@ -261,67 +442,82 @@ clean["y"] = clean.x + 0.5 * stats.norm.ppf((shuffled + 0.5) / 100)
 
 @cache
 def spoilt(count, column):
-    data = clean.copy()
+    table = clean.copy()
     victims = (clean.x if column == "y" else clean.y).nsmallest(3 * count).index[::3]
-    data.loc[victims, column] += outlier_size
-    return data, {
-        law: regression.fit(data, "y", linear="x", errors=law)
-        for law in ("normal", "t")
+    table.loc[victims, column] += outlier_size
+    return table, {
+        law: regression.fit(table, "y", "x", errors=law) for law in ("normal", "t")
     }
 
 
+def slope(count, column, law):
+    return spoilt(count, column)[1][law].coefficients.y["x"]
+
+
+# %% tags=["hide-input"]
 def draw(count, column):
-    data, fits = spoilt(count, column)
+    table, fits = spoilt(count, column)
     fig, ax = style.subplots()
-    grid = pd.DataFrame(
-        {"x": np.linspace(-2.3, 2.3 + outlier_size * (column == "x"), 50)}
-    )
-    plots.draw_rows(ax, data.x, data.y, fits["t"].weights)
+    x = np.array([-2.3, 2.3 + outlier_size * (column == "x")])
+    plots.draw_rows(ax, table.x, table.y, fits["t"].weights)
     for law, colour in (("normal", style.ORANGE), ("t", style.BLUE)):
-        label = f"{law} errors: slope {fits[law].coefficients.y['x']:.2f}"
-        plots.draw_band(
-            ax,
-            grid.x,
-            fits[law].predict_interval(grid, noise=False),
-            colour,
-            label=label,
-        )
-    top = 3.5 + outlier_size * (column == "y")
-    ax.set(xlabel="x", ylabel="y", xlim=grid.x.agg(["min", "max"]), ylim=(-3.5, top))
-    fig.legend(loc="outside upper center", ncols=2)
+        line = fits[law].predict(pd.DataFrame({"x": x})).y
+        ax.plot(x, line, color=colour, label=f"{law} errors")
+    ax.set(
+        xlabel="x",
+        ylabel="y",
+        xlim=x,
+        ylim=(-3.5, 3.5 + outlier_size * (column == "y")),
+    )
+    ax.legend(loc="lower right")
     return fig
 
 
 chapter.explorer(
     draw,
     {"outliers": outliers, "in the column": ["y", "x"]},
-    caption="The true slope is 1. The fit with normal errors follows the outliers; the fit with t errors gives them little or no "
-    "weight (hollow marks). Bands are 95% intervals for the line.",
-    alt="A scatter plot with two fitted lines, of which only the one for normal errors tilts towards the outliers.",
+    caption="The true slope is 1. Hollow marks are rows to which the fit with t errors gives little or no weight.",
+    alt="A scatter plot with two fitted lines, one for normal errors and one for t errors.",
+)
+chapter.table(
+    pd.DataFrame(
+        [
+            (count, column, slope(count, column, "normal"), slope(count, column, "t"))
+            for count in outliers
+            for column in "yx"
+        ],
+        columns=["outliers", "column", "normal", "t"],
+    ),
+    "The slopes in the figure.",
+    name="regression-outlier-slopes",
+    digits=3,
+    labels={"normal": "normal errors", "t": "t errors"},
 )
 
-# %% tags=["hide-input"]
-slopes = pd.DataFrame(
-    {
-        column: {
-            law: one.coefficients.y["x"] for law, one in spoilt(5, column)[1].items()
-        }
-        for column in "yx"
-    }
-)
+# %%
 untouched = np.polyfit(clean.x, clean.y, 1)[0]
-moves = (slopes - untouched).abs()
-chapter.quote(dragged=f"{slopes.x['normal']:.2f}", held=f"{slopes.x['t']:.2f}")
+dragged, held = (
+    {column: slope(5, column, law) for column in "yx"} for law in ("normal", "t")
+)
 chapter.confirm(
     "regression-resists-outliers",
-    (moves.loc["normal"] > 0.25).all() and (moves.loc["t"] < 0.15).all(),
-    f"The clean data have slope {untouched:.2f}. With 5 of 100 responses moved, normal errors give {slopes.y['normal']:.2f} and t errors "
-    f"{slopes.y['t']:.2f}; with 5 covariate values moved, {slopes.x['normal']:.2f} and {slopes.x['t']:.2f}.",
+    all(
+        abs(held[c] - untouched) < 0.15 < 0.25 < abs(dragged[c] - untouched)
+        for c in "yx"
+    ),
+    f"The clean data have slope {untouched:.2f}. With 5 of 100 responses moved, normal errors give {dragged['y']:.2f} and t errors "
+    f"{held['y']:.2f}; with 5 covariate values moved, {dragged['x']:.2f} and {held['x']:.2f}.",
     decidable=outlier_size >= 10,
 )
 
+# %% tags=["remove-input"]
+chapter.answer(
+    "Give each row its own mixing variable, let its mean follow the terms, and replace the kernel weights by a penalised spline. "
+    f"When we move one row in twenty by {outlier_size:g} along a covariate, a slope of {untouched:.2f} becomes {dragged['x']:.2f} under "
+    f"normal errors, and {held['x']:.2f} in the new fit."
+)
+
 # %% [markdown]
-# The guard has limits. It looks at one linear covariate at a time, so it misses a row that is odd only in a combination of them. It does not apply
-# to smooth terms, because a curve may rightly bend to a far row. `fit.leverage` shows the rows that the fit follows closely.
+# The test for leverage points does not look at smooth terms, because a curve may rightly bend to a far row. `fit.leverage` shows the rows that the fit follows closely.
 #
 # One data set proves little about intervals. [The next chapter](study.py) repeats the experiment.

@@ -1,4 +1,4 @@
-"""The t regression with one smooth term, beside mgcv's ``gam`` with ``scat()`` on the same data."""
+"""The regression with one smooth term, beside mgcv's ``gam`` with ``scat()`` or ``gaulss()``."""
 
 import io
 import math
@@ -13,18 +13,46 @@ from harness import faster, seconds, skipped, within
 from calibayes import regression
 from calibayes.regression.simulation import LINEAR, true_surface
 
-PEER = "mgcv gam with scat()"
-# Rows, and how many data sets it takes to compare accuracy.
-SIZES = {200: 100, 20_000: 4}
 MGCV = """
 suppressMessages(library(mgcv))
 sets <- split(all <- read.csv(file("stdin")), all$set)
-fit <- function(d) gam(y1 ~ x1 + x2 + s(t), data = d, family = scat(), method = "REML")
+fit <- function(d) gam(%s, data = d, method = "REML")
 invisible(fit(head(all, 200)))
 spent <- system.time(fits <- lapply(sets, fit))
-answer <- data.frame(fitted = unlist(lapply(fits, fitted)), seconds = spent[[1]] + spent[[2]])
-write.csv(answer, row.names = FALSE)
+means <- lapply(fits, function(one) as.matrix(fitted(one))[, 1])
+write.csv(data.frame(fitted = unlist(means), seconds = spent[[1]] + spent[[2]]), row.names = FALSE)
 """
+
+
+def heavy_tails(rows, seed):
+    return regression.simulate_rows(rows, "t3", rng=seed)
+
+
+def changing_noise(rows, seed):
+    """The noise is about eight times as large at its peak in t as at the ends."""
+    frame = regression.simulate_rows(rows, "normal", rng=seed)
+    surface = true_surface(frame)[:, 0]
+    return frame.assign(y1=surface + (frame.y1 - surface) * np.exp(np.cos(1.5 * frame.t - 0.5)))
+
+
+# Our work and its data; the peer's family and model, which is told where the noise changes; and for each
+# number of rows, the data sets that it takes to compare accuracy and the target.
+CONTESTS = [
+    (
+        "t regression with one smooth",
+        heavy_tails,
+        "scat()",
+        "y1 ~ x1 + x2 + s(t)",
+        {200: (100, 5), 20_000: (4, 5)},
+    ),
+    (
+        "regression with changing noise",
+        changing_noise,
+        "gaulss()",
+        "list(y1 ~ x1 + x2 + s(t), ~ s(t))",
+        {200: (100, 5), 20_000: (4, 15)},
+    ),
+]
 
 
 def complete_fit(frame, errors="t"):
@@ -38,11 +66,15 @@ def has_mgcv():
     return shutil.which("Rscript") and subprocess.run(command, capture_output=True).returncode == 0
 
 
-def against_mgcv(work, rows, count):
-    frames = [regression.simulate_rows(rows, "t3", rng=seed) for seed in range(count)]
+def against_mgcv(work, peer_name, frames, model, target):
+    count = len(frames)
     stacked = pd.concat(frames, keys=range(count), names=["set"]).reset_index("set")
     done = subprocess.run(
-        ["Rscript", "-e", MGCV], input=stacked.to_csv(index=False), capture_output=True, text=True, check=True
+        ["Rscript", "-e", MGCV % model],
+        input=stacked.to_csv(index=False),
+        capture_output=True,
+        text=True,
+        check=True,
     )
     peer = pd.read_csv(io.StringIO(done.stdout))
     spent = seconds(lambda: [complete_fit(frame) for frame in frames], repeats=2)
@@ -51,18 +83,25 @@ def against_mgcv(work, rows, count):
     ours, theirs = (math.sqrt(np.mean((values - truth) ** 2)) for values in (fitted, peer.fitted))
     accuracy = f"RMS error of the fitted surface {ours:.3g}, against {theirs:.3g}, over {count} data sets"
     return faster(
-        work, PEER, spent / count, float(peer.seconds[0]) / count, 5, accuracy, ours <= 1.05 * theirs
+        work,
+        peer_name,
+        spent / count,
+        float(peer.seconds[0]) / count,
+        target,
+        accuracy,
+        ours <= 1.05 * theirs,
     )
 
 
 def measurements():
-    for rows, count in SIZES.items():
-        work = f"t regression with one smooth, {rows:,} rows"
-        yield (
-            against_mgcv(work, rows, count)
-            if has_mgcv()
-            else skipped(work, PEER, "R with mgcv is not installed")
-        )
+    for name, draw, family, model, sizes in CONTESTS:
+        for rows, (count, target) in sizes.items():
+            work, peer = f"{name}, {rows:,} rows", f"mgcv gam with {family}"
+            if has_mgcv():
+                frames = [draw(rows, seed) for seed in range(count)]
+                yield against_mgcv(work, peer, frames, f"{model}, family = {family}", target)
+            else:
+                yield skipped(work, peer, "R with mgcv is not installed")
 
     for errors, rows in (("t", 20_000), ("nig", 2_000)):
         small, large = (regression.simulate_rows(size, "t3", rng=1) for size in (rows, 10 * rows))

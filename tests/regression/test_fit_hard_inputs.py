@@ -1,5 +1,7 @@
 """Inputs that break other regression tools."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from calibayes import data, regression
-from calibayes.errors import InputError
+from calibayes.errors import CalibrationWarning, InputError
+
+pytestmark = pytest.mark.filterwarnings("ignore::calibayes.errors.CalibrationWarning")
 
 
 @pytest.fixture
@@ -29,10 +33,11 @@ def assert_finite(fit, frame):
 @pytest.mark.parametrize("smooth", [[], ["t"]])
 @pytest.mark.parametrize("outlier", [0, 0.5, 1e6])
 @pytest.mark.parametrize("rows", [8, 200])
-def test_an_exact_line_is_reported_by_name(frame, rows, outlier, smooth, errors, caplog):
+def test_an_exact_line_is_reported_by_name(frame, rows, outlier, smooth, errors):
     frame = frame.head(rows).assign(line=lambda f: 1 + 2 * f.x + outlier * (f.t == f.t.max()))
-    fit = regression.fit(frame, "line", "x", smooth, errors)
-    assert fit.exact == ["line"] and "'line' is exact" in caplog.text
+    with pytest.warns(CalibrationWarning, match="'line' is exact"):
+        fit = regression.fit(frame, "line", "x", smooth, errors)
+    assert fit.exact == ["line"]
     np.testing.assert_allclose(fit.coefficients.line[:2], [1, 2], atol=1e-8)
     assert list(fit.used[fit.exceptions.line]) == ([frame.t.idxmax()] if outlier else [])
     assert_finite(fit, frame)
@@ -204,7 +209,10 @@ def test_column_names_are_only_names(names):
         ({"z": lambda f: f.t > 0.5}, {"smooth": "z"}, "'z' takes only two values"),
         ({"z": lambda f: [f"id{row}" for row in f.index]}, {"linear": "z"}, "'z' has 200 levels"),
         ({"z": lambda f: f.x.astype(object).mask(f.index == 5, "?")}, {"linear": "z"}, r"row 5 holds '\?'"),
-        ({"z": lambda f: pd.date_range("2020", periods=200)}, {"linear": "z"}, "'z' must hold numbers"),
+        ({"z": ["2021-02-30", "2021-03-01"] * 100}, {"linear": "z"}, "'2021-02-30' in row 0: no such date"),
+        ({"z": [*pd.date_range("2020", periods=199).astype(str), "soon"]}, {"linear": "z"}, "also 'soon'"),
+        ({}, {"formula": "y ~ x"}, "not both"),
+        ({"z": lambda f: f.x > 0}, {"groups": "z"}, "at least three groups"),
         ({"y": lambda f: f.y.mask(f.index == 9, np.inf)}, {}, "'y' is infinite in row 9"),
         ({"y": lambda f: f.y.mask(f.index == 9, 1e300)}, {}, r"'y' holds 1e\+300"),
         ({"y": np.nan}, {}, "200 in 'y'"),
@@ -231,3 +239,42 @@ def test_other_refusals(frame):
         regression.fit(frame, "y").interval(95)
     with pytest.raises(InputError, match="'x' is not a smooth term"):
         regression.fit(frame, "y", "x").curve("x")
+
+
+def test_noise_of_a_few_hundred_float_spacings_is_not_an_exact_fit():
+    generator = np.random.default_rng(0)
+    x = 1.7e9 + 86400.0 * np.arange(100)
+    noise = generator.normal(0, 1e-4, 100)
+    fit = regression.fit(pd.DataFrame({"x": x, "y": 1.000002 * x + noise}), "y", "x")
+    slope, error = fit.summary().iloc[1], 1e-4 / np.sqrt(100 * x.var())
+    assert not fit.exact and slope.lower < 1.000002 < slope.upper
+    assert slope.upper - slope.lower == pytest.approx(4 * error, rel=0.3)
+
+
+@pytest.mark.parametrize("noise", [0, 1e-7])
+def test_a_category_without_noise_does_not_capture_the_fit(frame, noise):
+    calm = frame.kind == "a"
+    frame["y"] = np.where(calm, noise * frame.y, 2 + frame.x)
+    fit = regression.fit(frame, "y", "kind")
+    assert not fit.exact and fit.coefficients.y["kind[b]"] == pytest.approx(2, abs=0.4)
+    assert_finite(fit, frame)
+
+
+@settings(max_examples=60)
+@given(st.integers(0, 10**6), st.integers(4, 40), st.sampled_from(["t", "nig", "normal"]), st.booleans())
+def test_any_small_table_gives_ordered_intervals_or_a_refusal(seed, rows, errors, grouped):
+    generator = np.random.default_rng(seed)
+    draws = generator.standard_cauchy((rows, 4)).round(generator.integers(0, 3))
+    frame = pd.DataFrame(draws, columns=["y", "z", "x", "t"]).assign(g=generator.integers(0, 6, rows))
+    frame["kind"] = generator.choice(["a", "b", "c"], rows, p=[0.7, 0.2, 0.1])
+    terms = ["y", "z"][: 1 + seed % 2], ["x", "kind"][: seed % 3], ["t"][: seed % 5 // 3]
+    try:
+        with np.errstate(divide="raise", invalid="raise"):
+            fit = regression.fit(frame, *terms, errors, groups="g" if grouped else None)
+            assert_finite(fit, frame)
+            assert "nan" not in " ".join(fit.notes)
+    except InputError as refusal:
+        assert re.search("collinear|rows|groups|two values", str(refusal))
+    else:
+        band = fit.predict_interval(frame)
+        assert (band.lower <= band.upper).all()

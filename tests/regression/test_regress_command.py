@@ -13,6 +13,8 @@ from calibayes.errors import InputError
 CARS = {"responses": ["cty,hwy"], "linear": ["year", "drv"], "smooth": ["displ"]}
 SIMULATED = {"responses": ["y1"], "linear": ["x1", "x2"], "smooth": ["t"]}
 
+pytestmark = pytest.mark.filterwarnings("ignore::calibayes.errors.CalibrationWarning")
+
 
 @pytest.fixture
 def save(tmp_path):
@@ -38,7 +40,7 @@ def test_a_report_keeps_names_as_text_and_leaves_our_example_out(calibayes, save
     options = ["--response", names["y1"], "--response", "y2,flat", "--smooth", names["t"]]
     calibayes("regress", file, *options, "--report", "fit.html")
     page = (tmp_path / "fit.html").read_text("utf-8")
-    assert "&lt;b&gt;cost" in page and "<b>cost" not in page and page.count("<img") == 4
+    assert "&lt;b&gt;cost" in page and "<b>cost" not in page and page.count("<img") == 2
     assert "is exact" in page and "diesel" not in page
 
 
@@ -80,12 +82,12 @@ def test_predictions_rows_and_curves_can_be_exported(save):
         ({"y1": lambda f: f.x1.mask(f.index == 4, 50)}, {}, "'y1' is exact, apart from row 5"),
         ({"x1": lambda f: f.x1.mask(f.index < 3, 12)}, {}, "No weight was given to rows 1, 2, 3"),
         ({"y1": lambda f: f.y1.mask(f.index == 4, 50)}, {"errors": "normal"}, "cannot explain row 5"),
-        ({"y1": lambda f: f.y1.mask(f.index < 9, 50)}, {}, "much heavier tails"),
-        ({"y1": lambda f: np.exp(f.y1 / 3)}, {}, "The scatter of 'y1' changes"),
+        ({"y1": lambda f: f.y1.mask(f.index % 10 == 0, 50)}, {}, "skewed, with a long upper tail"),
+        ({"y1": lambda f: np.exp(f.y1 / 3)}, {}, "The noise changes with"),
         ({"y1": lambda f: (f.y1 > 0) * 1}, {}, "values of 'y1' are the same"),
         ({"y1": lambda f: f.y1 + 100 * np.sign(f.t)}, {"errors": "normal"}, "nearly all of its"),
         ({"x2": lambda f: (f.index == 7) * 1}, {}, "Leverage is high in row 8"),
-        ({"y1": lambda f: f.y1 + f.site % 3}, {"group": "site"}, "not independent"),
+        ({"y1": lambda f: f.y1 + f.site % 3}, {}, "not independent"),
     ],
 )
 def test_a_remark_appears_only_when_its_fault_does(save, change, options, remark):
@@ -105,9 +107,60 @@ def test_a_remark_appears_only_when_its_fault_does(save, change, options, remark
         ({"categorical": ["displ"]}, "more than once"),
         ({"export": "predictions"}, "needs --predict"),
         ({"level": 95}, "between 0 and 1"),
+        ({"formula": "hwy ~ displ"}, "not both"),
+        ({"responses": [], "linear": [], "smooth": [], "formula": "hwy ~ displl"}, "Did you mean 'displ'"),
         ({"group": "year"}, "three groups"),
     ],
 )
 def test_refusals(options, message):
     with pytest.raises(InputError, match=message):
         run(Request("bundled:mpg", **CARS | options))
+
+
+def test_a_formula_gives_what_the_lists_do(calibayes):
+    answer = calibayes("regress", "bundled:mpg", "--formula", "cty + hwy ~ year + drv + s(displ)", "--json")
+    listed = run(Request("bundled:mpg", **CARS)).findings.export
+    pd.testing.assert_frame_equal(pd.DataFrame(json.loads(answer.stdout)["coefficients"]), listed)
+
+
+def test_groups_widen_the_intervals():
+    options = {"responses": ["weight"], "linear": ["Time"], "categorical": ["Diet"]}
+    alone, grouped = (
+        run(Request("bundled:chick_weight", **options, group=g)).findings for g in (None, "Chick")
+    )
+    widths = [(found.export.upper - found.export.lower)[2] for found in (alone, grouped)]
+    assert widths[1] > 2 * widths[0] and grouped.facts["groups"] == 50 and "validation" in grouped.tables
+
+
+def test_predictions_keep_the_inputs_columns(save):
+    new = pd.DataFrame({"id": ["007", "b"], "displ": [2, 3], "drv": "f", "year": 2008, "mean": "x"})
+    export = run(Request("bundled:mpg", **CARS, predict=save(new))).findings.export
+    assert export["id"].tolist() == ["007", "007", "b", "b"] and export.displ.tolist() == [2, 2, 3, 3]
+    assert (export["mean (input)"] == "x").all() and export["mean"].dtype == float
+
+
+@pytest.mark.parametrize("model", [{"responses": ["y"], "smooth": ["day"]}, {"formula": "y ~ s(day)"}])
+def test_dates_are_time_in_days(save, model):
+    days = pd.date_range("2024-01-01", periods=90)
+    frame = pd.DataFrame({"day": days, "y": np.random.default_rng(0).normal(2 * np.arange(90))})
+    findings = run(Request(save(frame), **model, predict=save(frame.tail(1), "new.csv"))).findings
+    assert findings.tables["coefficients"].estimate[1] == pytest.approx(2, abs=0.02)
+    assert findings.export.estimate[0] == pytest.approx(178, abs=1) and "Each day of 'day'" in findings.answer
+    assert "2024-03-30" in findings.to_json() and all(plot.draw().axes for plot in findings.plots)
+
+
+def test_a_drift_is_drawn_and_dropped_rows_have_one_number(save, caplog):
+    frame = regression.simulate_rows(200, "normal", rng=1)
+    frame["y1"] = (frame.y1 + frame.index / 50).mask(frame.index == 6)
+    findings = run(Request(save(frame), **SIMULATED)).findings
+    assert "drift" in findings.cautions[0] and findings.plots[-1].draw().axes[0].get_xlabel() == "Row"
+    assert "(row 7)" in " ".join(findings.remarks) and "spreadsheet" not in caplog.text
+
+
+def test_the_typical_payment_is_not_passed_off_as_the_mean(external_data):
+    file = str(external_data / "auto_claims.csv")
+    findings = run(Request(file, ["PAID"], ["AGE", "GENDER"], predict=file)).findings
+    rows = findings.export
+    assert rows["mean"].mean() == pytest.approx(1853, rel=0.05) and rows["typical"].mean() < 1100
+    assert rows.lower.quantile(0.01) > -100
+    assert "typical" in findings.answer and "for the mean" in findings.answer

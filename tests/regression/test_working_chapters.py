@@ -1,38 +1,40 @@
 """The working model's chapters notice faults planted in the library, and survive odd parameters."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from calibayes.book import ClaimFailure
-from calibayes.regression import estimate, evidence, remote, tails
-
-
-def scale_variances(monkeypatch, inflation):
-    assess = estimate.assess
-
-    def altered(problem, solution):
-        found = assess(problem, solution)
-        return replace(found, inflation=inflation(found))
-
-    monkeypatch.setattr(estimate, "assess", altered)
+from calibayes.regression import estimate, evidence, noise, sandwich, start, tails
 
 
 def weights_taken_as_known(monkeypatch):
-    scale_variances(monkeypatch, lambda found: found.widening)
+    monkeypatch.setattr(sandwich, "_curvature", lambda problem, solution: (1.0, np.eye(len(solution.scale))))
 
 
 def overconfident(monkeypatch):
-    scale_variances(monkeypatch, lambda found: found.inflation / 2)
+    margin = sandwich.margin
+    monkeypatch.setattr(sandwich, "margin", lambda *arguments: margin(*arguments) / 1.5)
 
 
 def wrong_prior(monkeypatch):
     monkeypatch.setattr(evidence, "_log_prior", lambda u: -np.log(np.pi * np.cosh(u)))
 
 
-def no_guard(monkeypatch):
-    monkeypatch.setattr(remote, "REMOTE", 1e9)
+def no_refitting(monkeypatch):
+    monkeypatch.setattr(evidence, "_gain_from_refitting", lambda *arguments: 0)
+
+
+def no_suspects(monkeypatch):
+    monkeypatch.setattr(start, "HIGH_LEVERAGE", 1e9)
+
+
+def constant_noise(monkeypatch):
+    monkeypatch.setattr(noise, "ENTRY", np.inf)
+
+
+def always_weighted(monkeypatch):
+    monkeypatch.setattr(estimate, "missed_curves", lambda *arguments: [])
+    monkeypatch.setattr(estimate, "_disagree", lambda *arguments: False)
 
 
 def equal_weights(monkeypatch):
@@ -42,11 +44,15 @@ def equal_weights(monkeypatch):
 @pytest.mark.parametrize(
     ("plant", "chapter", "claim"),
     [
-        (weights_taken_as_known, "working_model", "regression-fit-matches-gibbs"),
+        (equal_weights, "working_model", "regression-tail-optimum"),
+        (constant_noise, "working_model", "regression-learns-noise"),
+        (weights_taken_as_known, "working_model", "regression-sandwich"),
         (wrong_prior, "working_model", "regression-curvature-factor"),
-        (no_guard, "working_model", "regression-resists-outliers"),
-        (overconfident, "study", "regression-study-coverage"),
-        (equal_weights, "study", "regression-study-efficiency"),
+        (no_refitting, "working_model", "regression-evidence-bound"),
+        (overconfident, "study", "regression-study-changing-noise"),
+        (constant_noise, "in_practice", "regression-crash-band"),
+        (always_weighted, "in_practice", "regression-chick-diets"),
+        (no_suspects, "in_practice", "regression-masked-outliers"),
     ],
 )
 def test_a_planted_fault_fails_its_claim(run_chapter, monkeypatch, plant, chapter, claim):
@@ -56,11 +62,8 @@ def test_a_planted_fault_fails_its_claim(run_chapter, monkeypatch, plant, chapte
     assert failure.value.claim_id == claim
 
 
-def test_tiny_runs_finish_undecided(run_chapter):
-    assert not run_chapter("regression/study", replications=1, rows=20, noises=["cauchy"], errors="nig")[
-        "decidable"
-    ]
-    assert (
-        len(run_chapter("regression/working_model", replications=1, rows=30, outliers=[30])["draws"].tail)
-        == 1
-    )
+def test_the_studys_finding_follows_its_result(run_chapter, monkeypatch):
+    assert "narrower" in run_chapter("regression/study", replications=3)["finding"]
+    margin = sandwich.margin
+    monkeypatch.setattr(sandwich, "margin", lambda *arguments: 10 * margin(*arguments))
+    assert "wider" in run_chapter("regression/study", replications=3)["finding"]

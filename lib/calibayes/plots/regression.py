@@ -1,18 +1,21 @@
 """Figures of a fitted regression. Hollow marks are rows that got little weight."""
 
-from collections.abc import Hashable
+import textwrap
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import dates
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from scipy import special
 
 from calibayes.plots import style
 from calibayes.regression import LOW_WEIGHT, Fit
+from calibayes.regression.columns import as_dates, numbers
 
-MOST_RESPONSES = 6
+LONGEST_LABEL = 30
 MOST_POINTS = 5000
 
 
@@ -26,9 +29,12 @@ def draw_rows(ax: Any, x: ArrayLike, y: ArrayLike, weights: ArrayLike) -> None:
     ax.plot(x[light], y[light], "o", color=style.RED, markerfacecolor="none", markersize=4.5)
 
 
-def _draw_in_view(ax: Any, x: ArrayLike, y: ArrayLike, weights: pd.Series) -> None:
-    """As :func:`draw_rows`, but a row that would flatten the picture becomes a triangle at its edge."""
-    x, y, usual = np.asarray(x), np.asarray(y), np.asarray(y)[weights >= LOW_WEIGHT]
+def _draw_in_view(ax: Any, x: ArrayLike, y: ArrayLike, weights: pd.Series, also: ArrayLike = ()) -> None:
+    """As :func:`draw_rows`, but a row that would flatten the picture becomes a triangle at its edge.
+
+    The heights in `also` stay in view.
+    """
+    x, y, usual = np.asarray(x), np.asarray(y), np.append(np.asarray(y)[weights >= LOW_WEIGHT], also)
     reach = 2 * np.ptp(usual) or np.inf
     shown = np.clip(y, usual.min() - reach, usual.max() + reach)
     draw_rows(ax, x[shown == y], y[shown == y], weights[shown == y])
@@ -42,55 +48,88 @@ def draw_band(ax: Any, x: ArrayLike, band: pd.DataFrame, colour: str = style.BLU
     ax.plot(x, band["estimate"], color=colour, **line)
 
 
-def _panels(fit: Fit) -> tuple[Figure, list[tuple[Any, Hashable]]]:
-    responses = fit.responses[:MOST_RESPONSES]
-    figure, axes = style.subplots((len(responses) + 1) // 2, min(len(responses), 2), squeeze=False)
-    for spare in axes.flat[len(responses) :]:
-        spare.remove()
-    return figure, list(zip(axes.flat, responses, strict=False))
+def _label(ax: Any, x: object, y: object) -> None:
+    """Name the axes, and keep long names and long numbers apart."""
+    wrapped = (
+        style.literal(textwrap.fill(str(text), LONGEST_LABEL, max_lines=2, placeholder="…"))
+        for text in (x, y)
+    )
+    ax.set(**dict(zip(("xlabel", "ylabel"), wrapped, strict=True)))
+    if isinstance(ax.xaxis.get_major_locator(), dates.DateLocator):
+        ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=2, maxticks=5))
+        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    else:
+        ax.locator_params(axis="x", nbins=4)
+        ax.ticklabel_format(scilimits=(-3, 5))
 
 
-def curves(fit: Fit, frame: pd.DataFrame, term: Hashable, level: float = 0.95) -> Figure:
+def _panels(responses: Sequence[Hashable]) -> tuple[Figure, list[tuple[Any, Hashable]]]:
+    figure, axes = style.subplots(1, len(responses), squeeze=False)
+    return figure, list(zip(axes.flat, responses, strict=True))
+
+
+def _as_shown(fit: Fit, name: Hashable, values: ArrayLike) -> Any:
+    return as_dates(np.asarray(values)) if name in fit.dates else values
+
+
+def surface(fit: Fit, frame: pd.DataFrame, responses: Sequence[Hashable], level: float = 0.95) -> Figure:
+    """For a model of one column: the rows, the fit, and the band for a new row."""
+    figure, panels = _panels(responses)
+    (name,) = fit.inputs
+    values = numbers(frame.loc[fit.used, name])
+    # The rows' own values, since a formula need not be defined between them.
+    grid = np.unique(np.quantile(values, np.linspace(0, 1, 400), method="nearest"))
+    bands = fit.predict_interval(pd.DataFrame({name: grid}), level)
+    for ax, response in panels:
+        band, x = bands[bands["response"] == response], _as_shown(fit, name, grid)
+        _draw_in_view(
+            ax, _as_shown(fit, name, values), fit.observed[response], fit.weights, band[["lower", "upper"]]
+        )
+        draw_band(ax, x, band, label="typical")
+        if response in fit.skewed:
+            ax.plot(x, band["mean"], "--", color=style.ORANGE, label="mean")
+            ax.legend(loc="upper left")
+        _label(ax, name, response)
+    return figure
+
+
+def curves(fit: Fit, term: Hashable, responses: Sequence[Hashable], level: float = 0.95) -> Figure:
     """A smooth term's effect on each response, among the rows' partial residuals."""
-    figure, panels = _panels(fit)
-    bands, values = fit.curve(term, level, points=400), frame.loc[fit.used, term]
+    figure, panels = _panels(responses)
+    bands, values = fit.curve(term, level, points=400), numbers(fit.terms[term])
     for ax, response in panels:
         band = bands[bands["response"] == response]
-        partial = np.interp(values, band["value"], band["estimate"]) + fit.residuals[response]
-        _draw_in_view(ax, values, partial, fit.weights)
+        partial = np.interp(values, numbers(band["value"]), band["estimate"]) + fit.residuals[response]
+        _draw_in_view(ax, _as_shown(fit, term, values), partial, fit.weights)
         draw_band(ax, band["value"], band)
-        ax.set(xlabel=style.literal(term), ylabel=f"Effect on {style.literal(response)}")
+        _label(ax, term, f"Effect on {response}")
     return figure
 
 
-def residuals(fit: Fit) -> Figure:
-    """Each response's residuals against its fitted values."""
-    figure, panels = _panels(fit)
+def agreement(fit: Fit, responses: Sequence[Hashable]) -> Figure:
+    """Each response against its fitted values."""
+    figure, panels = _panels(responses)
     for ax, response in panels:
-        ax.axhline(0, color=style.INK, linewidth=0.8)
-        _draw_in_view(ax, fit.fitted[response], fit.residuals[response], fit.weights)
-        ax.set(xlabel=f"Fitted {style.literal(response)}", ylabel="Residual")
+        fitted = fit.fitted[response]
+        _draw_in_view(ax, fitted, fit.observed[response], fit.weights)
+        ax.axline((fitted.median(),) * 2, slope=1, color=style.BLUE)
+        _label(ax, f"Fitted {response}", response)
     return figure
 
 
-def tails(fit: Fit) -> Figure:
-    """Each response's ordered residuals against normal quantiles, with the line through the quartiles."""
-    figure, panels = _panels(fit)
-    for ax, response in panels:
-        values = fit.residuals[response]
-        quantiles = special.ndtri((values.rank(method="first") - 0.5) / len(values))
-        lower, middle, upper = values.quantile([0.25, 0.5, 0.75])
-        ax.axline(
-            (0, middle), slope=(upper - lower) / (2 * special.ndtri(0.75)), color=style.INK, linewidth=0.8
-        )
-        _draw_in_view(ax, quantiles, values, fit.weights)
-        ax.set(xlabel="Normal quantile", ylabel=f"Residual of {style.literal(response)}")
-    return figure
+def residuals(fit: Fit, response: Hashable, in_order: bool = False) -> Figure:
+    """Residuals at one size of noise: against fitted values or `in_order`, and against normal quantiles."""
+    figure, (left, right) = style.subplots(1, 2, height=3, sharey=True)
+    values = fit.residuals[response] / fit.noise
+    left.axhline(0, color=style.INK, linewidth=0.8)
+    _draw_in_view(left, fit.used if in_order else fit.fitted[response], values, fit.weights)
+    _label(left, "Row" if in_order else f"Fitted {response}", "Adjusted residual")
 
-
-def influence(fit: Fit) -> Figure:
-    """Each row's weight against its leverage."""
-    figure, ax = style.subplots(height=3)
-    draw_rows(ax, fit.leverage, fit.weights, fit.weights)
-    ax.set(xlabel="Leverage", ylabel="Weight")
+    quantiles = special.ndtri((values.rank(method="first") - 0.5) / len(values))
+    lower, middle, upper = values.quantile([0.25, 0.5, 0.75])
+    right.axline(
+        (0, middle), slope=(upper - lower) / (2 * special.ndtri(0.75)), color=style.INK, linewidth=0.8
+    )
+    _draw_in_view(right, quantiles, values, fit.weights)
+    _label(right, "Normal quantile", "")
     return figure

@@ -8,9 +8,13 @@ from calibayes.results import Floats
 _ROWS_AT_ONCE = 2048
 
 
+def pieces(length: int, step: int) -> list[slice]:
+    """Slices that cover a length; there is always one."""
+    return [slice(start, start + step) for start in range(0, max(length, 1), step)]
+
+
 def _pieces(matrix: Floats) -> list[slice]:
-    step = max(_ROWS_AT_ONCE, 8 * matrix.shape[1])
-    return [slice(start, start + step) for start in range(0, max(len(matrix), 1), step)]
+    return pieces(len(matrix), max(_ROWS_AT_ONCE, 8 * matrix.shape[1]))
 
 
 def squared_lengths(rows: Floats) -> Floats:
@@ -20,11 +24,16 @@ def squared_lengths(rows: Floats) -> Floats:
 
 def quadratic_forms(rows: Floats, root: Floats) -> Floats:
     """cᵀFc for each row c, where F = rootᵀ root."""
+    if len(rows) <= _ROWS_AT_ONCE:
+        return squared_lengths(rows @ root.T)
     return np.concatenate([squared_lengths(rows[piece] @ root.T) for piece in _pieces(rows)])
 
 
 def cross_products(design: Floats, responses: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """CᵀΩC and CᵀΩY."""
+    if len(design) <= _ROWS_AT_ONCE:
+        weighted = design.T * weights
+        return weighted @ design, weighted @ responses
     gram, moments = np.zeros((design.shape[1],) * 2), np.zeros((design.shape[1], responses.shape[1]))
     for piece in _pieces(design):
         roots = np.sqrt(weights[piece, None])

@@ -9,10 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from calibayes.arguments import generator_of
+from calibayes.arguments import Rng, generator_of
 from calibayes.errors import InputError
 from calibayes.results import Floats
-from calibayes.simulate import Rng
 
 
 def _broadcast(*values: ArrayLike) -> tuple[Floats, ...]:

@@ -1,5 +1,6 @@
 """Reading the model's columns out of a frame, and refusing those that cannot be used."""
 
+import re
 from collections.abc import Hashable, Sequence
 
 import numpy as np
@@ -14,6 +15,9 @@ NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolea
 
 # A text column with more distinct numbers than this is a numeric column with a stray word in it.
 MOST_NUMERIC_LEVELS = 12
+
+EPOCH, DAY = pd.Timestamp("1970-01-01"), pd.Timedelta(days=1)
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?")
 
 
 def column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
@@ -31,8 +35,34 @@ def is_numeric(series: pd.Series) -> bool:
     return types.infer_dtype(series, skipna=True) in NUMBER_KINDS
 
 
+def is_date(series: pd.Series) -> bool:
+    """Whether the column holds dates or times: as such, or as ISO 8601 text."""
+    if series.dtype.kind != "O" or isinstance(series.dtype, pd.CategoricalDtype):
+        return series.dtype.kind == "M"
+    known = series.dropna()
+    return len(known) > 0 and all(_ISO_DATE.fullmatch(str(value)) for value in known)
+
+
+def _days(series: pd.Series) -> pd.Series:
+    dates = pd.to_datetime(series, format="ISO8601", utc=True, errors="coerce")
+    if len(wrong := series[dates.isna() & series.notna()]):
+        raise InputError(
+            f"Column {series.name!r} holds {wrong.iloc[0]!r} in row {wrong.index[0]}: no such date."
+        )
+    return (dates.dt.tz_localize(None) - EPOCH) / DAY
+
+
+def as_dates(days: Floats) -> pd.DatetimeIndex:
+    """The dates of which these are the :func:`numbers`."""
+    return pd.DatetimeIndex(EPOCH + pd.to_timedelta(days, "D")).round("ms")
+
+
 def numbers(series: pd.Series) -> Floats:
-    """The column as floats, with NaN for blanks."""
+    """The column as floats, with NaN for blanks. Durations are in days, and dates in days since 1970."""
+    if is_date(series):
+        series = _days(series)
+    elif series.dtype.kind == "m":
+        series = series / DAY
     if not is_numeric(series):
         text = series[series.notna() & pd.to_numeric(series, errors="coerce").isna()]
         found = f"row {text.index[0]} holds {text.iloc[0]!r}" if len(text) else f"its type is {series.dtype}"
@@ -45,15 +75,19 @@ def numbers(series: pd.Series) -> Floats:
 
 
 def numbers_or_categories(series: pd.Series) -> Floats | pd.Categorical:
-    """A linear term's column. Text is a set of categories, unless it looks like damaged numbers."""
+    """A linear term's column. Text is a set of categories, unless it looks like damaged numbers or dates."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.array
-    if is_numeric(series) or series.dtype.kind in "mMc":
+    if is_numeric(series) or series.dtype.kind in "mc" or is_date(series):
         return numbers(series)
     categories = pd.Categorical(series)
     numeric = pd.to_numeric(categories.categories.astype(str), errors="coerce").notna()
     if numeric.sum() > max(MOST_NUMERIC_LEVELS, len(numeric) / 2):
         return numbers(series)
+    dated = [bool(_ISO_DATE.fullmatch(str(label))) for label in categories.categories]
+    if sum(dated) > max(MOST_NUMERIC_LEVELS, len(dated) / 2):
+        stray = str(categories.categories[dated.index(False)])
+        raise InputError(f"Column {series.name!r} holds dates, but also {stray!r}.")
     return categories
 
 

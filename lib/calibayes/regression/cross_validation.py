@@ -1,17 +1,17 @@
 """Cross-validation of the fit against simpler models."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from contextlib import suppress
 
 import numpy as np
 import pandas as pd
 
 from calibayes.errors import InputError
-from calibayes.regression.columns import column, is_numeric
-from calibayes.regression.fitting import fit
+from calibayes.regression.columns import column, numbers_or_categories
+from calibayes.regression.fitting import fit_specified, usable_columns
+from calibayes.regression.model import Names, Specification, specify
+from calibayes.regression.tails import family
 from calibayes.results import Floats
-
-Names = Sequence[Hashable]
 
 
 def _deal(groups: np.ndarray, folds: int) -> np.ndarray:
@@ -21,40 +21,51 @@ def _deal(groups: np.ndarray, folds: int) -> np.ndarray:
 
 
 def _held_out(
-    frame: pd.DataFrame, fold: np.ndarray, responses: Names, linear: Names, smooth: Names, errors: str
+    frame: pd.DataFrame,
+    fold: np.ndarray,
+    wanted: Specification,
+    errors: str,
+    group: Hashable | None,
+    curved: bool,
 ) -> tuple[Floats, Floats]:
     """Each row's log score and errors under a fit to the other folds; NaN where they cannot support one."""
-    scores, misses = np.full(len(frame), np.nan), np.full((len(frame), len(responses)), np.nan)
+    model = wanted.learn(frame)
+    observed = model.left(frame)[model.responses]
+    labelled = [
+        name for name in model.inputs if isinstance(numbers_or_categories(frame[name]), pd.Categorical)
+    ]
+    scores, misses = np.full(len(frame), np.nan), np.full(observed.shape, np.nan)
     for number in np.unique(fold):
         training, testing = frame[fold != number], fold == number
-        for name in linear:
-            if not is_numeric(frame[name]):
-                testing &= frame[name].isin(training[name]).to_numpy()
+        for name in labelled:
+            testing &= frame[name].isin(training[name]).to_numpy()
         with suppress(InputError):
-            trained, test = fit(training, responses, linear, smooth, errors), frame[testing]
-            scores[testing] = trained.log_score(test)
-            misses[testing] = test[list(responses)] - trained.predict(test)
+            trained = fit_specified(training, wanted, errors, group, curved=curved)
+            scores[testing] = trained.log_score(frame[testing])
+            misses[testing] = observed[testing] - trained.predict(frame[testing])
     return scores, misses
 
 
 def cross_validate(
     frame: pd.DataFrame,
-    responses: Names,
+    responses: Names = None,
     linear: Names = (),
     smooth: Names = (),
     errors: str = "t",
     *,
+    formula: str | None = None,
     group: Hashable | None = None,
     folds: int = 10,
 ) -> pd.DataFrame:
-    """Ask whether curves and heavy tails predict rows that the fit has not seen.
+    """Ask whether curves, heavy tails and changing noise predict rows that the fit has not seen.
 
     Parameters
     ----------
-    frame, responses, linear, smooth, errors
-        As for :func:`fit`, with lists of names.
+    frame, responses, linear, smooth, errors, formula
+        As for :func:`fit`.
     group : str, optional
-        A column whose rows are held out together, because they are not independent.
+        A column whose rows are held out together, because they are not independent. A model with heavy
+        tails also gives each group an intercept.
     folds : int
         The number of folds. They are dealt without randomness.
 
@@ -73,22 +84,26 @@ def cross_validate(
     >>> table.loc[table.gain.idxmax(), "model"]
     'curved, t errors'
     """
+    wanted = specify(usable_columns(frame, group), responses, linear, smooth, formula)
     frame = frame.reset_index(drop=True)
-    frame = frame.loc[fit(frame, responses, linear, smooth, errors).used]
-    labels = frame.index if group is None else column(frame, group)
-    groups = pd.factorize(labels)[0]
+    simplest = fit_specified(frame, wanted, "normal", None)
+    frame, responses = frame.loc[simplest.used], simplest.responses
+    groups = pd.factorize(frame.index if group is None else column(frame, group))[0]
     if (groups < 0).any():
         raise InputError(f"Column {group!r} has blanks, so not every row has a group.")
     if folds < 2 or groups.max() < 2:
         raise InputError("Validation needs at least two folds and three groups.")
 
-    models: dict[str, tuple[Names, Names, str]] = {
-        "straight, normal errors": ([*linear, *smooth], [], "normal")
+    shape = "curved" if len(simplest.knots) else "straight"
+    models: dict[str, tuple[str, Hashable | None, bool]] = {
+        "straight, normal errors": ("normal", None, False)
     }
-    for law in ("normal", errors):
-        models[f"{'curved' if smooth else 'straight'}, {law} errors"] = (linear, smooth, law)
+    models[f"{shape}, normal errors"] = ("normal", None, True)
+    if family(errors):
+        # Holding out one of three groups leaves too few for their intercepts.
+        models[f"{shape}, {errors} errors"] = (errors, group if groups.max() > 2 else None, True)
     fold = _deal(groups, folds)
-    results = [_held_out(frame, fold, responses, *model) for model in models.values()]
+    results = [_held_out(frame, fold, wanted, *model) for model in models.values()]
     scores, misses = (np.array(part) for part in zip(*results, strict=True))
     scored = np.isfinite(scores).all(axis=0)
     units = len(np.unique(groups[scored]))

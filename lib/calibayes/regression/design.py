@@ -1,4 +1,4 @@
-"""The design matrix: an intercept, straight terms in robust standard units, then each curve's bends."""
+"""The design matrix: an intercept, straight terms in robust standard units, then each spline basis."""
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
@@ -10,7 +10,7 @@ import pandas as pd
 from calibayes.errors import InputError, listing
 from calibayes.regression.algebra import upper_triangle
 from calibayes.regression.columns import column, numbers, standardise
-from calibayes.regression.splines import MOST_KNOTS, Bends, fit_bends
+from calibayes.regression.splines import MOST_KNOTS, SplineBasis, fit_basis
 from calibayes.results import Floats
 
 MOST_COLUMNS = 2_000
@@ -29,16 +29,21 @@ class Design:
     terms: list[Hashable]
     centre: Floats
     spread: Floats
-    bends: dict[Hashable, Bends]
+    splines: dict[Hashable, SplineBasis]
 
     @property
     def blocks(self) -> list[slice]:
-        """The columns of each smooth term's bends."""
+        """The columns of each smooth term's spline basis."""
         blocks, start = [], len(self.terms)
-        for bends in self.bends.values():
-            blocks.append(slice(start, start + bends.size))
-            start += bends.size
+        for basis in self.splines.values():
+            blocks.append(slice(start, start + basis.size))
+            start += basis.size
         return blocks
+
+    @property
+    def widths(self) -> dict[Hashable, int]:
+        """How many straight columns each covariate has."""
+        return {name: len(self.levels[name]) - 1 if name in self.levels else 1 for name in self.covariates}
 
     @property
     def to_user_units(self) -> Floats:
@@ -51,7 +56,7 @@ class Design:
         """The design for new rows. A row with a blank covariate holds NaN."""
         values = {name: self._read(column(frame, name)) for name in self.covariates}
         straight = (_straight_columns(values, len(frame)) - self.centre) / self.spread
-        return np.hstack([straight, *(bends(values[name]) for name, bends in self.bends.items())])
+        return np.hstack([straight, *(basis(values[name]) for name, basis in self.splines.items())])
 
     def _read(self, series: pd.Series) -> Floats | pd.Categorical:
         if series.name not in self.levels:
@@ -88,24 +93,16 @@ def _term_names(covariates: Sequence[Hashable], levels: Mapping[Hashable, pd.Ind
     return terms
 
 
-def _refuse_size(
-    rows: int, terms: int, curves: int, responses: int, levels: Mapping[Hashable, pd.Index]
-) -> None:
-    counts = "".join(f" Column {name!r} has {len(found):,} levels." for name, found in levels.items())
-    columns = terms + curves * MOST_KNOTS + responses
+def refuse_size(rows: int, columns: int, hint: str = "") -> None:
+    """Refuse a design that is too large, before it is built."""
     if columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
         raise InputError(
             f"The model needs {columns:,} columns of {rows:,} rows. The limits are {MOST_COLUMNS:,} columns "
-            f"and {MOST_CELLS:,} cells.{counts}"
-        )
-    if rows < terms + responses:
-        raise InputError(
-            f"The model needs at least {terms + responses} complete rows, one for each linear coefficient "
-            f"and each response, but there are {rows}.{counts}"
+            f"and {MOST_CELLS:,} cells.{hint}"
         )
 
 
-def collinear_columns(matrix: Floats) -> list[int]:
+def _collinear_columns(matrix: Floats) -> list[int]:
     """The first column that depends on earlier ones, after those it depends on; or nothing."""
     # Shrinking the far rows keeps the rank, and stops one wild row from making columns look alike.
     tamed = matrix / np.maximum(np.abs(matrix).max(axis=1, keepdims=True), 1)
@@ -137,18 +134,24 @@ def build(values: Covariates, smooth: Sequence[Hashable], rows: int, responses: 
     """Learn the coding from complete rows, and return it with their design matrix."""
     levels = {name: value.categories for name, value in values.items() if isinstance(value, pd.Categorical)}
     count = 1 + len(values) + sum(len(found) - 2 for found in levels.values())
-    _refuse_size(rows, count, len(smooth), responses, levels)
+    hint = "".join(f" Column {name!r} has {len(found):,} levels." for name, found in levels.items())
+    refuse_size(rows, count + len(smooth) * MOST_KNOTS + responses, hint)
+    if rows < count + responses:
+        raise InputError(
+            f"The model needs at least {count + responses} complete rows, one for each linear coefficient "
+            f"and each response, but there are {rows}.{hint}"
+        )
     _refuse_constants(values, smooth)
     terms = _term_names(list(values), levels)
 
     straight, centre, spread = standardise(_straight_columns(values, rows), terms)
     straight[:, 0], centre[0] = 1, 0
-    if dependent := [terms[index] for index in collinear_columns(straight) if index]:
+    if dependent := [terms[index] for index in _collinear_columns(straight) if index]:
         raise InputError(
             f"The terms {listing(dependent)} are collinear, so their effects cannot be told apart. "
             "Leave one out."
         )
 
-    curves = {name: fit_bends(values[name]) for name in smooth}
+    curves = {name: fit_basis(values[name]) for name in smooth}
     design = Design(list(values), levels, terms, centre, spread, {name: curves[name][0] for name in smooth})
     return design, np.hstack([straight, *(columns for _, columns in curves.values())])

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from calibayes.regression.tables import tidy, upper_probability
+from calibayes.arguments import tails
+from calibayes.regression.tables import tidy
 from calibayes.results import Floats, Tabular
 
 
@@ -34,7 +35,6 @@ class Draws(Tabular):
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """Posterior means and equal-tailed intervals: columns term, response, estimate, lower and upper."""
-        probability = upper_probability(level)
-        lower, upper = np.quantile(self.coefficients, [1 - probability, probability], axis=0)
+        lower, upper = np.quantile(self.coefficients, tails(level), axis=0)
         mean = self.coefficients.mean(axis=0)
         return tidy("term", self.terms, self.responses, estimate=mean, lower=lower, upper=upper)

@@ -1,4 +1,4 @@
-"""The deterministic fit: an EM iteration in which the coefficients are integrated out, not maximised."""
+"""The fit for given relative variances: an EM iteration in which the coefficients are integrated out."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,16 +7,19 @@ import numpy as np
 
 from calibayes.errors import InputError
 from calibayes.regression.algebra import cross_products, inverse_root, quadratic_forms, squared_lengths
+from calibayes.regression.groups import Groups
 from calibayes.regression.tails import LIGHTEST, Tails
 from calibayes.results import Floats
 
 MOST_STEPS = 500
-TOLERANCE = 1e-3
+TOLERANCE = 5e-3
+ROUGH_TOLERANCE = 0.04
 # Curves start supple. A stiff start can settle on calling a sharp feature a cluster of outliers.
 FIRST_ROUGHNESS = 1e4
 LARGEST_ROUGHNESS = math.exp(25)
 TIED = 1e-7
 ILL_CONDITIONED = 1e3
+NEARLY_EXACT = 1e-16
 
 
 class TiedResponses(InputError):
@@ -29,7 +32,11 @@ class TiedResponses(InputError):
 
 @dataclass(frozen=True)
 class Problem:
-    """Standardised data. Columns in `blocks` have a normal prior; those before them a flat one."""
+    """Standardised data. Columns in `blocks` have a normal prior; those before them a flat one.
+
+    `variance` holds the rows' relative variances. It always decides what counts as an outlier, and
+    unless `equal_say` is set it also makes noisy rows count for less.
+    """
 
     design: Floats
     responses: Floats
@@ -37,6 +44,9 @@ class Problem:
     tails: Tails | None
     heaviest: float
     resolution: Floats
+    variance: Floats
+    groups: Groups | None = None
+    equal_say: bool = False
 
     @property
     def straight(self) -> int:
@@ -45,7 +55,10 @@ class Problem:
 
     def rows(self, keep: np.ndarray) -> "Problem":
         """The same model for some of the rows."""
-        return replace(self, design=self.design[keep], responses=self.responses[keep])
+        if keep.all():
+            return self
+        kept = {name: getattr(self, name)[keep] for name in ("design", "responses", "variance")}
+        return replace(self, **kept, groups=self.groups.rows(keep) if self.groups else None)
 
     def straightened(self, index: int) -> "Problem":
         """The same data, with one curve made straight."""
@@ -61,15 +74,31 @@ class Problem:
             penalty[block] = 1 / variance
         return penalty
 
+    def precision(self, weights: Floats) -> Floats:
+        """The diagonal of Ω."""
+        return weights if self.equal_say else weights / self.variance
+
+    def decorrelated(self, matrix: Floats, precision: Floats, group_variance: float) -> Floats:
+        """Rows whose errors are independent."""
+        return self.groups.decorrelate(matrix, precision, group_variance) if self.groups else matrix
+
 
 @dataclass(frozen=True)
 class Conditional:
-    """The posterior given the weights and the roughness: θ ~ N(mean, F ⊗ Σ), with F = rootᵀ root."""
+    """The posterior given the weights and the variances: θ ~ N(mean, F ⊗ Σ), with F = rootᵀ root.
+
+    `residuals` are what is left after the groups' `intercepts`, and `fit_variance` is the variance of
+    each row's fitted value in units of Σ. `intercept_variance` is the same for the intercepts.
+    """
 
     mean: Floats
     root: Floats
-    residuals: Floats
     scatter: Floats
+    residuals: Floats
+    fit_variance: Floats
+    leverage: Floats
+    intercepts: Floats
+    intercept_variance: Floats
 
 
 @dataclass(frozen=True)
@@ -84,27 +113,48 @@ class Solution:
     weights: Floats
     distance: Floats | None
     roughness: list[float]
+    group_variance: float
     tail: float
     exact: np.ndarray
     converged: bool
 
 
-def condition(problem: Problem, weights: Floats, penalty: Floats) -> Conditional:
-    """Weighted ridge regression, which is the exact posterior once the mixing variables are known."""
-    design = problem.design
-    precision, moments = cross_products(design, problem.responses, weights)
-    precision.flat[:: len(penalty) + 1] += penalty
-    root, status = inverse_root(precision)
+def precision_root(gram: Floats, penalty: Floats) -> Floats:
+    """A root of F = (gram + P)⁻¹."""
+    root, status = inverse_root(gram + np.diag(penalty))
     if status:
         raise InputError("The terms are collinear in the rows that the fit relies on. Leave one out.")
+    return root
+
+
+def condition(problem: Problem, weights: Floats, penalty: Floats, group_variance: float) -> Conditional:
+    """Weighted ridge regression, which is the exact posterior once the mixing variables are known."""
+    precision, groups = problem.precision(weights), problem.groups
+    design = problem.decorrelated(problem.design, precision, group_variance)
+    responses = problem.decorrelated(problem.responses, precision, group_variance)
+    gram, moments = cross_products(design, responses, precision)
+    root = precision_root(gram, penalty)
     mean = root.T @ (root @ moments)
-    residuals = problem.responses - design @ mean
-    # With nearly collinear columns, one refinement wins back the digits that the normal equations lose.
-    if (root.diagonal() ** 2 * precision.diagonal()).max() > ILL_CONDITIONED:
-        mean += root.T @ (root @ (design.T @ (residuals * weights[:, None]) - penalty[:, None] * mean))
-        residuals = problem.responses - design @ mean
-    scatter = (residuals.T * weights) @ residuals + (mean.T * penalty) @ mean
-    return Conditional(mean, root, residuals, scatter)
+    residuals = responses - design @ mean
+    # One refinement wins back the digits that the normal equations lose, where those digits matter.
+    collinear = (root.diagonal() ** 2 * (gram.diagonal() + penalty)).max() > ILL_CONDITIONED
+    if collinear or (precision @ residuals**2).min() < NEARLY_EXACT * len(design):
+        mean += root.T @ (root @ (design.T @ (residuals * precision[:, None]) - penalty[:, None] * mean))
+        residuals = responses - design @ mean
+    scatter = (residuals.T * precision) @ residuals + (mean.T * penalty) @ mean
+    if not groups:
+        spread = quadratic_forms(design, root)
+        return Conditional(mean, root, scatter, residuals, spread, precision * spread, mean[:0], spread[:0])
+
+    own = group_variance / (1 + group_variance * groups.sums(precision))
+    shrinkage = (1 - own / group_variance)[:, None]
+    residuals = problem.responses - problem.design @ mean
+    intercepts = shrinkage * groups.means(residuals, precision)
+    centres = shrinkage * groups.means(problem.design, precision)
+    spread = quadratic_forms(problem.design - centres[groups.codes], root) + own[groups.codes]
+    residuals -= intercepts[groups.codes]
+    uncertainty = own + quadratic_forms(centres, root)
+    return Conditional(mean, root, scatter, residuals, spread, precision * spread, intercepts, uncertainty)
 
 
 def whitener(scale: Floats) -> Floats:
@@ -116,45 +166,54 @@ def whitener(scale: Floats) -> Floats:
     return root.T
 
 
-def expected_distances(problem: Problem, posterior: Conditional, whiten: Floats) -> Floats:
-    """Each row's eᵀΣ⁻¹e, averaged over θ, so that a row cannot gain weight by pulling the fit to itself."""
-    uncertainty = quadratic_forms(problem.design, posterior.root)
-    return squared_lengths(posterior.residuals @ whiten) + len(whiten) * uncertainty
+def distances(posterior: Conditional, whiten: Floats) -> Floats:
+    """Each row's eᵀΣ⁻¹e, restored to the size that it had before the row pulled the fit to itself.
+
+    Dividing by 1 - h would do that, but fails as the leverage h nears one. This has the same mean, and
+    passes smoothly from the row's own residual to what the model expects.
+    """
+    squares, leverage = squared_lengths(posterior.residuals @ whiten), posterior.leverage
+    return squares + leverage * (squares + len(whiten) * posterior.fit_variance)
 
 
-def _next_roughness(variance: float, bends: Floats, root: Floats) -> float:
+def _next_variance(variance: float, effects: Floats, uncertainty: float) -> float:
     """MacKay's fixed-point step towards the mode of ln g, with a half-Cauchy prior on √g."""
-    size, dimension = bends.shape
-    freedom = max(size - float(np.vdot(root, root)) / variance, 0)
-    update = (float(np.vdot(bends, bends)) + variance) / (dimension * freedom + 2 * variance / (1 + variance))
+    size, dimension = effects.shape
+    effective = dimension * max(size - uncertainty / variance, 0)
+    update = (float(np.vdot(effects, effects)) + variance) / (effective + 2 * variance / (1 + variance))
     return min(update, LARGEST_ROUGHNESS)
 
 
 def solve(
     problem: Problem, weights: Floats, start: Solution | None = None, tolerance: float = TOLERANCE
 ) -> Solution:
-    """Iterate from `weights` until they, and the roughness of every curve, stop changing."""
+    """Iterate from `weights` until they, the curves' roughness and the groups' variance stop changing."""
     rows, dimension = problem.responses.shape
     tails = problem.tails
     roughness = start.roughness if start else [FIRST_ROUGHNESS] * len(problem.blocks)
-    tail = start.tail if start else min(max(4.0, problem.heaviest), LIGHTEST) if tails else math.inf
+    group_variance = start.group_variance if start else float(bool(problem.groups))
+    tail = math.inf if not tails else start.tail if start else min(max(4.0, problem.heaviest), LIGHTEST)
     distance = None
     for _ in range(MOST_STEPS):
-        posterior = condition(problem, weights, problem.penalty(roughness))
+        posterior = condition(problem, weights, problem.penalty(roughness), group_variance)
         scale = posterior.scatter / (rows - problem.straight)
         exact = scale.diagonal() <= problem.resolution**2
-        state = Solution(posterior, scale, weights, distance, roughness, tail, exact, converged=True)
+        state = Solution(posterior, scale, weights, distance, roughness, group_variance, tail, exact, True)
         if exact.any():
             return state
         whiten = whitener(scale)
 
         roughness = [
-            _next_roughness(variance, posterior.mean[block] @ whiten, posterior.root[:, block])
+            _next_variance(variance, posterior.mean[block] @ whiten, (posterior.root[:, block] ** 2).sum())
             for block, variance in zip(problem.blocks, roughness, strict=True)
         ]
         changes = [abs(math.log(new / old)) / 10 for new, old in zip(roughness, state.roughness, strict=True)]
+        if problem.groups:
+            uncertainty = posterior.intercept_variance.sum()
+            group_variance = _next_variance(group_variance, posterior.intercepts @ whiten, uncertainty)
+            changes.append(abs(math.log(group_variance / state.group_variance)) / 3)
         if tails:
-            distance = expected_distances(problem, posterior, whiten)
+            distance = distances(posterior, whiten) / problem.variance
             tail, factor = tails.improve(distance, tail, dimension, problem.heaviest)
             distance /= factor
             weights = tails.weights(distance, tail, dimension)

@@ -20,19 +20,21 @@ def _log_prior(log_roughness: Floats) -> Floats:
     return -np.log(2 * np.pi * np.cosh(log_roughness / 2))
 
 
-def _given_roughness(stacked: Floats, shared: int, bends: int, freedom: int, roughness: Floats) -> Floats:
-    """ln BF(g) from the columns [shared, bends, responses], which may have been rotated together."""
+def _given_roughness(stacked: Floats, shared: int, splines: int, df: int, roughness: Floats) -> Floats:
+    """ln BF(g) from the columns [shared, splines, responses], which may have been rotated together."""
     triangle = upper_triangle(stacked)[shared:, shared:]
-    directions, lengths, _ = np.linalg.svd(triangle[:bends, :bends], full_matrices=False)
-    responses = triangle[:, bends:]
+    directions, lengths, _ = np.linalg.svd(triangle[:splines, :splines], full_matrices=False)
+    responses = triangle[:, splines:]
     # In these units RᵀR is the identity. Adding the pieces of S avoids any subtraction.
     responses = np.linalg.qr(responses)[0]
-    along, beyond = directions.T @ responses[:bends], responses[bends:]
+    along, beyond = directions.T @ responses[:splines], responses[splines:]
     dimension = responses.shape[1]
     shrinkage = 1 / (1 + roughness[:, None] * lengths**2)
     scatter = shrinkage @ (along[:, :, None] * along[:, None, :]).reshape(len(along), -1)
     scatter = scatter.reshape(-1, dimension, dimension) + beyond.T @ beyond
-    return (dimension * np.log(shrinkage).sum(axis=1) - freedom * np.linalg.slogdet(scatter)[1]) / 2
+    # A supple curve can tie the responses of a tiny sample, and rounding must not make that exact.
+    np.einsum("gii->gi", scatter)[:] *= 1 + 1e-15
+    return (dimension * np.log(shrinkage).sum(axis=1) - df * np.linalg.slogdet(scatter)[1]) / 2
 
 
 def _averaged(log_factors: Floats) -> float:
@@ -71,16 +73,20 @@ def curvature_log_bayes_factor(
     return _averaged(log_factors) if roughness is None else float(log_factors[0])
 
 
-def _log_evidence(problem: em.Problem, solution: em.Solution) -> float:
-    """The bound on ln p(Y, ln g) that EM climbs, less a constant, at the solution's weights and roughness."""
+def log_evidence(problem: em.Problem, solution: em.Solution) -> float:
+    """A lower bound on ln p(Y, ln g), less a constant, at the solution's weights and roughness."""
     rows, dimension = problem.responses.shape
     penalty = problem.penalty(solution.roughness)
-    posterior = em.condition(problem, solution.weights, penalty)
+    posterior = em.condition(problem, solution.weights, penalty, solution.group_variance)
     bound = dimension * (np.log(posterior.root.diagonal()).sum() + np.log(penalty[penalty > 0]).sum() / 2)
     bound -= (rows - problem.straight) * np.linalg.slogdet(posterior.scatter)[1] / 2
     if problem.tails and solution.distance is not None:
         bound += problem.tails.log_likelihood(solution.distance, solution.tail, dimension)
         bound += solution.distance @ solution.weights / 2
+    if problem.groups:
+        totals = problem.groups.sums(problem.precision(solution.weights))
+        bound -= dimension * np.log1p(solution.group_variance * totals).sum() / 2
+        bound += _log_prior(np.log([solution.group_variance]))[0]
     return float(bound + _log_prior(np.log(solution.roughness)).sum())
 
 
@@ -88,8 +94,8 @@ def _gain_from_refitting(problem: em.Problem, solution: em.Solution, index: int)
     """How much better the straight model does with its own weights than with those of the curved one."""
     straight = problem.straightened(index)
     borrowed = replace(solution, roughness=solution.roughness[:index] + solution.roughness[index + 1 :])
-    own = em.solve(straight, solution.weights, borrowed, tolerance=10 * em.TOLERANCE)
-    return max(_log_evidence(straight, own) - _log_evidence(straight, borrowed), 0)
+    own = em.solve(straight, solution.weights, borrowed, em.ROUGH_TOLERANCE / 2)
+    return max(log_evidence(straight, own) - log_evidence(straight, borrowed), 0)
 
 
 def log_bayes_factors(problem: em.Problem, solution: em.Solution) -> list[float]:
@@ -99,8 +105,10 @@ def log_bayes_factors(problem: em.Problem, solution: em.Solution) -> list[float]
     its own. Otherwise one outlier at the end of the range would pass for strong evidence of a bend.
     """
     rows, columns = problem.design.shape
+    precision = problem.precision(solution.weights)
     weighted = np.hstack([problem.design, problem.responses])
-    weighted *= np.sqrt(solution.weights)[:, None]
+    weighted = problem.decorrelated(weighted, precision, solution.group_variance)
+    weighted *= np.sqrt(precision)[:, None]
     triangle = upper_triangle(weighted)
     prior = np.eye(columns, triangle.shape[1]) * np.sqrt(problem.penalty(solution.roughness))[:, None]
     factors = []
@@ -111,3 +119,22 @@ def log_bayes_factors(problem: em.Problem, solution: em.Solution) -> list[float]
         given = _given_roughness(stacked, len(shared), len(tested), rows - problem.straight, _ROUGHNESS)
         factors.append(_averaged(given) - _gain_from_refitting(problem, solution, index))
     return factors
+
+
+def prefers_taper(design: Floats, responses: Floats, blocks: list[slice], tapers: list[Floats]) -> list[bool]:
+    """For each curve, whether the odds exceed three to one for scaling its columns by its taper.
+
+    The errors are taken as normal, and the other curves as free.
+    """
+    triangle, columns = upper_triangle(np.hstack([design, responses])), design.shape[1]
+    verdicts = []
+    for block, taper in zip(blocks, tapers, strict=True):
+        shared = np.delete(triangle[:, :columns], block, axis=1)
+        df = len(design) - shared.shape[1]
+        stacks = (np.hstack([shared, triangle[:, block] * by, triangle[:, columns:]]) for by in (1, taper))
+        plain, tapered = (
+            _averaged(_given_roughness(stack, shared.shape[1], len(taper), df, _ROUGHNESS))
+            for stack in stacks
+        )
+        verdicts.append(tapered - plain > np.log(3))
+    return verdicts

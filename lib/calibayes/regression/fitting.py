@@ -1,120 +1,170 @@
 """From a frame to a fitted model."""
 
 import logging
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from calibayes.errors import InputError, listing
-from calibayes.regression import em
+from calibayes.regression import em, evidence
 from calibayes.regression.columns import column, numbers, numbers_or_categories, standardise
-from calibayes.regression.design import build
-from calibayes.regression.estimate import Estimate
-from calibayes.regression.remote import solve_robustly
-from calibayes.regression.result import OFF_THE_FIT, Fit
-from calibayes.regression.tails import FAMILIES, LIGHTEST, Tails
-from calibayes.results import Floats
+from calibayes.regression.design import Design, build
+from calibayes.regression.estimate import Estimate, Layout, estimate
+from calibayes.regression.groups import Groups
+from calibayes.regression.model import Model, Names, Specification, specify
+from calibayes.regression.noise import Feature, Levels, Ranked
+from calibayes.regression.result import Fit
+from calibayes.regression.sample import Sample
+from calibayes.regression.tails import LIGHTEST, family
+from calibayes.regression.ties import heaviest_tail, tail_for_rounding
+from calibayes.results import Floats, warn_of
 
-MOST_RESPONSES = 100
-EXACT = 1e-10
+FEWEST_GROUPS = 3
+# Fewer rows than this can seldom tell one order of smoothness from the next.
+FEWEST_TO_TAPER = 1000
+# Noise below this share of a response's size is the rounding of its digits, or of the arithmetic.
+ROUNDING = 32 * np.finfo(float).eps
 
 _log = logging.getLogger(__name__)
 
 
-def _names(given: str | Sequence[Hashable] | None) -> list[Hashable]:
-    return [] if given is None else [given] if isinstance(given, str) else list(given)
+def _complete_rows(frame: pd.DataFrame, names: list[Hashable]) -> np.ndarray:
+    blanks = {name: column(frame, name).array.isna() for name in names}
+    complete = ~np.logical_or.reduce([np.zeros(len(frame), dtype=bool), *blanks.values()])
+    if not complete.all():
+        where = ", ".join(f"{blank.sum()} in {name!r}" for name, blank in blanks.items() if blank.any())
+        if not complete.any():
+            raise InputError(f"Every one of the {len(frame)} rows has a blank: {where}.")
+        _log.warning("Used %d rows and dropped %d with blanks: %s.", complete.sum(), (~complete).sum(), where)
+    return complete
 
 
-def _refuse_options(responses: list[Hashable], covariates: list[Hashable], errors: str) -> None:
-    if errors not in FAMILIES:
-        raise InputError(f"errors must be one of {listing(FAMILIES)}, not {errors!r}.")
-    if not 1 <= len(responses) <= MOST_RESPONSES:
-        raise InputError(f"Name between 1 and {MOST_RESPONSES} responses, not {len(responses)}.")
-    if repeated := [name for name, count in Counter(responses + covariates).items() if count > 1]:
-        raise InputError(
-            f"Column {listing(repeated)} is named more than once, and would be collinear with itself. "
-            "Give each column one role; a smooth term already includes its straight line."
-        )
+def _groups(labels: pd.Series) -> Groups | None:
+    codes, found = pd.factorize(labels)
+    if len(found) < FEWEST_GROUPS:
+        raise InputError(f"Column {labels.name!r} must make at least three groups, not {len(found)}.")
+    return Groups(codes) if len(found) < len(codes) else None
 
 
-def _safe_tail(tied: int, rows: int) -> float:
-    """Twice the η below which fitting only the `tied` rows would make the likelihood infinite."""
-    return min(2 * tied / (rows - tied), LIGHTEST)
+def _smoother(design: Design, matrix: Floats, responses: Floats) -> Design:
+    """Give the smoother prior to each curve whose evidence prefers it. `matrix` is rescaled in place."""
+    splines = dict(design.splines)
+    verdicts = evidence.prefers_taper(
+        matrix, responses, design.blocks, [basis.taper for basis in splines.values()]
+    )
+    for (name, basis), block, preferred in zip(design.splines.items(), design.blocks, verdicts, strict=True):
+        if preferred:
+            matrix[:, block] *= basis.taper
+            splines[name] = basis.tapered()
+    return replace(design, splines=splines)
 
 
-def _heaviest_tail(tails: Tails | None, responses: Floats) -> float:
-    """The least η, which keeps the fit from collapsing onto a value that many responses share."""
-    if tails is None:
-        return LIGHTEST
-    ordered = np.sort(responses, axis=0)
-    rows = len(ordered)
-    if not (ordered[rows // 5 :] == ordered[: rows - rows // 5]).any():
-        return tails.heaviest
-    counts = [np.unique(values, return_counts=True)[1].max() for values in ordered.T]
-    # A constant, even with one stray value, is an exact fit and is meant to be found.
-    safe = [_safe_tail(count, rows) for count in counts if rows / 5 < count < rows - 1]
-    return max([tails.heaviest, *safe])
+def _layout(model: Model, design: Design, matrix: Floats) -> Layout:
+    straight = matrix[:, : len(design.terms)]
+    lowest, highest = straight.min(axis=0), straight.max(axis=0)
+    two_valued = ((straight == lowest) | (straight == highest)).all(axis=0)
+    features: list[Feature] = []
+    first = 1
+    for name, width in (model.widths or design.widths).items():
+        span = slice(first, first + width)
+        if width > 1 and two_valued[span].all() and (straight[:, span] > lowest[span]).sum(axis=1).max() == 1:
+            features.append(Levels(name, span, lowest[span]))
+        else:
+            features += [Ranked.of(design.terms[place], place, matrix) for place in range(first, span.stop)]
+        first += width
+    # A smooth term is no source of leverage points, for its curve can bend to a far row.
+    linear = range(1, len(design.terms) - len(design.splines))
+    return Layout([i for i in linear if not two_valued[i]], [i for i in linear if two_valued[i]], features)
 
 
-def _tail_for_rounding(responses: Floats, solution: em.Solution) -> float:
-    """The least η for responses that seem exact only because they are rounded, or zero if none does.
+def _solve(problem: em.Problem, layout: Layout, names: list[Hashable]) -> tuple[Estimate, np.ndarray, Floats]:
+    """The fit of the noisy responses, which those are, and the coefficients of all.
 
-    The sign is that many of the rows off the fit miss it by just one step of the response's own grid.
+    Whenever a response turns out to have no noise, it is recorded and the others are fitted afresh.
     """
-    least = 0.0
-    for index in np.flatnonzero(solution.exact):
-        values, misses = responses[:, index], np.abs(solution.posterior.residuals[:, index])
-        step = np.diff(np.unique(values)).min(initial=np.inf)
-        off = misses > OFF_THE_FIT
-        if np.sum(off & (misses < 1.5 * step)) >= max(3, len(values) / 20):
-            # Heavy tails pull rounded data towards their commonest value, but outliers, or another
-            # response, may need them.
-            needs_tails = misses.max() > 3.5 * step or not solution.exact.all()
-            least = max(least, _safe_tail(int((~off).sum()), len(values)) if needs_tails else LIGHTEST)
-    return least
-
-
-def _estimate(problem: em.Problem, names: list[Hashable]) -> Estimate:
-    """Fit; whenever a response turns out to have no noise, record it and fit the others afresh."""
     mean = np.zeros((problem.design.shape[1], len(names)))
     noisy, rounding = np.arange(len(names)), 0.0
     while True:
         responses = problem.responses[:, noisy]
-        heaviest = max(_heaviest_tail(problem.tails, responses), rounding)
+        heaviest = max(heaviest_tail(problem.tails, responses), rounding)
         part = replace(problem, responses=responses, heaviest=heaviest, resolution=problem.resolution[noisy])
         try:
-            solution, kept = solve_robustly(part)
+            found = estimate(part, layout, [names[index] for index in noisy])
         except em.TiedResponses as tied:
             *others, last = (names[index] for index in noisy[: tied.last + 1])
             raise InputError(
                 f"The responses are collinear: given the terms, {last!r} is a linear function of "
                 f"{listing(others)} in all or most rows. Leave it out, or fit it separately."
             ) from None
-        if (needed := _tail_for_rounding(responses[kept], solution)) > heaviest:
+        if (needed := tail_for_rounding(responses[found.kept], found.solution)) > heaviest:
             rounding = needed
             continue
-        mean[:, noisy] = solution.posterior.mean
-        noisy = noisy[~solution.exact]
-        if not (solution.exact.any() and noisy.size):
-            return Estimate(part if kept.all() else part.rows(kept), solution, kept, noisy, mean)
+        mean[:, noisy] = found.solution.posterior.mean
+        noisy = noisy[~found.solution.exact]
+        if not (found.solution.exact.any() and noisy.size):
+            return found, noisy, mean
+
+
+def fit_specified(
+    frame: pd.DataFrame, wanted: Specification, errors: str, groups: Hashable | None, *, curved: bool = True
+) -> Fit:
+    """:func:`fit` without its warnings. Unless `curved`, the smooth terms are taken as straight."""
+    complete = _complete_rows(frame, wanted.columns + ([] if groups is None else [groups]))
+    used = frame if complete.all() else frame[complete]
+    model = wanted.learn(used)
+    terms, responses = model.right(used), model.left(used)
+    values = {name: numbers_or_categories(column(terms, name)) for name in model.linear}
+    for name, value in values.items():
+        if isinstance(value, pd.Categorical):
+            values[name] = value.remove_unused_categories()
+    values |= {name: numbers(column(terms, name)) for name in model.smooth}
+    observed = np.column_stack([numbers(column(responses, name)) for name in model.responses])
+    design, matrix = build(values, model.smooth if curved else [], *observed.shape)
+
+    standardised, centre, spread = standardise(observed, model.responses)
+    if design.splines and len(matrix) >= max(FEWEST_TO_TAPER, 2 * matrix.shape[1]):
+        design = _smoother(design, matrix, standardised)
+    problem = em.Problem(
+        matrix,
+        standardised,
+        design.blocks,
+        family(errors),
+        LIGHTEST,
+        resolution=ROUNDING * (np.abs(centre) / spread + 4),
+        variance=np.ones(len(matrix)),
+        groups=None if groups is None else _groups(column(used, groups)),
+    )
+    layout = _layout(model, design, matrix)
+    sample = Sample(frame.copy(deep=False), complete, model, design, layout, matrix, observed, centre, spread)
+    return Fit(errors, model.responses, groups, sample, *_solve(problem, layout, model.responses))
+
+
+def usable_columns(frame: pd.DataFrame, groups: Hashable | None) -> list[Hashable]:
+    """The columns that a formula's dot stands for."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"The data must be a pandas DataFrame, not {type(frame).__name__}.")
+    return [name for name in frame.columns if name != groups]
 
 
 def fit(
     frame: pd.DataFrame,
-    responses: str | Sequence[Hashable],
-    linear: str | Sequence[Hashable] | None = (),
-    smooth: str | Sequence[Hashable] | None = (),
+    responses: Names = None,
+    linear: Names = (),
+    smooth: Names = (),
     errors: str = "t",
+    *,
+    formula: str | None = None,
+    groups: Hashable | None = None,
 ) -> Fit:
-    r"""Fit a partial linear regression that learns its curves' smoothness and its errors' tails.
+    r"""Fit a regression that learns its curves' smoothness, its errors' tails, and how its noise changes.
 
-    .. math:: y_i = \beta^\top x_i + \sum_s f_s(t_{is}) + e_i, \qquad e_i \mid z_i \sim N(0, z_i \Sigma)
+    .. math:: y_i = \beta^\top x_i + \sum_s f_s(t_{is}) + e_i, \qquad e_i \mid z_i \sim N(0, v_i z_i \Sigma)
 
-    Each row has its own mixing variable, so an outlier is given a large one and little weight. The fit
-    is deterministic, and does not depend on the units of any column.
+    The relative variance vᵢ may depend on the terms and on the fitted value. Each row also has its own
+    mixing variable zᵢ, so an outlier gets little weight. The intervals hold even if this account of the
+    noise is wrong. The fit is deterministic, and does not depend on the units of any column.
 
     Parameters
     ----------
@@ -125,10 +175,18 @@ def fit(
         The numeric columns to explain.
     linear : str or list of str, optional
         Columns with straight effects. Text and categorical columns are compared with their first level.
+        Dates, and text in ISO 8601 form, count in days.
     smooth : str or list of str, optional
-        Numeric columns whose effects may be curved.
+        Columns of numbers or dates whose effects may be curved.
     errors : {"t", "nig", "normal"}
-        Student's t or normal inverse Gaussian errors, with the tail weight learned; or normal errors.
+        Student's t or normal inverse Gaussian errors, with the tail weight learned. ``"normal"`` is
+        classical least squares: every vᵢ and zᵢ is one.
+    formula : str, optional
+        The model in formulaic's notation, in place of the three lists, with ``s(x)`` for a smooth term:
+        ``"log(y) ~ a * b + s(x)"``. It is run as Python, so never take one from a source you distrust.
+    groups : str, optional
+        A column that labels rows which belong together, such as those of one subject. Each group gets a
+        random intercept, and the intervals count the groups as the independent units.
 
     Returns
     -------
@@ -139,42 +197,21 @@ def fit(
     InputError
         If a column is missing or unusable, terms are collinear, or there are too few rows.
 
+    Warns
+    -----
+    CalibrationWarning
+        For each note that undermines the answer.
+
     Examples
     --------
     >>> from calibayes import data
-    >>> cars = fit(data.load("mpg"), ["cty", "hwy"], linear=["year", "drv"], smooth=["displ"])
-    >>> list(cars.coefficients.index)
-    ['Intercept', 'year', 'drv[f]', 'drv[r]', 'displ']
-    >>> bool(cars.log_bayes_factor["displ"] > 10)
+    >>> crash = fit(data.load("mcycle"), formula="accel ~ s(times)")
+    >>> crash.noise_terms
+    ['times']
+    >>> bool(crash.log_bayes_factor["times"] > 10)
     True
     """
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"The data must be a pandas DataFrame, not {type(frame).__name__}.")
-    responses, linear, smooth = _names(responses), _names(linear), _names(smooth)
-    _refuse_options(responses, linear + smooth, errors)
-    values = {name: numbers_or_categories(column(frame, name)) for name in linear}
-    values |= {name: numbers(column(frame, name)) for name in smooth + responses}
-
-    blanks = {name: pd.isna(value) for name, value in values.items()}
-    complete = ~np.logical_or.reduce(list(blanks.values()))
-    if not complete.all():
-        where = ", ".join(f"{blank.sum()} in {name!r}" for name, blank in blanks.items() if blank.any())
-        if not complete.any():
-            raise InputError(f"Every one of the {len(frame)} rows has a blank: {where}.")
-        _log.warning("Used %d rows and dropped %d with blanks: %s.", complete.sum(), (~complete).sum(), where)
-        values = {name: value[complete] for name, value in values.items()}
-    for name, value in values.items():
-        if isinstance(value, pd.Categorical):
-            values[name] = value.remove_unused_categories()
-
-    observed = np.column_stack([values.pop(name) for name in responses])
-    design, matrix = build(values, smooth, *observed.shape)
-    standardised, centre, spread = standardise(observed, responses)
-    # Noise this small is the rounding of the arithmetic, or of the responses themselves.
-    resolution = EXACT + np.spacing(np.abs(centre)) / spread * 4
-    problem = em.Problem(matrix, standardised, design.blocks, FAMILIES[errors], LIGHTEST, resolution)
-    result = Fit(errors, responses, frame.index, complete, observed, centre, spread, design, matrix,
-                 _estimate(problem, responses))  # fmt: skip
-    if result.exact:
-        _log.warning("The fit of %s is exact, so its intervals have no width.", listing(result.exact))
+    wanted = specify(usable_columns(frame, groups), responses, linear, smooth, formula)
+    result = fit_specified(frame, wanted, errors, groups)
+    warn_of(result.cautions)
     return result

@@ -4,32 +4,36 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from calibayes.arguments import generator_of
+from calibayes.arguments import Rng, generator_of, tails, whole
 from calibayes.errors import InputError, listing
-from calibayes.regression import em, gibbs
-from calibayes.regression.algebra import squared_lengths
-from calibayes.regression.columns import column, numbers
-from calibayes.regression.design import Design
+from calibayes.regression import gibbs, notes, sandwich
+from calibayes.regression.columns import as_dates
+from calibayes.regression.diagnostics import Diagnostics
 from calibayes.regression.draws import Draws
 from calibayes.regression.estimate import Estimate
-from calibayes.regression.tables import Labels, tidy, upper_probability
-from calibayes.results import Floats, Tabular
-from calibayes.simulate import Rng
+from calibayes.regression.prediction import ErrorLaw, log_density
+from calibayes.regression.sample import Sample
+from calibayes.regression.tables import Labels, tidy
+from calibayes.regression.ties import OFF_THE_FIT
+from calibayes.results import Caution, Floats, Result
+
+Target: TypeAlias = Literal["typical", "mean"]
 
 MOST_DRAWS = 1_000_000
-OFF_THE_FIT = 1e-6
-#: Summaries and figures single out the rows whose weight is below this.
-LOW_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Fit(Tabular):
+class Fit(Result):
     """A partial linear regression, as returned by :func:`fit`.
+
+    The fit follows the *typical* row, which is also the mean if the errors are symmetric. Methods with
+    a `target` give the *mean* for ``target="mean"``: least squares, with robust standard errors.
 
     Attributes
     ----------
@@ -37,48 +41,57 @@ class Fit(Tabular):
         The error law.
     responses : list
         The responses' names.
+    groups : str or None
+        The column that groups the rows.
     """
 
     errors: str
     responses: list[Hashable]
-    _index: pd.Index
-    _complete: np.ndarray
-    _observed: Floats
-    _centre: Floats
-    _spread: Floats
-    _design: Design
-    _matrix: Floats
+    groups: Hashable | None
+    _sample: Sample
     _estimate: Estimate
+    _noisy: np.ndarray
+    _coefficients: Floats
 
     def __repr__(self) -> str:
         exact = f"; exact for {listing(self.exact)}" if self.exact else ""
         rows = f"{len(self.used)} rows used, {len(self.dropped)} dropped{exact}"
         return f"Regression with {self.errors} errors ({rows})\n{self.coefficients}"
 
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """All that the command would say about these data, the cautions first."""
+        return (*self.cautions, *notes.remarks(self, self._sample, self._diagnostics))
+
+    @cached_property
+    def cautions(self) -> tuple[Caution, ...]:
+        """The notes that undermine the answer."""
+        return tuple(map(Caution, notes.cautions(self, self._sample, self._diagnostics)))
+
     @property
     def used(self) -> pd.Index:
         """The labels of the rows without blanks."""
-        return self._index[self._complete]
+        return self._sample.frame.index[self._sample.complete]
 
     @property
     def dropped(self) -> pd.Index:
         """The labels of the rows left out for a blank."""
-        return self._index[~self._complete]
+        return self._sample.frame.index[~self._sample.complete]
 
     @property
     def set_aside(self) -> pd.Index:
-        """The used rows that got no weight, because they have far-out covariates and contradict the rest."""
+        """The bad leverage points: used rows with far-out covariates that contradict the rest."""
         return self.used[~self._estimate.kept]
 
     @property
     def exact(self) -> list[Hashable]:
         """The responses that the terms reproduce without error, outliers aside."""
-        return [name for index, name in enumerate(self.responses) if index not in self._estimate.noisy]
+        return [name for index, name in enumerate(self.responses) if index not in self._noisy]
 
     @property
     def exceptions(self) -> pd.DataFrame:
         """For used rows and exactly fitted responses, true where a row is off the exact fit."""
-        return (self.residuals.abs() / self._spread > OFF_THE_FIT)[self.exact]
+        return (self.residuals.abs() / self._sample.spread > OFF_THE_FIT)[self.exact]
 
     @property
     def converged(self) -> bool:
@@ -92,15 +105,43 @@ class Fit(Tabular):
 
     @property
     def scale(self) -> pd.DataFrame:
-        """The covariance Σ of the errors in a row of weight one."""
-        scale = self._estimate.scale * np.outer(self._spread, self._spread)
-        return pd.DataFrame(scale, self.responses, self.responses)
+        """The covariance Σ of the errors in a row of weight one and average noise."""
+        scale = np.zeros((len(self.responses),) * 2)
+        if self._noisy.size:
+            scale[np.ix_(self._noisy, self._noisy)] = self._estimate.solution.scale
+        return pd.DataFrame(scale * np.outer(*[self._sample.spread] * 2), self.responses, self.responses)
+
+    @property
+    def noise_terms(self) -> list[str]:
+        """The terms and fitted values with which the noise clearly changes."""
+        return [str(name) for name in self._estimate.noise.names]
+
+    @property
+    def noise(self) -> pd.Series:
+        """The size of each used row's noise, √v, relative to the root mean square over the rows."""
+        return pd.Series(np.sqrt(self._estimate.noise.variance(self._sample.matrix)), self.used, name="noise")
+
+    @property
+    def group_spread(self) -> pd.Series:
+        """For each response, the standard deviation of the groups' intercepts."""
+        variance = np.diag(self.scale) * self._estimate.solution.group_variance
+        return pd.Series(np.sqrt(variance), self.responses, name="group_spread")
+
+    @property
+    def skewed(self) -> list[Hashable]:
+        """The responses whose errors are so skewed that the fit lies off their mean."""
+        return list(self._diagnostics.displaced)
+
+    @property
+    def drifting(self) -> list[Hashable]:
+        """The responses whose residuals trend down the rows, or resemble their neighbours."""
+        return self._diagnostics.drifting
 
     @cached_property
     def coefficients(self) -> pd.DataFrame:
         """Terms by responses. A smooth term's row is the slope of the straight line closest to its curve."""
-        terms = pd.Index(self._design.terms, name="term")
-        return pd.DataFrame(self._in_user_units(self._estimate.mean), terms, self.responses)
+        terms = pd.Index(self._sample.design.terms, name="term")
+        return pd.DataFrame(self._in_user_units(self._coefficients), terms, self.responses)
 
     @cached_property
     def log_bayes_factor(self) -> pd.Series:
@@ -108,21 +149,21 @@ class Fit(Tabular):
 
         It is exact for normal errors and one smooth term, and otherwise an approximation.
         """
-        return pd.Series(
-            self._estimate.log_bayes_factors(), list(self._design.bends), float, "log_bayes_factor"
-        )
+        # Without noise there is no scale to measure a curve by.
+        factors = self._estimate.log_bayes_factors() if self._noisy.size else 0
+        return pd.Series(factors, list(self._sample.design.splines), float, "log_bayes_factor")
 
     @property
     def flexibility(self) -> pd.Series:
         """For each smooth term, its effective number of parameters; a straight line has one."""
-        return pd.Series(self._estimate.flexibilities(), list(self._design.bends), float, "flexibility")
+        counts = self._estimate.flexibilities() if self._noisy.size else 1
+        return pd.Series(counts, list(self._sample.design.splines), float, "flexibility")
 
     @property
     def knots(self) -> pd.Series:
         """For each smooth term, the number of its spline's knots, which caps its flexibility."""
-        return pd.Series(
-            {name: bends.size for name, bends in self._design.bends.items()}, dtype=int, name="knots"
-        )
+        sizes = {name: basis.size for name, basis in self._sample.design.splines.items()}
+        return pd.Series(sizes, dtype=int, name="knots")
 
     @property
     def weights(self) -> pd.Series:
@@ -132,120 +173,178 @@ class Fit(Tabular):
     @property
     def leverage(self) -> pd.Series:
         """The share of each used row's fitted value that comes from its own response."""
-        return self._by_row(self._estimate.uncertainty.leverage, "leverage")
+        return self._by_row(self._estimate.solution.posterior.leverage, "leverage")
+
+    @property
+    def inputs(self) -> list[Hashable]:
+        """The columns that a row needs in order to be predicted."""
+        return list(self._sample.model.inputs)
+
+    @property
+    def dates(self) -> list[Hashable]:
+        """Those of the inputs that are dates, and so count in days."""
+        return self._sample.dates
+
+    @property
+    def observed(self) -> pd.DataFrame:
+        """The used rows' responses, after any transform in the formula."""
+        return pd.DataFrame(self._sample.observed, self.used, self.responses)
+
+    @property
+    def terms(self) -> pd.DataFrame:
+        """The used rows' terms, after any transform in the formula."""
+        model = self._sample.model
+        return model.right(self._sample.frame[self._sample.complete])[model.linear + model.smooth]
 
     @property
     def fitted(self) -> pd.DataFrame:
-        """Fitted values, as used rows by responses."""
-        return pd.DataFrame(self._mean_at(self._matrix), self.used, self.responses)
+        """Fitted values without the groups' intercepts, as used rows by responses."""
+        return pd.DataFrame(self._surface(self._sample.matrix), self.used, self.responses)
 
     @property
     def residuals(self) -> pd.DataFrame:
         """Observed minus fitted values, as used rows by responses."""
-        return self._observed - self.fitted
+        return self._sample.observed - self.fitted
 
-    def interval(self, level: float = 0.95) -> pd.DataFrame:
+    def interval(self, level: float = 0.95, *, target: Target = "typical") -> pd.DataFrame:
         """Equal-tailed intervals for the coefficients: columns term, response, lower and upper."""
-        estimate, margin = self._in_user_units(self._estimate.mean), self._coefficient_margin(level)
-        return tidy(
-            "term", self._design.terms, self.responses, lower=estimate - margin, upper=estimate + margin
-        )
+        estimate, margin = self._in_user_units(self._mean(target)), self._coefficient_margin(level, target)
+        terms = self._sample.design.terms
+        return tidy("term", terms, self.responses, lower=estimate - margin, upper=estimate + margin)
 
-    def summary(self, level: float = 0.95) -> pd.DataFrame:
+    def summary(self, level: float = 0.95, *, target: Target = "typical") -> pd.DataFrame:
         """The coefficients with their intervals: columns term, response, estimate, lower and upper."""
-        estimate = self._in_user_units(self._estimate.mean)
-        return self._banded("term", self._design.terms, estimate, self._coefficient_margin(level))
+        estimate, margin = self._in_user_units(self._mean(target)), self._coefficient_margin(level, target)
+        return self._banded("term", self._sample.design.terms, estimate, margin)
 
-    def curve(self, term: Hashable, level: float = 0.95, points: int = 101) -> pd.DataFrame:
+    def curve(
+        self, term: Hashable, level: float = 0.95, points: int = 101, *, target: Target = "typical"
+    ) -> pd.DataFrame:
         """A smooth term's effect over its range, less its mean over the rows, with a pointwise band.
 
         The columns are value, response, estimate, lower and upper.
         """
-        design = self._design
-        if term not in design.bends:
-            raise InputError(f"{term!r} is not a smooth term. Those are: {listing(design.bends)}.")
-        bends, index = design.bends[term], design.terms.index(term)
-        values = bends.lowest + np.linspace(0, bends.width, points)
-        rows = np.zeros((points, self._matrix.shape[1]))
+        sample, design = self._sample, self._sample.design
+        if term not in design.splines:
+            raise InputError(f"{term!r} is not a smooth term. Those are: {listing(design.splines)}.")
+        basis, index = design.splines[term], design.terms.index(term)
+        values = basis.lowest + np.linspace(0, basis.width, whole(points, "points", 1))
+        rows = np.zeros((len(values), sample.matrix.shape[1]))
         standardised = (values - design.centre[index]) / design.spread[index]
-        rows[:, index] = standardised - self._matrix[:, index].mean()
-        rows[:, design.blocks[list(design.bends).index(term)]] = bends(values)
-        return self._banded(
-            "value", values, rows @ self._estimate.mean * self._spread, self._margin(rows, level)
-        )
+        rows[:, index] = standardised - sample.matrix[:, index].mean()
+        rows[:, design.blocks[list(design.splines).index(term)]] = basis(values)
+        labels = as_dates(values) if term in sample.dates else values
+        effect = rows @ self._mean(target) * sample.spread
+        return self._banded("value", labels, effect, self._margin(rows, level, target))
 
-    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
+    def predict(self, frame: pd.DataFrame, *, target: Target = "typical") -> pd.DataFrame:
         """Predictions: rows by responses. Curves go straight on beyond their range; a blank gives NaN."""
-        return pd.DataFrame(self._mean_at(self._design.matrix(frame)), frame.index, self.responses)
+        return pd.DataFrame(self._surface(self._sample.code(frame), target), frame.index, self.responses)
 
     def predict_interval(
-        self, frame: pd.DataFrame, level: float = 0.95, *, noise: bool = True
+        self, frame: pd.DataFrame, level: float = 0.95, *, noise: bool = True, target: Target = "typical"
     ) -> pd.DataFrame:
         """Intervals for new observations or, with ``noise=False``, for the regression surface.
 
-        The columns are row, response, estimate, lower and upper.
+        The columns are row, response, estimate, lower and upper, and then both kinds of prediction
+        by name: typical and mean. `estimate` is the one that `target` names.
         """
-        rows = self._design.matrix(frame)
-        margin = self._margin(rows, level)
+        rows = self._sample.code(frame)
+        both = {"typical": self._surface(rows), "mean": self._surface(rows, "mean")}
+        estimate = self._surface(rows, target)
         if noise:
-            errors = self._estimate.error_quantiles(upper_probability(level)) * self._spread
-            margin = np.hypot(margin, errors)
-        return self._banded("row", frame.index, self._mean_at(rows), margin)
+            below, above = self._error_quantiles(rows, level)
+            margin = self._margin(rows, level, "typical")
+            # The uncertainty of the surface widens the errors' interval about its own middle.
+            centre, margin = both["typical"] + (above + below) / 2, np.hypot(margin, (above - below) / 2)
+        else:
+            centre, margin = estimate, self._margin(rows, level, target)
+        ends = {"lower": centre - margin, "upper": centre + margin}
+        return tidy("row", frame.index, self.responses, estimate=estimate, **ends, **both)
+
+    def prediction_notes(self, frame: pd.DataFrame) -> tuple[str, ...]:
+        """What a reader should know of the predictions for these rows."""
+        return tuple(notes.on_new_rows(self._sample, self._sample.code(frame), frame.index))
 
     def log_score(self, frame: pd.DataFrame) -> pd.Series:
         """The log predictive density of each row's responses, for comparing fits on held-out rows."""
         self._require_noise("a predictive density")
-        rows, estimate, tails = self._design.matrix(frame), self._estimate, self._estimate.problem.tails
-        observed = np.column_stack([numbers(column(frame, name)) for name in self.responses])
-        whiten, dimension = em.whitener(estimate.scale), len(self.responses)
-        widening = 1 + estimate.relative_variance(rows).mean(axis=1)
-        distance = squared_lengths((observed - self._mean_at(rows)) / self._spread @ whiten) / widening
-        normal = -(distance + dimension * np.log(2 * np.pi)) / 2
-        density = tails.mixing(self.tail).log_mixture(distance, dimension) if tails else normal
-        units = np.log(whiten.diagonal() / self._spread).sum() - dimension * np.log(widening) / 2
-        return pd.Series(density + units, frame.index, name="log_score")
+        sample = self._sample
+        rows = sample.code(frame)
+        errors = (sample.responses(frame) - self._surface(rows)) / sample.spread
+        density = log_density(self._estimate, rows, errors) - np.log(sample.spread).sum()
+        return pd.Series(density, frame.index, name="log_score")
 
     def sample(self, draws: int = 2000, rng: Rng = None, *, warmup: int = 200) -> Draws:
-        """Draw from the exact posterior by Gibbs sampling, starting at this fit and using its rows."""
+        """Draw from the model's posterior by Gibbs sampling, given this fit's rows and relative variances."""
         self._require_noise("a posterior to sample")
         if not (1 <= draws <= MOST_DRAWS and 0 <= warmup <= MOST_DRAWS):
             raise InputError(f"draws must be from 1 to {MOST_DRAWS:,}, and warmup from 0 to the same.")
-        chain = gibbs.chain(self._estimate.problem, self._estimate.solution, generator_of(rng))
+        chain = gibbs.chain(*self._estimate.weighted, generator_of(rng))
         states = list(islice(chain, warmup, warmup + draws))
         return Draws(
-            self._design.terms,
+            self._sample.design.terms,
             self.responses,
             self._in_user_units(np.array([state.coefficients for state in states])),
-            np.array([state.scale for state in states]) * np.outer(self._spread, self._spread),
+            np.array([state.scale for state in states]) * np.outer(*[self._sample.spread] * 2),
             np.array([state.tail for state in states]),
         )
 
-    @property
-    def _noise(self) -> Floats:
-        return np.sqrt(self._estimate.scale.diagonal()) * self._spread
+    @cached_property
+    def _diagnostics(self) -> Diagnostics:
+        return Diagnostics(self._estimate, self._sample.layout, [self.responses[i] for i in self._noisy])
+
+    @cached_property
+    def _error_laws(self) -> list[ErrorLaw]:
+        return [ErrorLaw.of(self._estimate, place) for place in range(self._noisy.size)]
 
     def _require_noise(self, what: str) -> None:
         if self.exact:
             raise InputError(f"The fit of {listing(self.exact)} is exact, so there is not {what}.")
 
+    def _mean(self, target: Target) -> Floats:
+        """The coefficients in standard units."""
+        if target not in ("typical", "mean"):
+            raise InputError(f"target must be 'typical' or 'mean', not {target!r}.")
+        coefficients = self._coefficients.copy()
+        if target == "mean" and self._noisy.size:
+            coefficients[:, self._noisy] = self._estimate.least_squares.solution.posterior.mean
+        return coefficients
+
     def _in_user_units(self, coefficients: Floats) -> Floats:
-        straight = self._design.to_user_units @ coefficients[..., : len(self._design.terms), :] * self._spread
-        straight[..., 0, :] += self._centre
+        design = self._sample.design
+        straight = design.to_user_units @ coefficients[..., : len(design.terms), :] * self._sample.spread
+        straight[..., 0, :] += self._sample.centre
         return straight
 
-    def _mean_at(self, rows: Floats) -> Floats:
-        return rows @ self._estimate.mean * self._spread + self._centre
+    def _surface(self, rows: Floats, target: Target = "typical") -> Floats:
+        return rows @ self._mean(target) * self._sample.spread + self._sample.centre
 
-    def _margin(self, rows: Floats, level: float) -> Floats:
-        reach = special.stdtrit(self._estimate.uncertainty.freedom, upper_probability(level))
-        return reach * np.sqrt(self._estimate.relative_variance(rows)) * self._noise
+    def _margin(self, rows: Floats, level: float, target: Target) -> Floats:
+        probability, margin = tails(level)[1], np.zeros((len(rows), len(self.responses)))
+        if self._noisy.size:
+            estimate = self._estimate
+            uncertainty = estimate.least_squares.sandwich if target == "mean" else estimate.uncertainty
+            margin[:, self._noisy] = sandwich.margin(uncertainty, rows, probability)
+        return margin * self._sample.spread
 
-    def _coefficient_margin(self, level: float) -> Floats:
-        change = self._design.to_user_units
-        rows = np.zeros((len(change), self._matrix.shape[1]))
+    def _coefficient_margin(self, level: float, target: Target) -> Floats:
+        design = self._sample.design
+        rows = np.zeros((len(design.terms), self._sample.matrix.shape[1]))
         # The units are divided out last, so that their squares cannot overflow.
-        rows[:, : len(change)] = change * self._design.spread[:, None]
-        return self._margin(rows, level) / self._design.spread[:, None]
+        rows[:, : len(rows)] = design.to_user_units * design.spread[:, None]
+        return self._margin(rows, level, target) / design.spread[:, None]
+
+    def _error_quantiles(self, rows: Floats, level: float) -> Floats:
+        """The lower and the upper quantile of a new row's error, as two matrices of rows by responses."""
+        probability, ends = tails(level)[1], np.zeros((2, len(rows), len(self.responses)))
+        if self._noisy.size and isinstance(exact := self._estimate.uncertainty, sandwich.MatrixT):
+            reach = special.stdtrit(exact.df, probability) * exact.error_scales
+            ends[0][:, self._noisy], ends[1][:, self._noisy] = -reach, reach
+        else:
+            for response, law in zip(self._noisy, self._error_laws, strict=True):
+                ends[:, :, response] = law.reach(rows, probability)
+        return ends * self._sample.spread
 
     def _banded(self, key: str, labels: Labels, estimate: Floats, margin: Floats) -> pd.DataFrame:
         return tidy(
@@ -253,6 +352,6 @@ class Fit(Tabular):
         )
 
     def _by_row(self, values: Floats, name: str) -> pd.Series:
-        filled = np.zeros(len(self._matrix))
+        filled = np.zeros(len(self._sample.matrix))
         filled[self._estimate.kept] = values
         return pd.Series(filled, self.used, name=name)

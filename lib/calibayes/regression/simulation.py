@@ -5,11 +5,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from calibayes.arguments import generator_of
+from calibayes.arguments import Rng, generator_of
 from calibayes.errors import InputError, listing
 from calibayes.regression.bessel import sample_gig
 from calibayes.results import Floats
-from calibayes.simulate import Rng
 
 RESPONSES = ["y1", "y2"]
 LINEAR = ["x1", "x2"]
@@ -23,6 +22,27 @@ MIXING: dict[str, Callable[[int, np.random.Generator], Floats]] = {
     "nig": lambda rows, generator: sample_gig(-0.5, 0.2, 0.2, rows, generator),
     "cauchy": lambda rows, generator: 1 / generator.chisquare(1, rows),
 }
+
+
+#: One covariate and its noise: the designs on which the slope's interval is tried.
+DESIGNS: dict[str, Callable[[Floats, np.random.Generator], tuple[Floats, Floats]]] = {
+    "constant, normal": lambda x, rng: (x, rng.standard_normal(len(x))),
+    "constant, t3": lambda x, rng: (x, rng.standard_t(3, len(x))),
+    "proportional, normal": lambda x, rng: (x, x * rng.standard_normal(len(x))),
+    "proportional, t3": lambda x, rng: (x, x * rng.standard_t(3, len(x))),
+    "noisy small group": lambda x, rng: (small := _tenth(x), rng.normal(0, 1 + 2 * small)),
+    "quiet small group": lambda x, rng: (small := _tenth(x), rng.normal(0, 3 - 2 * small)),
+}
+
+
+def _tenth(x: Floats) -> Floats:
+    return (x.argsort().argsort() < len(x) / 10).astype(float)
+
+
+def simulate_line(rows: int, design: str, generator: np.random.Generator) -> pd.DataFrame:
+    """Rows of y = x + noise, where x is lognormal with σ = 0.5, or marks a group of one row in ten."""
+    x, noise = DESIGNS[design](generator.lognormal(0, 0.5, rows), generator)
+    return pd.DataFrame({"x": x, "y": x + noise})
 
 
 def _surface(covariates: Floats, bend: float) -> Floats:

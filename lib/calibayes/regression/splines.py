@@ -1,6 +1,6 @@
 """The curved part of a smooth term: a cubic spline with its straight line taken out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.interpolate import BSpline
@@ -12,7 +12,7 @@ DEGREE = 3
 
 
 @dataclass(frozen=True)
-class Bends:
+class SplineBasis:
     """Basis functions whose coefficients are independent and alike under the smoothness prior."""
 
     spline: BSpline
@@ -23,6 +23,15 @@ class Bends:
     def size(self) -> int:
         """The number of functions."""
         return self.spline.c.shape[1]
+
+    @property
+    def taper(self) -> Floats:
+        """Factors that make the prior one order smoother. The functions run from coarse to fine."""
+        return 2 / np.arange(2, self.size + 2)
+
+    def tapered(self) -> "SplineBasis":
+        """The basis of that smoother prior."""
+        return replace(self, spline=BSpline.construct_fast(self.spline.t, self.spline.c * self.taper, DEGREE))
 
     def __call__(self, values: Floats) -> Floats:
         """One row for each value. Beyond the fitted range every function goes straight on."""
@@ -39,7 +48,7 @@ def _knots(position: Floats) -> Floats:
     return np.concatenate([np.zeros(DEGREE), inner, np.ones(DEGREE)])
 
 
-def fit_bends(values: Floats) -> tuple[Bends, Floats]:
+def fit_basis(values: Floats) -> tuple[SplineBasis, Floats]:
     """The basis for a covariate, and its value at each row.
 
     The prior makes the changes of slope at the knots independent and alike; with equal knots that is
@@ -65,4 +74,4 @@ def fit_bends(values: Floats) -> tuple[Bends, Floats]:
     columns = local @ coefficients
     size = np.linalg.norm(columns) / np.sqrt(len(values))
     columns /= size
-    return Bends(BSpline.construct_fast(knots, coefficients / size, DEGREE), lowest, width), columns
+    return SplineBasis(BSpline.construct_fast(knots, coefficients / size, DEGREE), lowest, width), columns

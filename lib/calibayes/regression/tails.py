@@ -10,6 +10,7 @@ from abc import ABC, abstractmethod
 import numpy as np
 from scipy import optimize, special
 
+from calibayes.errors import InputError, listing
 from calibayes.regression.bessel import GIG
 from calibayes.results import Floats
 
@@ -48,24 +49,28 @@ class Tails(ABC):
         wider, narrower = height(start, _STEP) - here, height(start, -_STEP) - here
         coupling = height(start + _STEP, _STEP) - here - heavier - wider
         tail_slope, factor_slope = (heavier - lighter) / 2, (wider - narrower) / 2
-        factor_bend = max(-wider - narrower, abs(factor_slope) * _STEP, 1e-14)
+        factor_curvature = max(-wider - narrower, abs(factor_slope) * _STEP, 1e-14)
 
-        slope = tail_slope + coupling * factor_slope / factor_bend
-        bend = max(
-            -heavier - lighter - coupling**2 / factor_bend, 2 * abs(slope) * _STEP / (0.5 + start), 1e-14
+        slope = tail_slope + coupling * factor_slope / factor_curvature
+        curvature = max(
+            -heavier - lighter - coupling**2 / factor_curvature, 2 * abs(slope) * _STEP / (0.5 + start), 1e-14
         )
-        goal = min(max(start + _STEP * slope / bend, math.log1p(1 / LIGHTEST)), math.log1p(1 / heaviest))
-        log_factor = (_STEP * factor_slope + coupling * (goal - start)) / factor_bend
+        goal = min(max(start + _STEP * slope / curvature, math.log1p(1 / LIGHTEST)), math.log1p(1 / heaviest))
+        log_factor = (_STEP * factor_slope + coupling * (goal - start)) / factor_curvature
         return 1 / math.expm1(goal), math.exp(min(max(log_factor, -1), 1))
 
-    def quantile(self, probability: float, tail: float, freedom: float) -> float:
-        """An upper quantile of √Z times Student's t: one error whose scale is itself estimated."""
-        z = np.exp(np.arange(-8, 80, 0.04))
+    def nodes(self, tail: float) -> tuple[Floats, Floats]:
+        """Values of Z and their probabilities, for the trapezoidal rule in ln Z."""
+        z = np.exp(np.arange(-8, 80, 0.08))
         mass = np.exp(self.mixing(tail).logpdf(z)) * z
-        z, mass = z[mass > 1e-16], mass[mass > 1e-16] / mass.sum()
+        return z[mass > 1e-16], mass[mass > 1e-16] / mass.sum()
+
+    def quantile(self, probability: float, tail: float, df: float) -> float:
+        """An upper quantile of √Z times Student's t: one error whose scale is itself estimated."""
+        z, mass = self.nodes(tail)
 
         def excess(log_quantile: float) -> float:
-            return mass @ special.stdtr(freedom, -math.exp(log_quantile) / np.sqrt(z)) - (1 - probability)
+            return mass @ special.stdtr(df, -math.exp(log_quantile) / np.sqrt(z)) - (1 - probability)
 
         return math.exp(optimize.brentq(excess, -50, 100, xtol=1e-8))
 
@@ -82,7 +87,7 @@ class Student(Tails):
         return (tail + dimension) / (tail + distance)
 
     def log_likelihood(self, distance: Floats, tail: float, dimension: int) -> float:
-        # The closed form, because a fit calls this some sixty times in two milliseconds.
+        # The closed form, because a fit calls this dozens of times in a few milliseconds.
         power = (tail + dimension) / 2
         constant = math.lgamma(power) - math.lgamma(tail / 2) - dimension / 2 * math.log(math.pi * tail)
         return len(distance) * constant - power * float(np.log1p(distance / tail).sum())
@@ -109,3 +114,10 @@ class NormalInverseGaussian(Tails):
 
 
 FAMILIES: dict[str, Tails | None] = {"t": Student(), "nig": NormalInverseGaussian(), "normal": None}
+
+
+def family(errors: str) -> Tails | None:
+    """The family of this name, or None for normal errors."""
+    if errors not in FAMILIES:
+        raise InputError(f"errors must be one of {listing(FAMILIES)}, not {errors!r}.")
+    return FAMILIES[errors]

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-import logging
+import re
+import warnings
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from calibayes import regression
 from calibayes.analysis.findings import Findings
-from calibayes.analysis.regress import remarks as regress_remarks
+from calibayes.analysis.regress import figures, wording
+from calibayes.arguments import tails
 from calibayes.data import tables
-from calibayes.errors import InputError, listing
+from calibayes.errors import CalibrationWarning, InputError, listing
+from calibayes.regression.model import specify
 
 EXPORTS = ("coefficients", "rows", "curves", "predictions")
 OUTLIERS_SHOWN = 5
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,7 @@ class Request:
     decimal: str | None = None
     sep: str | None = None
     header: int | None = None
+    formula: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,82 +52,102 @@ class Analysis:
 
     frame: pd.DataFrame
     fit: regression.Fit
-    level: float
     findings: Findings
-
-    def describe(self) -> pd.DataFrame:
-        """A line on each column."""
-        numeric = self.frame.select_dtypes("number")
-        extent = {"least": numeric.min(), "median": numeric.median(), "greatest": numeric.max()}
-        table = pd.DataFrame({"distinct values": self.frame.nunique(), **extent}).loc[self.frame.columns]
-        return table.reset_index(names="column")
 
 
 def run(request: Request) -> Analysis:
     """Read the file, fit the model and say how far to trust it."""
+    tails(request.level)
+    frame, model = _read(request)
+    with warnings.catch_warnings(action="ignore", category=CalibrationWarning):
+        fit = regression.fit(frame, **model, groups=request.group)
+    frame, level = frame.loc[fit.used], request.level
+    export = _chosen_export(request, fit)
+
+    shown, remarks = _tables(fit, level), list(fit.notes)
+    if request.validate or request.group:
+        # Groups bring a validation with them, but only where one is possible.
+        with suppress(*() if request.validate else (InputError,)):
+            shown["validation"] = regression.cross_validate(frame, **model, group=request.group)
+            remarks.append(wording.on_validation(shown["validation"], len(frame)))
+    if request.predict:
+        new = _read_new(request.predict, request, frame[fit.inputs])
+        shown["predictions"] = _predictions(fit, new, level)
+        remarks += fit.prediction_notes(new)
+    if any(re.search(r"\brows? \d", remark) for remark in remarks):
+        remarks.append("Rows are numbered from 1, starting below the header and not counting empty lines.")
+
+    unshown = {"rows": lambda: _rows(fit, frame), "curves": lambda: _curves(fit, level)}
+    findings = Findings(
+        title=f"Regression of {', '.join(map(str, fit.responses))}",
+        facts=_facts(fit, frame, request),
+        tables=shown,
+        remarks=remarks,
+        export=shown[export] if export in shown else unshown[export](),
+        answer=wording.answer(fit, shown, level),
+        plots=figures.plots(fit, frame, level),
+        definitions=wording.definitions(fit, shown),
+        labels=wording.labels(fit),
+    )
+    return Analysis(frame, fit, findings)
+
+
+def _read(request: Request) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """The model's columns, and the arguments that describe it to the library."""
     given = [request.responses, request.linear, request.smooth, request.categorical]
     expect = [part for names in given for name in names for part in {name, *name.split(",")}]
+    expect += [
+        name.strip("`") for name in re.findall(r"`[^`]*`|[^\W\d][\w.]*(?![\w.(])", request.formula or "")
+    ]
     table = tables.read(request.file, expect, request.sheet, request.decimal, request.sep, request.header)
     responses, linear, smooth, categorical = (_split(table, names) for names in given)
-    if not responses:
-        raise InputError(
-            f"Name a column to explain with --response. The columns are {listing(table.columns, 20)}."
-        )
-    export = _chosen_export(request, smooth)
-    linear += [name for name in categorical if name not in linear]
-    _refuse_repeats(table, [*responses, *linear, *smooth])
-    labelled = [name for name in linear if name in categorical or not table.is_numeric(name)]
-    frame = _frame(table, [*responses, *linear, *smooth], labelled)
-    for name in labelled:
-        frame[name] = _in_natural_order(frame[name])
+    group = [request.group] if request.group else []
+    if request.formula is None:
+        if not responses:
+            raise InputError(
+                "Name a column to explain with --response, or give a --formula. The columns are "
+                f"{listing(table.columns, 20)}."
+            )
+        linear += [name for name in categorical if name not in linear]
+        names = [*responses, *linear, *smooth]
+        _refuse_repeats(table, names)
+    else:
+        usable = [name for name in table.columns if name not in map(table.require, group)]
+        names = [str(name) for name in specify(usable, responses, linear, smooth, request.formula).columns]
 
-    errors = request.errors.strip().lower()
-    fit = regression.fit(frame, responses, linear, smooth, errors)
-    if len(fit.dropped):
-        dropped = listing(table.lines[fit.dropped - 1])
-        _log.info("%s: rows dropped, as a spreadsheet numbers them: %s", table.name, dropped)
-    shown = {"coefficients": fit.summary(request.level)}
-    if smooth:
-        shown["smooth_terms"] = pd.concat([fit.flexibility, fit.log_bayes_factor], axis=1).reset_index(
-            names="term"
-        )
-    if errors != "normal":
-        lightest = fit.weights[fit.weights < regression.LOW_WEIGHT].round(9).nsmallest(OUTLIERS_SHOWN)
-        shown["least_weights"] = lightest.reset_index()
+    categories = {table.require(name) for name in categorical}
+    columns: dict[str, Any] = {name: table.labels(name, allow_blank=True) for name in group}
+    for name in names:
+        if table.require(name) not in categories and table.is_date(name):
+            columns[name] = table.dates(name, allow_blank=True)
+        elif name in responses + smooth or (table.require(name) not in categories and table.is_numeric(name)):
+            columns[name] = table.numbers(name, allow_blank=True)
+        else:
+            columns[name] = _in_natural_order(pd.Series(table.labels(name, allow_blank=True))).array
+    model = {"responses": responses, "linear": linear, "smooth": smooth, "formula": request.formula}
+    return _numbered(columns, table), model | {"errors": request.errors.strip().lower()}
 
-    groups = pd.Series(table.labels(request.group), frame.index) if request.group else None
-    if request.validate or request.group:
-        # No column of a file is named by a number, so this name cannot clash.
-        grouped, group = (
-            (frame, None) if groups is None else (pd.concat([frame, groups.rename(0)], axis=1), 0)
-        )
-        shown["validation"] = regression.cross_validate(
-            grouped.loc[fit.used], responses, linear, smooth, errors, group=group
-        )
 
-    frame, new = frame.loc[fit.used], None
-    if request.predict:
-        new = _frame(
-            tables.read(request.predict, expect=linear + smooth, decimal=request.decimal, sep=request.sep),
-            linear + smooth,
-            labelled,
+def _read_new(file: str, request: Request, known: pd.DataFrame) -> pd.DataFrame:
+    """The rows to predict: the terms read as in the fit, and every other column as text."""
+    table = tables.read(file, expect=list(known.columns), decimal=request.decimal, sep=request.sep)
+    spelling = {table.require(name): name for name in known.columns}
+    columns: dict[str, Any] = {}
+    for column in filter(lambda name: table.columns.count(name) == 1, table.columns):
+        kind = known[spelling[column]].dtype.kind if column in spelling else "O"
+        read = (
+            table.numbers
+            if kind == "f"
+            else table.dates
+            if kind == "M"
+            else partial(table.labels, exact=True)
         )
-        shown["predictions"] = fit.predict_interval(new, request.level)
+        columns[spelling.get(column, column)] = read(column, allow_blank=True)
+    return _numbered(columns, table)
 
-    facts = {
-        "rows_used": len(fit.used),
-        "rows_dropped": len(fit.dropped),
-        "errors": errors,
-        **({} if errors == "normal" or fit.exact == responses else {_tail_name(errors): fit.tail}),
-        "level": request.level,
-        **({"baseline_levels": {name: _baseline(frame[name]) for name in labelled}} if labelled else {}),
-        **({"exact_fit": fit.exact} if fit.exact else {}),
-    }
-    remarks = regress_remarks.remarks(fit, frame, groups, shown.get("validation"), new)
-    unshown = {"rows": lambda: _rows(fit, frame), "curves": lambda: _curves(fit, request.level)}
-    exported = shown[export] if export in shown else unshown[export]()
-    title = f"Regression of {', '.join(responses)}"
-    return Analysis(frame, fit, request.level, Findings(title, facts, shown, remarks, exported))
+
+def _numbered(columns: dict[str, Any], table: tables.Table) -> pd.DataFrame:
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(table) + 1, name="row"))
 
 
 def _split(table: tables.Table, names: list[str]) -> list[str]:
@@ -136,23 +161,13 @@ def _refuse_repeats(table: tables.Table, names: list[str]) -> None:
         raise InputError(f"Column {listing(repeated)} is named more than once. Give each column one role.")
 
 
-def _chosen_export(request: Request, smooth: list[str]) -> str:
+def _chosen_export(request: Request, fit: regression.Fit) -> str:
     export = request.export or ("predictions" if request.predict else "coefficients")
     if export not in EXPORTS:
         raise InputError(f"--export must be one of {listing(EXPORTS)}, not {export!r}.")
-    if (export == "curves" and not smooth) or (export == "predictions" and not request.predict):
-        raise InputError(f"--export {export} needs {'--smooth' if export == 'curves' else '--predict'}.")
+    if (export == "curves" and fit.knots.empty) or (export == "predictions" and not request.predict):
+        raise InputError(f"--export {export} needs {'a smooth term' if export == 'curves' else '--predict'}.")
     return export
-
-
-def _frame(table: tables.Table, names: list[str], labelled: list[str]) -> pd.DataFrame:
-    columns = {
-        name: table.labels(name, allow_blank=True)
-        if name in labelled
-        else table.numbers(name, allow_blank=True)
-        for name in names
-    }
-    return pd.DataFrame(columns, pd.RangeIndex(1, len(table) + 1, name="row"))
 
 
 def _in_natural_order(labels: pd.Series) -> pd.Series:
@@ -164,20 +179,55 @@ def _in_natural_order(labels: pd.Series) -> pd.Series:
     )
 
 
-def _baseline(labels: pd.Series) -> str:
-    return labels.cat.remove_unused_categories().cat.categories[0]
+def _facts(fit: regression.Fit, frame: pd.DataFrame, request: Request) -> dict[str, Any]:
+    facts: dict[str, Any] = {"formula": request.formula} if request.formula else {}
+    facts |= {"rows_used": len(fit.used), "rows_dropped": len(fit.dropped)}
+    if request.group:
+        facts["groups"] = frame[request.group].nunique()
+    facts["errors"] = fit.errors
+    if fit.errors != "normal" and fit.exact != fit.responses:
+        facts["degrees_of_freedom" if fit.errors == "t" else "tail_parameter"] = fit.tail
+    facts["level"] = request.level
+    baselines = {
+        name: labels.cat.remove_unused_categories().cat.categories[0]
+        for name, labels in frame[fit.inputs].select_dtypes("category").items()
+    }
+    # A formula may code a category in its own way.
+    plain = {name: level for name, level in baselines.items() if f"({name}" not in (request.formula or "")}
+    optional = {"baseline_levels": plain, "noise_changes_with": fit.noise_terms, "exact_fit": fit.exact}
+    return facts | {key: value for key, value in optional.items() if value}
 
 
-def _tail_name(errors: str) -> str:
-    return "degrees_of_freedom" if errors == "t" else "tail_parameter"
+def _tables(fit: regression.Fit, level: float) -> dict[str, pd.DataFrame]:
+    shown = {"coefficients": fit.summary(level)}
+    if fit.skewed:
+        shown["mean_coefficients"] = fit.summary(level, target="mean")
+    if not fit.knots.empty:
+        shown["smooth_terms"] = pd.concat([fit.flexibility, fit.log_bayes_factor], axis=1).reset_index(
+            names="term"
+        )
+    if fit.errors != "normal":
+        lightest = fit.weights[fit.weights < regression.LOW_WEIGHT].round(9).nsmallest(OUTLIERS_SHOWN)
+        shown["least_weights"] = fit.weights[lightest.index].reset_index()
+    return shown
+
+
+def _predictions(fit: regression.Fit, new: pd.DataFrame, level: float) -> pd.DataFrame:
+    """Each prediction beside its row's own columns, which are renamed if they clash with ours."""
+    predictions = fit.predict_interval(new, level)
+    own = new.rename_axis(None).rename(
+        columns=lambda name: f"{name} (input)" if name in predictions else name
+    )
+    return predictions.join(own, on="row")
 
 
 def _rows(fit: regression.Fit, frame: pd.DataFrame) -> pd.DataFrame:
-    wide = {"observed": frame[fit.responses], "fitted": fit.fitted, "residual": fit.residuals}
-    rows = pd.DataFrame({name: values.stack() for name, values in wide.items()}).reset_index(
-        names=["row", "response"]
-    )
-    return rows.join(fit.weights, on="row").join(fit.leverage, on="row")
+    wide = {"observed": fit.observed, "fitted": fit.fitted, "residual": fit.residuals}
+    wide["fitted_mean"] = fit.predict(frame, target="mean")
+    rows = pd.DataFrame({name: values.stack() for name, values in wide.items()})
+    by_row = pd.concat([fit.weights, fit.leverage, fit.noise], axis=1)
+    rows = rows.reset_index(names=["row", "response"]).join(by_row, on="row")
+    return rows[[*rows.columns.drop("fitted_mean"), "fitted_mean"]]
 
 
 def _curves(fit: regression.Fit, level: float) -> pd.DataFrame:

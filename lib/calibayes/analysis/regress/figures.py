@@ -1,0 +1,65 @@
+"""Which figures a regression's report shows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from calibayes.analysis.findings import Plot
+from calibayes.regression import LOW_WEIGHT, Fit
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_CURVES = 3
+MOST_RESPONSES = 2
+
+
+def _later(name: str, *arguments: Any) -> Callable[[], Figure]:
+    def draw() -> Figure:
+        from calibayes.plots import regression
+
+        return getattr(regression, name)(*arguments)
+
+    return draw
+
+
+def plots(fit: Fit, frame: pd.DataFrame, level: float) -> list[Plot]:
+    """The fit among the data, and then the residuals."""
+    percent, shown = f"{100 * level:g}%", fit.responses[:MOST_RESPONSES]
+    marks = f" Hollow marks have a weight under {LOW_WEIGHT}, and any triangles are off the scale."
+    marks *= bool((fit.weights < LOW_WEIGHT).any())
+    marks += f" Only the first {MOST_RESPONSES} responses are drawn." * (len(fit.responses) > len(shown))
+    if (
+        len(fit.inputs) == 1
+        and frame[fit.inputs[0]].dtype.kind in "fM"
+        and frame[fit.inputs[0]].nunique() > 12
+    ):
+        caption = f"The fit, and the band that should hold {percent} of new rows.{marks}"
+        found = [
+            Plot(_later("surface", fit, frame, shown, level), caption, "The data, the fit and its band.")
+        ]
+    elif fit.knots.empty:
+        caption = f"Each row against its fitted value. The line marks agreement.{marks}"
+        found = [Plot(_later("agreement", fit, shown), caption, "Observed against fitted values.")]
+    else:
+        found = [
+            Plot(
+                _later("curves", fit, term, shown, level),
+                f"The effect of {term} about its mean, with a pointwise {percent} band. Each mark is a row, "
+                f"with the other terms' effects removed.{marks}",
+                f"The fitted curve in {term} and its band, among the rows.",
+            )
+            for term in fit.log_bayes_factor.nlargest(MOST_CURVES).index
+        ]
+    if noisy := [name for name in fit.drifting + fit.skewed + fit.responses if name not in fit.exact]:
+        order = bool(fit.drifting)
+        caption = (
+            f"Residuals of {noisy[0]}, adjusted for the size of their noise. Left: "
+            f"{'in the order of the file' if order else 'against the fitted values'}, where they should form "
+            "an even band. Right: normal errors would follow the line."
+        )
+        found.append(Plot(_later("residuals", fit, noisy[0], order), caption, "Two plots of the residuals."))
+    return found

@@ -1,0 +1,174 @@
+"""Standard errors that hold when the model of the noise is wrong, and their degrees of freedom."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from calibayes.regression import em
+from calibayes.regression.algebra import pieces, squared_lengths
+from calibayes.regression.groups import Groups, by_unit
+from calibayes.results import Floats
+
+_STEP = 1e-4
+# A unit with less leverage than this holds too small a share of any variance to cost degrees of freedom.
+_NEGLIGIBLE = 0.004
+#: The model's own variance is pooled with the sandwich, as if it had this many degrees of freedom.
+#: Not so for groups, whose rows may be alike in ways that the model does not know.
+PRIOR_DF = 4
+
+
+def _residual_df(problem: em.Problem, solution: em.Solution) -> float:
+    return max(float(len(problem.design) - solution.posterior.leverage.sum()), 1.0)
+
+
+@dataclass(frozen=True)
+class MatrixT:
+    """The exact posterior under normal errors of one size."""
+
+    problem: em.Problem
+    solution: em.Solution
+
+    @property
+    def df(self) -> float:
+        """The degrees of freedom of one response's margin."""
+        return max(_residual_df(self.problem, self.solution) - len(self.solution.scale) + 1, 1)
+
+    @property
+    def error_scales(self) -> Floats:
+        """The scale of each response's error in a new row."""
+        return np.sqrt(self.solution.scale.diagonal() * _residual_df(self.problem, self.solution) / self.df)
+
+    def spread(self, combinations: Floats) -> tuple[Floats, Floats]:
+        """For each row's combination of the coefficients: the scale by response, and degrees of freedom."""
+        lengths = np.sqrt(squared_lengths(combinations @ self.solution.posterior.root.T))
+        return np.outer(lengths, self.error_scales), np.full(len(combinations), self.df)
+
+
+@dataclass(frozen=True)
+class Sandwich:
+    """The fit as a linear one, in coordinates where its curvature is the identity.
+
+    A combination cᵀθ errs by the sum over the rows of (`design` `root` c) times `residuals`, plus what
+    smoothing costs. The rows of a group have been rotated to be orthogonal, so that the correction for
+    a row's leverage serves for groups too. `typical` is the residuals' variance, by response.
+    """
+
+    root: Floats
+    design: Floats
+    residuals: Floats
+    typical: Floats
+    leverage: Floats
+    groups: Groups | None
+    penalty: Floats
+    scale: Floats
+    tail: float
+    residual_df: float
+
+    def influence(self, combinations: Floats, response: int) -> Floats:
+        """What each independent unit adds to the error of each combination."""
+        corrected = self.residuals[:, response] * np.sqrt(1 + self.leverage)
+        return by_unit(self.design @ (self.root @ combinations.T) * corrected[:, None], self.groups)
+
+    @cached_property
+    def _meats(self) -> list[Floats]:
+        # As in `em.distances`, the model speaks for a row as far as its leverage hides its error.
+        hidden = (self.design.T * self.leverage**2) @ self.design
+        meats = []
+        for residuals, typical in zip(self.residuals.T, self.typical, strict=True):
+            scores = by_unit(self.design * (residuals * np.sqrt(1 + self.leverage))[:, None], self.groups)
+            meats.append(scores.T @ scores + typical * hidden)
+        return meats
+
+    def _inverse_df(self, directions: Floats) -> Floats:
+        """Satterthwaite's sums of the units' squared shares in each variance: those seen, and the hidden."""
+        heavy = by_unit(self.leverage, self.groups) > _NEGLIGIBLE
+        rows = heavy[self.groups.codes] if self.groups else heavy
+        design, leverage = self.design[rows], self.leverage[rows, None]
+        groups = self.groups.rows(rows) if self.groups and rows.any() else None
+        units = directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-300)
+        inverse = []
+        for piece in pieces(len(units), max(2**22 // max(len(design), 1), 1)):
+            shares = (design @ units[piece].T) ** 2
+            seen = by_unit(shares * ((1 + leverage) * np.sqrt(1 - leverage)), groups)
+            # An error that cannot be seen has the tails of the error law.
+            hidden = shares * leverage**2
+            unseen = (hidden**2).sum(axis=0) / self.tail + hidden.sum(axis=0) ** 2 / self.residual_df
+            inverse.append([(seen**2).sum(axis=0), unseen])
+        return np.hstack(inverse)
+
+    def spread(self, combinations: Floats) -> tuple[Floats, Floats]:
+        """For each row's combination of the coefficients: the scale by response, and degrees of freedom."""
+        directions = combinations @ self.root.T
+        smoothing = (directions @ self.root) ** 2 @ self.penalty
+        model = np.outer(np.maximum(squared_lengths(directions) - smoothing, 0), self.typical)
+        robust = np.column_stack(
+            [np.einsum("ij,ij->i", directions @ meat, directions) for meat in self._meats]
+        )
+        seen, hidden = self._inverse_df(directions)
+        trust = np.ones_like(seen) if self.groups else 1 / (1 + PRIOR_DF * seen)
+        variance = model + trust[:, None] * (np.maximum(robust, 0) - model) + np.outer(smoothing, self.scale)
+        inverse_df = trust * seen + (1 - trust) / self.residual_df + hidden
+        return np.sqrt(variance), 1 / np.clip(inverse_df, 1 / self.residual_df, 1)
+
+
+def margin(uncertainty: MatrixT | Sandwich, combinations: Floats, probability: float) -> Floats:
+    """The distance from each combination's estimate up to this quantile, by response."""
+    scales, df = uncertainty.spread(combinations)
+    return special.stdtrit(df, probability)[:, None] * scales
+
+
+def _curvature(problem: em.Problem, solution: em.Solution) -> tuple[float, Floats]:
+    """How much flatter the likelihood is than its weights suggest: overall, and between responses."""
+    dimension = len(solution.scale)
+    if not problem.tails or solution.distance is None:
+        return 1.0, np.eye(dimension)
+    whiten, weights = em.whitener(solution.scale), solution.weights
+    errors = solution.posterior.residuals @ whiten
+    errors /= np.sqrt(squared_lengths(errors) + 1e-300)[:, None]
+    slopes = (
+        problem.tails.weights(solution.distance * (1 + _STEP), solution.tail, dimension) - weights
+    ) / _STEP
+    # A matrix, not its trace: one response may have far heavier tails than another.
+    losses, axes = np.linalg.eigh(2 * (errors.T * slopes) @ errors / weights.sum())
+    curvatures = np.maximum(1 + losses, 0.05)
+    overall = curvatures.mean()
+    return overall, whiten @ (axes * (overall / curvatures)) @ axes.T @ whiten.T @ solution.scale
+
+
+def _rotate_groups(design: Floats, residuals: Floats, groups: Groups) -> None:
+    """Make the rows of each group that matters orthogonal, in place."""
+    members = np.split(np.argsort(groups.codes, kind="stable"), np.cumsum(np.bincount(groups.codes)))
+    for group in np.flatnonzero(groups.sums(squared_lengths(design)) > _NEGLIGIBLE):
+        rows = members[group]
+        left, lengths, right = np.linalg.svd(design[rows], full_matrices=False)
+        along = left.T @ residuals[rows]
+        design[rows], residuals[rows] = 0, 0
+        design[rows[: len(lengths)]], residuals[rows[: len(lengths)]] = lengths[:, None] * right, along
+
+
+def linearise(problem: em.Problem, solution: em.Solution, variance_error: Floats | float = 0.0) -> Sandwich:
+    """The sandwich at a solution. `variance_error` is the variance of each row's estimated log variance."""
+    overall, between = _curvature(problem, solution)
+    groups, penalty = problem.groups, problem.penalty(solution.roughness)
+    precision = overall * problem.precision(solution.weights)
+    roots = np.sqrt(precision)[:, None]
+    design = problem.decorrelated(problem.design, precision, solution.group_variance) * roots
+    root = em.precision_root(design.T @ design, penalty)
+    design = design @ root.T
+
+    residuals = solution.posterior.residuals @ between / overall
+    if groups:
+        growth = np.sqrt(1 + solution.group_variance * groups.sums(precision)) - 1
+        residuals += (growth[:, None] * groups.means(residuals, precision))[groups.codes]
+    # A row's own error has a hand in its variance, which flattens the likelihood further.
+    residuals *= roots * np.reshape(1 + np.minimum(variance_error, 1) * 0.75, (-1, 1))
+    df = _residual_df(problem, solution)
+    typical = (residuals**2).sum(axis=0) / max(len(design) - np.vdot(design, design), 1)
+    if groups:
+        _rotate_groups(design, residuals, groups)
+    leverage = np.minimum(squared_lengths(design), 1)
+    tail = max(solution.tail, 1)
+    scale = solution.scale.diagonal()
+    return Sandwich(root, design, residuals, typical, leverage, groups, penalty, scale, tail, df)
