@@ -1,29 +1,28 @@
-"""Checks of what a fit assumes: a heavy tail, the Lomax form, a shared scale and a fitting threshold."""
+"""Tests of what a fit assumes: the form of the tail, no drift, and for the paper's model a shared scale."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import special
 
-from calibayes.errors import InputError
-from calibayes.lomax.fitting import fit
 from calibayes.lomax.groups import Group
+from calibayes.lomax.joint import Joint, Rates
 from calibayes.lomax.likelihood import group_maximum, group_profile
-from calibayes.lomax.posterior import Posterior
-from calibayes.lomax.shapes import softplus
 from calibayes.results import Floats
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_BAND_SURVIVALS = np.array([0.8, 0.5, 0.25, 0.1, 0.03, 0.01, 0.003, 0.001])
+    from calibayes.lomax.posterior import Posterior
+
+_BAND_HAZARDS = -np.log([0.8, 0.5, 0.25, 0.1, 0.03, 0.01, 0.003, 0.001])
 _LEAST_EXPECTED = 5.0
-_LEAST_ABOVE = 5
-_LAST_ABOVE = 20
+_LEAST_FOR_ORDER = 10
+LEAST_FOR_BANDS = 2 * _LEAST_EXPECTED
 
 
 class Check(NamedTuple):
@@ -34,6 +33,9 @@ class Check(NamedTuple):
     p_value: float
 
 
+_UNTESTED = Check(math.nan, 0, math.nan)
+
+
 def heavy_tail(posterior: Posterior) -> Check:
     """The likelihood-ratio test of exponential laws, the limit as the rate tends to zero.
 
@@ -41,6 +43,7 @@ def heavy_tail(posterior: Posterior) -> Check:
 
     Examples
     --------
+    >>> from calibayes.lomax import fit
     >>> heavy_tail(fit([[1, 2, 3, 4, 5]])).p_value
     1.0
     """
@@ -55,6 +58,7 @@ def shared_scale(posterior: Posterior) -> Check:
 
     Examples
     --------
+    >>> from calibayes.lomax import fit
     >>> x = np.expm1(np.random.default_rng(1).exponential(size=200))
     >>> shared_scale(fit([x, 10 * x])).p_value < 0.001
     True
@@ -65,7 +69,7 @@ def shared_scale(posterior: Posterior) -> Check:
 
 
 def tail_fit(posterior: Posterior) -> pd.DataFrame:
-    """For each group, two checks of the Lomax form. Small p-values speak against it.
+    """For each group, two checks of the law behind the risk figures. Small p-values speak against it.
 
     Returns
     -------
@@ -76,114 +80,124 @@ def tail_fit(posterior: Posterior) -> pd.DataFrame:
 
     Examples
     --------
-    >>> uniform = np.random.default_rng(1).uniform(size=200)
-    >>> bool(tail_fit(fit([uniform]))["p_bands"][0] < 0.001)
+    >>> from calibayes.lomax import fit
+    >>> bool(tail_fit(fit([np.random.default_rng(1).uniform(size=200)]))["p_bands"][0] > 0.05)
     True
     """
     import pandas as pd
 
-    log_rate, rows = posterior.log_rate.median(), []
-    nodes, weights = posterior.log_rate.rule()
-    for group in posterior.groups:
-        bands = _band_test(cumulative_hazards(group, log_rate), ~group.censored)
+    rows = []
+    for index, group in enumerate(posterior.groups):
+        bands = band_test(group, posterior.joint(index))
         rows.append(
             {
                 "group": group.name,
                 "bands": bands.degrees + 1,
                 "p_bands": bands.p_value,
-                "largest": group.values.max() + (posterior.threshold or 0.0),
-                "p_largest": float(weights @ _chance_of_largest(group, nodes)),
+                "largest": group.values.max() + posterior.origin,
+                "p_largest": chance_of_largest(group, posterior.joint(index)),
             }
         )
     return pd.DataFrame(rows)
 
 
-def cumulative_hazards(group: Group, log_rate: float) -> Floats:
-    """Each value's fitted cumulative hazard, at the best shape for this rate. They should be exponential."""
-    terms = softplus(log_rate + np.log(group.values))
-    return terms * group.events / terms.sum()
-
-
-def stability(
-    posterior: Posterior, thresholds: Sequence[float] | None = None, level: float = 0.95
-) -> pd.DataFrame:
-    """Refit above higher thresholds. In a Lomax tail the shapes and the scale less the threshold stay put.
-
-    Parameters
-    ----------
-    thresholds
-        By default up to eight, which thin the largest group evenly down to 20 uncensored values.
-        A group drops out once a threshold leaves it fewer than five.
+def drift(posterior: Posterior) -> pd.DataFrame:
+    """For each group, the score test of a trend in the size of its values, in the order given.
 
     Returns
     -------
     DataFrame
-        With ``threshold``, ``parameter``, ``group``, ``values``, ``median``, ``lower`` and ``upper``.
+        ``z`` is positive if the values grow. It and ``p_drift`` are NaN for under ten values, and for data
+        that were sorted, whose order says nothing about time.
 
     Examples
     --------
-    >>> x = np.random.default_rng(1).pareto(1, 500)
-    >>> stability(fit([x]), [0, 2])["parameter"].tolist()
-    ['scale less threshold', 'shape', 'scale less threshold', 'shape']
+    >>> from calibayes.lomax import fit
+    >>> bool(drift(fit([np.random.default_rng(1).pareto(2, 200)]))["p_drift"][0] > 0.05)
+    True
     """
     import pandas as pd
 
-    origin = posterior.threshold or 0.0
-    rows = []
-    for rise in _rises(posterior.groups) if thresholds is None else np.subtract(thresholds, origin):
-        kept = [
-            g for g in posterior.groups if (g.values[~g.censored] > rise).sum() >= _LEAST_ABOVE or not rise
-        ]
-        if rise < 0 or not kept:
-            raise InputError(
-                f"The threshold {origin + rise:g} must be at least {origin:g} and leave some group "
-                f"{_LEAST_ABOVE} uncensored values."
-            )
-        values, flags = {g.name: g.values for g in kept}, {g.name: g.censored for g in kept}
-        above = fit(values, posterior.prior, flags, threshold=rise)
-        sizes = {group.name: len(group.values) for group in above.groups}
-        scale = {key: value - rise - origin for key, value in above.scale.estimate(level).items()}
-        shared = {"threshold": origin + rise, "parameter": "scale less threshold", "group": ""}
-        rows.append({**shared, "values": sum(sizes.values()), **scale})
-        for name, law in above.shape.items():
-            rows.append(
-                {**shared, "parameter": "shape", "group": name, "values": sizes[name], **law.estimate(level)}
-            )
-    return pd.DataFrame(rows)
+    tested = not were_sorted(posterior.groups)
+    checks = [
+        drift_test(group, posterior.joint(index)) if tested else _UNTESTED
+        for index, group in enumerate(posterior.groups)
+    ]
+    return pd.DataFrame(
+        {"group": group.name, "z": check.statistic, "p_drift": check.p_value}
+        for group, check in zip(posterior.groups, checks, strict=True)
+    )
 
 
-def _rises(groups: Sequence[Group]) -> Floats:
-    largest = max(groups, key=lambda group: group.events)
-    if largest.events <= _LAST_ABOVE:
-        return np.zeros(1)
-    observed = np.sort(largest.values[~largest.censored])
-    cuts = observed[-np.geomspace(largest.events, _LAST_ABOVE, 8)[1:].round().astype(int)]
-    levels = np.unique(np.concatenate([group.values for group in groups]))
-    # A threshold just below a value would leave a tiny excess, so each lies midway between two values.
-    places = np.unique(np.searchsorted(levels, cuts))
-    places = places[places > 0]
-    return np.append(0.0, (levels[places - 1] + levels[places]) / 2)
-
-
-def _band_test(hazards: Floats, observed: NDArray[np.bool_]) -> Check:
-    total, cuts, exposures = hazards.sum(), [], [0.0]
-    for cut in -np.log(_BAND_SURVIVALS):
-        below = np.minimum(hazards, cut).sum()
-        if min(below - exposures[-1], total - below) >= _LEAST_EXPECTED:
-            cuts.append(cut)
+def band_test(group: Group, joint: Joint) -> Check:
+    # Sorted values give the same digits whatever the order of the data.
+    observed, limits, entries = (_reach(joint.central, x) for x in (group.observed, group.limits, group.entries))
+    exits = np.append(observed, limits)
+    shape = group.events / (exits.sum() - entries.sum())
+    cuts = _BAND_HAZARDS / shape + (entries[0] if group.least_deductible else 0)
+    kept, exposures = [], [0.0]
+    for cut in cuts:
+        below = shape * (np.minimum(exits, cut).sum() - np.minimum(entries, cut).sum())
+        if group.events - below < _LEAST_EXPECTED:
+            break
+        if below - exposures[-1] >= _LEAST_EXPECTED:
+            kept.append(cut)
             exposures.append(below)
-    expected = np.diff([*exposures, total])
-    counts = np.bincount(np.searchsorted(cuts, hazards[observed]), minlength=len(expected))
-    return _chi_squared(float(((counts - expected) ** 2 / expected).sum()), len(cuts))
+    expected = np.diff([*exposures, group.events])
+    counts = np.bincount(np.searchsorted(kept, observed), minlength=len(expected))
+    return _chi_squared(float(((counts - expected) ** 2 / expected).sum()), len(kept))
 
 
-def _chance_of_largest(group: Group, log_rate: Floats) -> Floats:
-    """At each rate, the chance that the largest of n exponential hazards takes so great a share of their sum.
+def chance_of_largest(group: Group, joint: Joint) -> float:
+    """The posterior chance that the largest of n exponential hazards takes so great a share of their sum.
 
     The share does not depend on the shape. This is the first term of Fisher's series, a tight upper bound.
     """
-    share = softplus(log_rate + group.log_range[1]) / np.exp(group.sums(log_rate)[0])
-    return np.minimum(len(group.values) * np.maximum(1 - share, 0) ** (group.events - 1), 1)
+    deductible = group.deductibles[group.values == group.values.max()].min()
+    with np.errstate(divide="ignore"):
+        log_deductible = np.log(deductible)
+    rates = joint.nodes.rates
+    reach = np.minimum(rates.reach(group.log_range[1]), 1e100) - rates.reach(log_deductible)
+    chance = len(group.values) * np.maximum(1 - reach / joint.exposure, 0) ** (group.events - 1)
+    return float(joint.nodes.weight.sum(axis=0) @ np.minimum(chance, 1))
+
+
+def drift_test(group: Group, joint: Joint) -> Check:
+    """The correlation of the martingale residuals with their places, as a normal score."""
+    size = len(group.values)
+    if size < _LEAST_FOR_ORDER:
+        return _UNTESTED
+    residuals = cumulative_hazards(group, joint) - ~group.censored
+    places = np.arange(size) - (size - 1) / 2
+    variance = (places @ places) * (residuals @ residuals) / (size - 1)
+    z = float(places @ residuals / math.sqrt(variance)) if variance > 0 else 0.0
+    return Check(z, 1, math.erfc(abs(z) / math.sqrt(2)))
+
+
+def cumulative_hazards(group: Group, joint: Joint) -> Floats:
+    """Each value's fitted cumulative hazard since its deductible. They should be standard exponential."""
+    reach = _reach(joint.central, group.values)
+    if group.greatest_deductible:
+        reach -= _reach(joint.central, group.deductibles)
+    return reach * group.events / reach.sum()
+
+
+def were_sorted(groups: Sequence[Group]) -> bool:
+    """Whether some group is in order of its values or of its censoring, as chance would hardly leave it."""
+
+    def monotone(x: Floats) -> bool:
+        return bool(x[0] != x[-1] and ((x[1:] >= x[:-1]).all() or (x[1:] <= x[:-1]).all()))
+
+    return any(
+        monotone(g.values) or (len(g.limits) > 1 and monotone(1.0 * g.censored))
+        for g in groups
+        if len(g.values) >= _LEAST_FOR_ORDER
+    )
+
+
+def _reach(rate: Rates, x: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        return rate.reach(np.log(x)) if len(x) else x
 
 
 def _chi_squared(statistic: float, degrees: int) -> Check:

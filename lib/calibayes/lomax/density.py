@@ -9,7 +9,7 @@ from numpy.polynomial import legendre
 from numpy.typing import ArrayLike, NDArray
 
 from calibayes.errors import InputError
-from calibayes.lomax.distribution import Law, invert
+from calibayes.lomax.distribution import Flags, Law, invert
 from calibayes.lomax.priors import NEARLY_IMPROPER
 from calibayes.results import Floats
 
@@ -49,7 +49,7 @@ class Density(Law):
     Panels are split, and new ones added at the ends, until what they could hide is negligible.
     """
 
-    cost = _ORDER**2
+    block = 512
 
     def __init__(self, log_density: LogDensity, centre: float, low: float, high: float) -> None:
         self._centre = centre
@@ -70,27 +70,32 @@ class Density(Law):
         if len(pending):
             raise InputError(NEARLY_IMPROPER)
         self._edges, self._half = edges, np.diff(edges)[:, 0] / 2
-        logs -= logs.max()
+        peak = logs.max()
+        logs -= peak
         masses = np.exp(logs) @ WEIGHTS * self._half
         self._logs = logs - np.log(masses.sum())
         self._below = np.concatenate([[0], np.cumsum(masses)]) / masses.sum()
+        self._above = np.concatenate([np.cumsum(masses[::-1])[::-1], [0]]) / masses.sum()
+        self.log_total = float(peak + np.log(masses.sum()))
 
-    def _cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
+    def mass_and_pdf(self, at: Floats, upper: Flags) -> Floats:
         s = self._to_s(at)
         inside = np.clip(s, self._edges[0, 0], self._edges[-1, 1])
         panel = np.searchsorted(self._edges[:-1, 1], inside)
-        mass, height = self._within(panel, (inside - self._edges[panel, 0]) / self._half[panel] - 1)
-        cdf = np.where(s > inside, 1.0, np.minimum(self._below[panel] + mass, 1))
-        return cdf, np.where(s == inside, height / (_STRETCH * np.cosh(inside)), 0.0)
+        x = (inside - self._edges[panel, 0]) / self._half[panel] - 1
+        mass, height = self._within(panel, x, np.where(upper, 1.0, -1.0))
+        mass += np.where(upper, self._above[panel + 1], self._below[panel])
+        pdf = height / (_STRETCH * np.cosh(inside))
+        return np.where(s == inside, [mass, pdf], [(s < inside) == upper, 0 * pdf])
 
     def _quantile(self, probability: Floats) -> Floats:
         steps = np.exp(self._logs) * WEIGHTS * self._half[:, None]
         nodes = panel_nodes(self._edges).ravel()
         start = np.interp(probability, np.cumsum(steps) - steps.ravel() / 2, nodes)
 
-        def in_s(s: Floats) -> tuple[Floats, Floats]:
-            cdf, pdf = self._cdf_and_pdf(self._to_u(s))
-            return cdf, pdf * _STRETCH * np.cosh(s)
+        def in_s(s: Floats, upper: Flags) -> Floats:
+            mass, pdf = self.mass_and_pdf(self._to_u(s), upper)
+            return np.array([mass, pdf * _STRETCH * np.cosh(s)])
 
         return self._to_u(invert(in_s, probability, start, self._edges[0, 0], self._edges[-1, 1]))
 
@@ -116,13 +121,13 @@ class Density(Law):
     def _matter(self) -> NDArray[np.bool_]:
         return (self._below[1:] > _NEGLIGIBLE) & (self._below[:-1] < 1 - _NEGLIGIBLE)
 
-    def _within(self, panel: NDArray[np.intp], x: Floats) -> tuple[Floats, Floats]:
-        """The mass from the start of a panel to its local coordinate x, and the density in s there."""
-        points = (x[:, None] + 1) * np.append((NODES + 1) / 2, 1) - 1
+    def _within(self, panel: NDArray[np.intp], x: Floats, end: Floats) -> tuple[Floats, Floats]:
+        """The mass between a panel's local coordinate x and its end at ±1, and the density in s at x."""
+        points = (x - end)[:, None] * np.append((NODES + 1) / 2, 1) + end[:, None]
         gaps = points[..., None] - NODES
         ratios = _BARYCENTRIC / np.where(gaps == 0, 1e-100, gaps)
         height = np.exp((ratios @ self._logs[panel, :, None])[..., 0] / ratios.sum(axis=-1))
-        return height[:, :-1] @ WEIGHTS * self._half[panel] * (x + 1) / 2, height[:, -1]
+        return height[:, :-1] @ WEIGHTS * self._half[panel] * np.abs(x - end) / 2, height[:, -1]
 
     def _evaluate(self, log_density: LogDensity, edges: Floats) -> Floats:
         s = panel_nodes(edges)

@@ -7,28 +7,35 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
+from calibayes import arguments
 from calibayes.errors import InputError
+from calibayes.lomax import quadrature
 from calibayes.results import Floats, Tabular
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_BLOCK = 1 << 18  # array elements worked on at once
+Flags = NDArray[np.bool_]
+
+LOG_RANGE = 760.0  # the logarithm of any float lies within it
 _MAX_STEPS = 200
 
 
 class Law(Tabular):
-    """A continuous distribution. Its methods take a number or an array, and keep the shape."""
+    """A distribution on the line. Its methods take a number or an array, and keep the shape."""
 
-    cost = 1  # array elements needed for each point
+    block = 16  # points worked on at once
     lowest = -np.inf
 
     @abstractmethod
-    def _cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
-        """Both functions on a flat array without NaN."""
+    def mass_and_pdf(self, at: Floats, upper: Flags) -> Floats:
+        """For a flat array without NaN: the probability on one side of each point, and the density.
+
+        :meta private:
+        """
 
     @abstractmethod
     def _quantile(self, probability: Floats) -> Floats:
@@ -36,21 +43,19 @@ class Law(Tabular):
 
     def pdf(self, x: ArrayLike) -> Floats:
         """The density."""
-        return self._blockwise(lambda block: self._cdf_and_pdf(block)[1], x)
+        return self._blockwise(lambda at: self.mass_and_pdf(at, np.zeros(len(at), bool))[1], x)
 
     def cdf(self, x: ArrayLike) -> Floats:
         """The probability of a value at most `x`."""
-        return self._blockwise(lambda block: self._cdf_and_pdf(block)[0], x)
+        return self._mass(x, upper=False)
 
     def sf(self, x: ArrayLike) -> Floats:
-        """The probability of a value above `x`."""
-        return 1 - self.cdf(x)
+        """The probability of a value above `x`. It is summed directly, so a small one keeps its digits."""
+        return self._mass(x, upper=True)
 
     def ppf(self, probability: ArrayLike) -> Floats:
         """Quantiles. One beyond the range of a float is ``inf`` or 0."""
-        p = np.asarray(probability, dtype=float)
-        if not np.all((p >= 0) & (p <= 1)):
-            raise InputError(f"Probabilities must lie between 0 and 1, not {p}.")
+        p = arguments.probabilities(probability)
         inner = self._blockwise(self._quantile, np.where((p > 0) & (p < 1), p, np.nan))
         return np.where(p == 0, self.lowest, np.where(p == 1, np.inf, inner))[()]
 
@@ -60,32 +65,31 @@ class Law(Tabular):
 
     def interval(self, level: ArrayLike = 0.95) -> tuple[Floats, Floats]:
         """The ends of the equal-tailed interval that holds this much probability."""
-        level = check_level(level)
-        lower, upper = self.ppf(np.stack([(1 - level) / 2, (1 + level) / 2]))
+        ends = np.transpose([arguments.tails(one) for one in np.ravel(level).tolist()])
+        lower, upper = self.ppf(ends.reshape(2, *np.shape(level)))
         return lower, upper
 
     def estimate(self, level: float = 0.95) -> dict[str, float]:
         """The median and the ends of the interval, by name."""
-        check_level(level)
-        quantiles = self.ppf([0.5, (1 - level) / 2, (1 + level) / 2])
+        quantiles = self.ppf([0.5, *arguments.tails(level)])
         return dict(zip(("median", "lower", "upper"), quantiles.tolist(), strict=True))
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """The median and interval, as one row."""
-        import pandas as pd
-
-        return pd.DataFrame([self.estimate(level)])
+        return estimates_frame([self.estimate(level)])
 
     def __repr__(self) -> str:
         return "median {median:.4g}, 95% interval {lower:.4g} to {upper:.4g}".format(**self.estimate())
+
+    def _mass(self, x: ArrayLike, upper: bool) -> Floats:
+        return self._blockwise(lambda at: np.minimum(self.mass_and_pdf(at, np.full(len(at), upper))[0], 1), x)
 
     def _blockwise(self, function: Callable[[Floats], Floats], x: ArrayLike) -> Floats:
         x = np.asarray(x, dtype=float)
         result = np.full(x.size, np.nan)
         known = np.flatnonzero(~np.isnan(x))
-        size = max(1, _BLOCK // self.cost)
-        for start in range(0, len(known), size):
-            block = known[start : start + size]
+        for start in range(0, len(known), self.block):
+            block = known[start : start + self.block]
             result[block] = function(x.ravel()[block])
         return result.reshape(x.shape)[()]
 
@@ -94,39 +98,45 @@ class Distribution(Law):
     """The posterior law of a positive quantity, ``shift + exp(sign * t)``, from the law of t."""
 
     def __init__(self, log_law: Law, sign: int = 1, shift: float = 0.0) -> None:
-        self._log_law, self._sign = log_law, sign
-        self.lowest, self.cost = shift, log_law.cost
+        self.log_law, self._sign = log_law, sign
+        self.lowest, self.block = shift, log_law.block
 
-    def _cdf_and_pdf(self, at: Floats) -> tuple[Floats, Floats]:
+    def mass_and_pdf(self, at: Floats, upper: Flags) -> Floats:
+        """:meta private:"""
         excess = np.clip(at - self.lowest, np.finfo(float).tiny, np.finfo(float).max)
-        cdf, pdf = self._log_law._cdf_and_pdf(self._sign * np.log(excess))
-        cdf = np.where(at == np.inf, 1.0, cdf if self._sign > 0 else 1 - cdf)
+        mass, pdf = self.log_law.mass_and_pdf(self._sign * np.log(excess), upper == (self._sign > 0))
+        # The lowest value itself may have a probability: that of a chance or a cost of zero.
+        atom = np.where(mass < 1e-12, 0, mass)
+        mass = np.where(at > self.lowest, mass, np.where(at == self.lowest, atom, upper))
         with np.errstate(over="ignore"):
-            return np.where(at > self.lowest, cdf, 0.0), np.where(at >= self.lowest, pdf / excess, 0.0)
+            return np.array([np.where(at == np.inf, ~upper, mass), np.where(at >= self.lowest, pdf / excess, 0)])
 
     def _quantile(self, probability: Floats) -> Floats:
-        t = self._log_law._quantile(probability if self._sign > 0 else 1 - probability)
+        t = self.log_law._quantile(probability if self._sign > 0 else 1 - probability)
         with np.errstate(over="ignore"):
             return self.lowest + np.exp(self._sign * t)
 
     def layer_mean(self, lower: float, upper: float) -> float:
         """The expected part of the quantity that lies between two finite amounts, the integral of ``sf``."""
         check_layer(lower, upper, self.lowest)
-        top = np.log(upper - self.lowest)
-        floor = min(top, np.log(self.median() - self.lowest + np.finfo(float).tiny)) - 25
-        bottom = np.log(lower - self.lowest) if lower > self.lowest else floor
-        cuts, step = np.linspace(bottom, top, 2 + int(top - bottom), retstep=True)
-        nodes, weights = np.polynomial.legendre.leggauss(6)
-        excess = np.exp(cuts[:-1, None] + step * (nodes + 1) / 2)
-        return float((self.sf(self.lowest + excess) * excess @ weights).sum() * step / 2)
+        # The variable ln(1 + x / unit) is linear where sf is near one, and logarithmic in the tail.
+        unit = min(max(self.median() - self.lowest, 1e-12 * (upper - self.lowest)), upper - self.lowest)
+
+        def integrand(panels: Floats) -> Floats:
+            t = quadrature.nodes_of(panels)
+            return (self.sf(self.lowest + unit * np.expm1(t)) * np.exp(t))[None, None]
+
+        ends = np.log1p((np.array([[lower, upper]]) - self.lowest) / unit)
+        return unit * float(quadrature.integrate(integrand, ends)[0][0, 0])
 
 
-def check_level(level: ArrayLike) -> Floats:
-    """Refuse an interval's level that is not a probability."""
-    levels = np.asarray(level, dtype=float)
-    if not np.all((levels > 0) & (levels < 1)):
-        raise InputError(f"The level must lie strictly between 0 and 1, such as 0.95, not {levels}.")
-    return levels
+def estimates_frame(rows: list[dict[str, object]] | list[dict[str, float]]) -> pd.DataFrame:
+    """Rows of :meth:`Law.estimate`, with the median also under the name that every method gives it."""
+    import pandas as pd
+
+    frame = pd.DataFrame(rows)
+    frame.insert(list(frame).index("median"), "estimate", frame["median"])
+    return frame
 
 
 def check_layer(lower: float, upper: float, lowest: float) -> None:
@@ -139,30 +149,29 @@ def check_layer(lower: float, upper: float, lowest: float) -> None:
 
 
 def invert(
-    cdf_and_pdf: Callable[[Floats], tuple[Floats, Floats]],
+    mass_and_pdf: Callable[[Floats, Flags], Floats],
     probability: Floats,
     start: Floats,
-    low: float,
-    high: float,
+    low: float = -LOG_RANGE,
+    high: float = LOG_RANGE,
 ) -> Floats:
     """Solve cdf(x) = probability by Newton's method on the logit, bisecting where that leaves the bracket."""
     x, lows, highs = np.clip(start, low, high), np.full_like(start, low), np.full_like(start, high)
-    target = special.logit(probability)
+    target, upper = special.logit(probability), probability > 0.5
     active = np.arange(len(x))
     for _ in range(_MAX_STEPS):
         here = x[active]
-        cdf, pdf = cdf_and_pdf(here)
-        below = cdf < probability[active]
-        lows[active[below]], highs[active[~below]] = here[below], here[~below]
+        mass, pdf = mass_and_pdf(here, upper[active])
         with np.errstate(all="ignore"):
-            gap = target[active] - special.logit(cdf)
-            newton = here + gap * cdf * (1 - cdf) / pdf
+            gap = target[active] - np.where(upper[active], -1, 1) * special.logit(np.minimum(mass, 1))
+            newton = here + gap * mass * (1 - mass) / pdf
+        lows[active[gap > 0]], highs[active[gap <= 0]] = here[gap > 0], here[gap <= 0]
         inside = (newton >= lows[active]) & (newton <= highs[active])
         # Halving in asinh finds the order of magnitude first when the bracket is vast.
         middle = np.sinh((np.arcsinh(lows[active]) + np.arcsinh(highs[active])) / 2)
         x[active] = np.where(inside, newton, middle)
         # Newton's next error is the square of this gap.
-        settled = (inside & (np.abs(gap) < 1e-5)) | (np.abs(x[active] - here) <= 1e-13 * (1 + np.abs(here)))
+        settled = (inside & (np.abs(gap) < 1e-4)) | (np.abs(x[active] - here) <= 1e-13 * (1 + np.abs(here)))
         active = active[~settled]
         if not len(active):
             break

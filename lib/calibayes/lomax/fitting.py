@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from calibayes.errors import InputError
-from calibayes.lomax.density import Density
 from calibayes.lomax.groups import Group, Samples, as_groups
-from calibayes.lomax.limits import Limits, matching_factor
 from calibayes.lomax.posterior import Posterior
 from calibayes.lomax.priors import MATCHING, Prior, as_prior, require_proper
-from calibayes.lomax.shapes import log_inner
-from calibayes.results import Floats
+from calibayes.lomax.shared import marginal
+from calibayes.results import Floats, warn_of
 
 
 def fit(
@@ -23,59 +23,73 @@ def fit(
     censored: Samples | None = None,
     *,
     threshold: float | None = None,
+    deductibles: Samples | None = None,
+    years: float | None = None,
+    risk: str = "own",
 ) -> Posterior:
-    r"""Fit Lomax laws that share a rate and have a shape each, by deterministic quadrature.
+    r"""Fit the tail of each group, by deterministic quadrature.
 
-    .. math:: f(x \mid \alpha_g, \lambda) = \alpha_g \lambda (1 + \lambda x)^{-\alpha_g - 1}, \quad x > 0
+    Risk figures come from each group's own generalised Pareto law, in which ξ may have either sign:
+
+    .. math:: P(X > x) = (1 + \xi_g x/\sigma_g)^{-1/\xi_g}
+
+    ``rate``, ``scale`` and ``shape`` are those of the paper's model, Lomax laws that share a rate:
+
+    .. math:: P(X > x) = (1 + \lambda x)^{-\alpha_g}
 
     Parameters
     ----------
     groups
-        Positive values by group name. The groups of a list are named 0, 1, and so on.
+        Positive values by group name, in the order in which they arose. The groups of a list are named 0, 1,
+        and so on.
     prior
-        ``"matching"``, ``"jeffreys"`` or a :class:`Prior`. The matching prior allows for censoring.
+        For the paper's model: ``"matching"``, ``"jeffreys"`` or a :class:`Prior`. The matching prior allows
+        for censoring.
     censored
         By group name, True where the real value is larger than the one given.
     threshold
-        Fit the excesses of the values above it. The rate and scale are then those of the excesses,
-        and predictions are for a value, in its own units, that exceeds the threshold.
+        Fit the excesses of the values above it. The parameters are then those of the excesses,
+        and risk figures are for a value, in its own units, that exceeds the threshold.
+    deductibles
+        By group name, the amount below which each value would not have been recorded. Values include it.
+    years
+        How long the record is, which return levels and yearly figures need.
+    risk
+        ``"shared"`` takes the risk figures from the paper's model.
 
     Raises
     ------
     InputError
         If the data are not valid or the posterior is improper.
 
+    Warns
+    -----
+    CalibrationWarning
+        If the data contradict the model of the risk figures.
+
     Examples
     --------
-    >>> posterior = fit({"a": [0.2, 0.5, 1.1, 4.0, 31.0], "b": [0.1, 0.3, 0.4, 0.9, 2.5]})
+    >>> posterior = fit({"a": [0.2, 31.0, 1.1, 4.0, 0.5], "b": [0.1, 0.9, 0.4, 0.3, 2.5]})
     >>> posterior.scale.ppf([0.05, 0.5, 0.95]).round(2)
     array([0.1 , 0.67, 6.03])
     >>> round(posterior.shape["a"].median(), 2)
     0.54
     """
-    prior, checked = as_prior(prior), as_groups(groups, censored, threshold)
+    if risk not in ("own", "shared"):
+        raise InputError(f"The risk figures come from the model 'own' or 'shared', not {risk!r}.")
+    if years is not None and not (isinstance(years, Real) and 0 < years < math.inf):
+        raise InputError(f"The length of the record must be a positive number of years, not {years!r}.")
+    prior, checked = as_prior(prior), as_groups(groups, censored, threshold, deductibles)
     events = [group.events for group in checked]
     if not (min(events) and prior.is_proper(events)):
         _require_events(checked, prior, threshold)
         require_proper(prior, events)
-    adjust = prior == MATCHING and any(group.censored.any() for group in checked)
-    limits = [Limits.estimate(group) for group in checked] if adjust else []
-
-    def log_density(log_rate: Floats) -> tuple[Floats, Floats]:
-        value, log_sums = _marginal(checked, log_rate, prior)
-        if not adjust:
-            return value, np.zeros_like(value)
-        sizes = [len(group.values) for group in checked]
-        factor, slope = matching_factor(log_rate, log_sums, sizes, events, limits)
-        return value + factor, slope
-
-    # Outside the range of the data the density only falls.
-    ranges = np.array([group.log_range for group in checked])
-    low = -ranges.max() - 26 / np.clip(prior.tail_powers(events)[0], 0.1, 2)
-    centre = -float(
-        np.log(np.quantile(np.concatenate([g.values[:: 1 + g.events // 1000] for g in checked]), 0.5))
-    )
-    return Posterior(checked, prior, Density(log_density, centre, low, 30 - ranges.min()), threshold)
+    posterior = Posterior(checked, prior, threshold, years, risk)
+    if prior != MATCHING:
+        # Another prior may prove too nearly improper to compute, which should not wait for the first use.
+        posterior.log_rate  # noqa: B018
+    warn_of(posterior.cautions)
+    return posterior
 
 
 def log_marginal(groups: Samples, log_rate: ArrayLike, prior: str | Prior = "matching") -> Floats:
@@ -91,12 +105,8 @@ def log_marginal(groups: Samples, log_rate: ArrayLike, prior: str | Prior = "mat
     """
     prior, checked = as_prior(prior), as_groups(groups)
     _require_events(checked, prior, None)
-    return _marginal(checked, np.ravel(log_rate).astype(float), prior)[0].reshape(np.shape(log_rate))
+    return marginal(checked, np.ravel(log_rate).astype(float), prior)[0].reshape(np.shape(log_rate))
 
-
-def _marginal(groups: Sequence[Group], log_rate: Floats, prior: Prior) -> tuple[Floats, Floats]:
-    log_sums, odds = np.stack([group.sums(log_rate) for group in groups], axis=1)
-    return odds.sum(axis=0) + log_inner(log_sums, [group.events for group in groups], prior), log_sums
 
 
 def _require_events(groups: Sequence[Group], prior: Prior, threshold: float | None) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -12,11 +12,14 @@ import numpy as np
 from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike, NDArray
 
+from calibayes import arguments
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
 MAX_GROUPS = 10_000
 MAX_VALUES = 50_000_000
+LEAST_FOR_A_TAIL = 2
+WHOLE_LOSS = "A value is the whole loss, so add the deductible to a payment that is net of it."
 _NODES = chebyshev.chebpts1(12)
 _TO_WEIGHTS = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
 
@@ -25,31 +28,79 @@ Samples = Mapping[Any, ArrayLike] | Sequence[ArrayLike]
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """One group's values (excesses, if there is a threshold), and which of them are censored."""
+    """One group's values in their order, which of them are censored, and their deductibles.
+
+    If there is a threshold, all amounts are excesses over it, and `left_out` values did not exceed it.
+    """
 
     name: Hashable
     values: Floats
     censored: NDArray[np.bool_]
+    deductibles: Floats
+    left_out: int = 0
 
     @cached_property
+    def observed(self) -> Floats:
+        """The uncensored values, sorted."""
+        return np.sort(self.values[~self.censored])
+
+    @cached_property
+    def limits(self) -> Floats:
+        """The censored values, sorted."""
+        return np.sort(self.values[self.censored])
+
+    @cached_property
+    def entries(self) -> Floats:
+        """The deductibles above zero, sorted."""
+        return np.sort(self.deductibles[self.deductibles > 0])
+
+    @property
     def events(self) -> int:
         """The number of uncensored values."""
-        return len(self.values) - int(self.censored.sum())
+        return len(self.observed)
+
+    @property
+    def has_tail(self) -> bool:
+        """Whether there are enough uncensored values for a generalised Pareto law of its own."""
+        return self.events >= LEAST_FOR_A_TAIL
+
+    @property
+    def least_deductible(self) -> float:
+        return float(self.entries[0]) if len(self.entries) == len(self.values) else 0.0
+
+    @property
+    def greatest_deductible(self) -> float:
+        return float(self.entries[-1]) if len(self.entries) else 0.0
 
     @cached_property
     def log_range(self) -> tuple[float, float]:
         """The logarithms of the least and the greatest value."""
         return float(np.log(self.values.min())), float(np.log(self.values.max()))
 
+    def above(self, threshold: float) -> Group:
+        """The excesses over a threshold."""
+        kept = self.values > threshold
+        deductibles = np.maximum(self.deductibles[kept] - threshold, 0)
+        left_out = self.left_out + len(kept) - len(deductibles)
+        return Group(self.name, self.values[kept] - threshold, self.censored[kept], deductibles, left_out)
+
     def sums(self, log_rate: Floats) -> tuple[Floats, Floats]:
         """:func:`likelihood_sums` at each log rate."""
-        return likelihood_sums(log_rate, *self._condensed, self.log_range[1])
+        points, weights = self._condensed_logs
+        return likelihood_sums(log_rate, points, weights[:, 0], weights[:, 1], self.log_range[1])
+
+    def condensed(self, rule: Callable[[Floats], tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
+        """Points by a rule, with weights for two sums: values less deductibles, and uncensored values."""
+        kinds = [(self.observed, (1, 1)), (self.limits, (1, 0)), (self.entries, (-1, 0))]
+        parts = [(*rule(amounts), signs) for amounts, signs in kinds if len(amounts)]
+        return (
+            np.concatenate([points for points, _, _ in parts]),
+            np.concatenate([np.outer(weights, signs) for _, weights, signs in parts]),
+        )
 
     @cached_property
-    def _condensed(self) -> tuple[Floats, Floats, Floats]:
-        logs = np.log(self.values)
-        (events, weights), (limits, more) = condense(logs[~self.censored]), condense(logs[self.censored])
-        return np.append(events, limits), np.append(weights, more), np.append(weights, 0 * more)
+    def _condensed_logs(self) -> tuple[Floats, Floats]:
+        return self.condensed(lambda amounts: condense(np.log(amounts)))
 
 
 def likelihood_sums(
@@ -91,25 +142,33 @@ def condense(points: Floats) -> tuple[Floats, Floats]:
 
 
 def as_groups(
-    samples: Samples, censored: Samples | None = None, threshold: float | None = None
+    samples: Samples,
+    censored: Samples | None = None,
+    threshold: float | None = None,
+    deductibles: Samples | None = None,
 ) -> list[Group]:
     """Check the data, and take the excesses over the threshold if there is one."""
-    named, flags = _by_name(samples), _by_name({} if censored is None else censored)
+    named = _by_name(samples)
+    flags, floors = (_by_name({} if given is None else given) for given in (censored, deductibles))
     if not 1 <= len(named) <= MAX_GROUPS:
         raise InputError(f"There are {len(named):,} groups; a fit takes from 1 to {MAX_GROUPS:,}.")
-    if unknown := [name for name in flags if name not in named]:
-        raise InputError(f"Censoring is given for {unknown[0]!r}, which is not one of the groups.")
+    for what, given in (("Censoring", flags), ("A deductible", floors)):
+        if unknown := [name for name in given if name not in named]:
+            raise InputError(f"{what} is given for {unknown[0]!r}, which is not one of the groups.")
     if threshold is not None and not (isinstance(threshold, Real) and np.isfinite(threshold)):
         raise InputError(f"The threshold must be a finite number, not {threshold!r}.")
-    values = {name: _numbers(name, sample) for name, sample in named.items()}
+    values = {name: _numbers(f"The values of group {name!r}", sample) for name, sample in named.items()}
     if sum(map(len, values.values())) > MAX_VALUES:
         raise InputError(f"A fit takes at most {MAX_VALUES:,} values.")
     if threshold is None:
         _require_positive(values)
-    groups = []
-    for name, x in values.items():
-        excess = x - (threshold or 0.0)
-        groups.append(Group(name, excess[excess > 0], _flags(name, flags.get(name), len(x))[excess > 0]))
+    groups = [
+        Group(name, x, _flags(name, flags.get(name), len(x)), _deductibles(name, floors.get(name), x))
+        for name, x in values.items()
+    ]
+    groups = [group.above(threshold or 0.0) for group in groups]
+    if empty := [g.name for g in groups if len(g.values) and (g.values == g.deductibles).all()]:
+        raise InputError(f"Every value of group {empty[0]!r} equals its deductible, which leaves nothing to fit.")
     return groups
 
 
@@ -120,27 +179,33 @@ def _by_name(samples: Samples) -> dict[Hashable, Any]:
     return dict(samples.items() if hasattr(samples, "items") else enumerate(samples))
 
 
-def _numbers(name: Hashable, sample: ArrayLike) -> Floats:
-    try:
-        if np.iscomplexobj(sample):
-            raise TypeError("it is complex")
-        # A plain conversion would bring masked values back.
-        if isinstance(sample, np.ma.MaskedArray):
-            sample = np.ma.filled(sample.astype(float), np.nan)
-        values = np.asarray(sample, dtype=float)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"Group {name!r} holds something that is not a number: {error}.") from None
+def _numbers(what: str, sample: ArrayLike) -> Floats:
+    values = arguments.finite(sample, what)
     if values.ndim != 1:
-        raise InputError(f"Group {name!r} must be a flat list of values. Pass groups as {{'name': values}}.")
-    if bad := int((~np.isfinite(values)).sum()):
-        raise InputError(f"Group {name!r} has {bad:,} missing or infinite value(s).")
+        raise InputError(f"{what} must be a flat list. Pass groups as {{'name': values}}.")
     return values
+
+
+def _deductibles(name: Hashable, given: ArrayLike | None, values: Floats) -> Floats:
+    if given is None:
+        return np.broadcast_to(-np.inf, values.shape)
+    floors = _numbers(f"The deductibles of group {name!r}", np.full(len(values), given) if np.isscalar(given) else given)
+    if len(floors) != len(values):
+        raise InputError(f"Group {name!r} has {len(values):,} values but {len(floors):,} deductibles.")
+    if len(bad := np.flatnonzero(floors < 0)):
+        raise InputError(f"A deductible cannot be negative, but group {name!r} has {floors[bad[0]]:.15g}.")
+    if len(bad := np.flatnonzero(values < floors)):
+        raise InputError(
+            f"Group {name!r} has {len(bad):,} value(s) below their deductible: the first, at index {bad[0]}, is "
+            f"{values[bad[0]]:.15g} against {floors[bad[0]]:.15g}. {WHOLE_LOSS}"
+        )
+    return floors
 
 
 def _flags(name: Hashable, flags: ArrayLike | None, size: int) -> NDArray[np.bool_]:
     if flags is None:
         return np.zeros(size, dtype=bool)
-    codes = _numbers(f"{name} (censoring)", flags)
+    codes = _numbers(f"The censoring flags of group {name!r}", flags)
     if len(codes) != size:
         raise InputError(f"Group {name!r} has {size:,} values but {len(codes):,} censoring flags.")
     if len(other := codes[(codes != 0) & (codes != 1)]):

@@ -39,10 +39,13 @@ class Limits:
     @classmethod
     def estimate(cls, group: Group) -> Limits:
         """The Kaplan–Meier estimate, with the roles of observed and censored values exchanged."""
-        limits, counts = np.unique(group.values[group.censored], return_counts=True)
+        limits, counts = np.unique(group.limits, return_counts=True)
         beyond = len(group.values) - np.searchsorted(np.sort(group.values), limits, side="right")
+        # A value is at risk only above its deductible.
+        beyond -= len(group.entries) - np.searchsorted(group.entries, limits, side="right")
         survival = np.append(1, np.cumprod(beyond / (beyond + counts)))
         masses = -np.diff(survival)
+        limits, masses = limits[masses > 0], masses[masses > 0]
         # Neighbouring limits are merged when there are many.
         bins = np.arange(len(limits)) * min(len(limits), _MAX_LIMITS) // max(len(limits), 1)
         merged = np.bincount(bins, masses)

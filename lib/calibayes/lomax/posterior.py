@@ -5,33 +5,56 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
-from scipy import special
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from calibayes.errors import InputError
+from calibayes.lomax import notes, risk, yearly
 from calibayes.lomax.density import Density
-from calibayes.lomax.distribution import Distribution, check_layer
+from calibayes.lomax.distribution import Distribution, Law, check_layer, estimates_frame
 from calibayes.lomax.groups import Group
-from calibayes.lomax.mixtures import Derived, Joint, LogPredictive
+from calibayes.lomax.joint import Joint
 from calibayes.lomax.priors import Prior
-from calibayes.lomax.shapes import ShapeIntegral, log_softplus
-from calibayes.results import Floats, Tabular
+from calibayes.lomax.shared import SharedModel
+from calibayes.lomax.tail import OwnJoint
+from calibayes.results import Caution, Result, Tabular
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_PANEL_REACH = 10.0  # standard deviations of a log shape that one panel of rates may move it by
+
+class Tail(Tabular):
+    """One group's own generalised Pareto law, in the terms of Coles (2001).
+
+    Attributes
+    ----------
+    xi, sigma
+        The distributions of the shape ξ and the scale σ. The tail is bounded if ξ is negative,
+        and has no mean if ξ is 1 or more.
+    """
+
+    def __init__(self, joint: OwnJoint) -> None:
+        self.xi: Law = risk.Xi(joint)
+        self.sigma = Distribution(risk.LogSigma(joint))
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """The median and interval of each parameter."""
+        return estimates_frame([{"parameter": n, **getattr(self, n).estimate(level)} for n in ("xi", "sigma")])
+
+    def __repr__(self) -> str:
+        return f"ξ: {self.xi!r}\nσ: {self.sigma!r}"
 
 
-class ByGroup(Mapping[Any, Distribution], Tabular):
+_Item = TypeVar("_Item", Distribution, Tail)
+
+
+class ByGroup(Mapping[Any, _Item], Tabular):
     """Distributions by group name, computed when asked for."""
 
-    def __init__(self, names: Sequence[Hashable], make: Callable[[int], Distribution]) -> None:
-        self._index, self._make = {name: index for index, name in enumerate(names)}, make
+    def __init__(self, names: Sequence[Hashable], make: Callable[[int], _Item]) -> None:
+        self._index = {name: index for index, name in enumerate(names)}
+        self._make: Callable[[int], _Item] = make
 
-    def __getitem__(self, name: Hashable) -> Distribution:
+    def __getitem__(self, name: Hashable) -> _Item:
         return self._make(self._index[name])
 
     def __iter__(self) -> Iterator[Hashable]:
@@ -44,136 +67,209 @@ class ByGroup(Mapping[Any, Distribution], Tabular):
         """Each group's median and interval."""
         import pandas as pd
 
-        return pd.DataFrame([{"group": name, **law.estimate(level)} for name, law in self.items()])
+        frames = [item.summary(level) for item in self.values()]
+        frame = pd.concat(frames, ignore_index=True)
+        frame.insert(0, "group", [name for name in self for _ in range(len(frames[0]))])
+        return frame
 
     def __repr__(self) -> str:
-        return self.summary().to_string(index=False, max_rows=60)
+        return self.summary().drop(columns="median").to_string(index=False, max_rows=60)
 
 
-class Posterior(Tabular):
-    """The posterior of Lomax laws with a shared rate.
+class Posterior(Result):
+    """What the data say about each group's tail, and about the paper's Lomax laws with a shared rate.
 
     Each distribution has ``pdf``, ``cdf``, ``sf``, ``ppf``, ``median()`` and ``interval(level)``.
 
     Attributes
     ----------
-    rate, scale, log_rate
-        The distributions of λ, 1/λ and ln λ.
     groups
         The data that were fitted.
+    risk
+        The model of the risk figures: ``"own"`` or ``"shared"``.
 
     Examples
     --------
     With shape and scale one, the chance of a value above 9 is a tenth, and the layer from 0 to 9 costs ln 10:
 
+    >>> import numpy as np
     >>> from calibayes import lomax
-    >>> posterior = lomax.fit({"fire": np.random.default_rng(1).pareto(1, 100_000)})
+    >>> posterior = lomax.fit({"fire": np.random.default_rng(1).pareto(1, 100_000)}, years=1000)
     >>> round(posterior.exceedance(9)["fire"].median(), 2)
     0.1
     >>> round(posterior.layer_cost(0, 9)["fire"].median(), 1)
     2.3
+    >>> round(posterior.return_level(0.1)["fire"].median())
+    9
     """
 
-    def __init__(self, groups: list[Group], prior: Prior, log_rate: Density, threshold: float | None) -> None:
-        self.groups, self.prior, self.log_rate, self.threshold = groups, prior, log_rate, threshold
-        self.rate, self.scale = Distribution(log_rate), Distribution(log_rate, sign=-1)
+    def __init__(
+        self, groups: list[Group], prior: Prior, threshold: float | None, years: float | None, risk: str
+    ) -> None:
+        self.groups, self.prior, self.threshold, self.years, self.risk = groups, prior, threshold, years, risk
+        self.origin = threshold or 0.0
         self._names = [group.name for group in groups]
-        self._origin = threshold or 0.0
-        self._latest: dict[int, Joint] = {}
+        self._own: dict[int, OwnJoint] = {}
 
     @property
-    def shape(self) -> ByGroup:
-        """Each group's shape. Moments of this order and above are infinite."""
-        return self._each(lambda joint: Distribution(Derived(joint, joint.table[0])))
+    def tail(self) -> ByGroup[Tail]:
+        """Each group's own generalised Pareto parameters, ``xi`` and ``sigma``."""
+        return ByGroup(self._names, lambda index: Tail(self.own_joint(index)))
 
     @property
-    def predictive(self) -> ByGroup:
+    def log_rate(self) -> Density:
+        """ln λ, in the paper's model."""
+        return self._shared.log_rate
+
+    @property
+    def rate(self) -> Distribution:
+        """λ, in the paper's model."""
+        return Distribution(self.log_rate)
+
+    @property
+    def scale(self) -> Distribution:
+        """1/λ, in the paper's model."""
+        return Distribution(self.log_rate, sign=-1)
+
+    @property
+    def shape(self) -> ByGroup[Distribution]:
+        """Each group's α, in the paper's model. Moments of this order and above are infinite."""
+        return ByGroup(self._names, lambda i: Distribution(risk.LogInverseShape(self._shared.joint(i)), sign=-1))
+
+    @property
+    def predictive(self) -> ByGroup[Distribution]:
         """Each group's next value, with the uncertainty of the parameters included."""
-        return self._each(lambda joint: Distribution(LogPredictive(joint), shift=self._origin))
+        return self._each(lambda i: risk.LogPredictive(self.joint(i)), self.origin)
 
-    def exceedance(self, value: float) -> ByGroup:
-        r"""For each group, the posterior of :math:`(1 + \lambda x)^{-\alpha}`, the chance of more."""
-        if not self._origin < value < math.inf:
-            raise InputError(f"A value to exceed must be finite and above {self._origin:g}, not {value:g}.")
-        log_excess = math.log(value - self._origin)
-        return self._falling(lambda u, v: -np.exp(np.minimum(v + log_softplus(u + log_excess), 700)))
-
-    def quantile(self, probability: float) -> ByGroup:
-        r"""For each group, the posterior of the quantile :math:`((1 - p)^{-1/\alpha} - 1)/\lambda`."""
+    def quantile(self, probability: float) -> ByGroup[Distribution]:
+        """For each group, the posterior of the amount that a value stays below with this probability."""
         if not 0 < probability < 1:
-            raise InputError(
-                f"A quantile's probability must lie strictly between 0 and 1, not {probability:g}."
-            )
+            raise InputError(f"A quantile's probability must lie strictly between 0 and 1, not {probability:g}.")
+        return self._each(lambda i: risk.LogQuantile(self.joint(i), -math.log1p(-probability)), self.origin)
 
-        def log_quantile(u: Floats, v: Floats) -> Floats:
-            log_reach = np.minimum(math.log(-math.log1p(-probability)) - v, 600)
-            reach = np.exp(log_reach)
-            return reach + log_reach + np.log(special.exprel(-reach)) - u
+    def exceedance(self, value: float) -> ByGroup[Distribution]:
+        """For each group, the posterior of the chance that one value exceeds this one."""
+        self._check_value(value)
+        return self._each(lambda i: risk.LogChance(self.joint(i), self._log_excess(value)))
 
-        return self._falling(log_quantile, self._origin)
-
-    def layer_cost(self, lower: float, upper: float) -> ByGroup:
+    def layer_cost(self, lower: float, upper: float) -> ByGroup[Distribution]:
         r"""For each group, the posterior of the expected part of one value that lies between two amounts.
 
-        .. math:: E \min\{(X - d)_+,\ t - d\} = \int_d^t (1 + \lambda x)^{-\alpha}\,dx
+        .. math:: E \min\{(X - d)_+,\ t - d\} = \int_d^t P(X > x)\,dx
         """
-        check_layer(lower, upper, self._origin)
-        log_lower = math.log(lower - self._origin) if lower > self._origin else -math.inf
-        log_upper, log_width = math.log(upper - self._origin), math.log(upper - lower)
+        check_layer(lower, upper, self.origin)
+        return self._each(lambda i: risk.LogCost(self.joint(i), self._log_excess(lower), self._log_excess(upper)))
 
-        def log_cost(u: Floats, v: Floats) -> Floats:
-            shape = np.exp(np.minimum(v, 600))
-            log_span = log_softplus(log_width - np.logaddexp(-u, log_lower))
-            # The integrand is measured against its value at the end that contributes most.
-            end = np.where(shape < 1, log_upper, log_lower)
-            anchor = np.logaddexp(-u, end) - shape * np.logaddexp(0, u + end)
-            return anchor + log_span + np.log(special.exprel(-np.abs(1 - shape) * np.exp(log_span)))
+    @property
+    def frequency(self) -> ByGroup[Distribution]:
+        """Each group's number of values a year above the threshold and all its deductibles."""
+        return self._each(self._frequencies.__getitem__)
 
-        return self._falling(log_cost)
+    def return_level(self, period: float) -> ByGroup[Distribution]:
+        """For each group, the posterior of the amount that is exceeded once in so many years on average.
 
-    def summary(self, level: float = 0.95) -> pd.DataFrame:
-        """Medians and equal-tailed intervals of the rate, the scale and each shape."""
-        import pandas as pd
-
-        rows = [
-            {"parameter": "rate", "group": "", **self.rate.estimate(level)},
-            {"parameter": "scale", "group": "", **self.scale.estimate(level)},
-        ]
-        rows += [
-            {"parameter": "shape", "group": name, **law.estimate(level)} for name, law in self.shape.items()
-        ]
-        return pd.DataFrame(rows)
-
-    def __repr__(self) -> str:
-        return (
-            f"Lomax posterior, {self.prior.name} prior\n{self.summary().to_string(index=False, max_rows=60)}"
+        This and the other yearly figures include the uncertainty of :attr:`frequency`.
+        """
+        for group, frequency in zip(self.groups, self._frequencies, strict=True):
+            spacing = frequency.years / frequency.count
+            if not spacing < period < math.inf:
+                raise InputError(
+                    f"A return period must be finite and longer than the spacing of exceedances, not {period:g}. "
+                    f"Group {group.name!r} has a value above {self.origin + group.greatest_deductible:.15g} "
+                    f"once in {spacing:.4g} years, and a more frequent level lies below that, outside the fit."
+                )
+        return self._each(
+            lambda i: yearly.LogReturnLevel(self.joint(i), self._frequencies[i], period, self._log_base(i)),
+            self.origin,
         )
 
-    def _each(self, make: Callable[[Joint], Distribution]) -> ByGroup:
-        return ByGroup(self._names, lambda index: make(self._joint(index)))
+    def yearly_exceedances(self, value: float) -> ByGroup[Distribution]:
+        """For each group, the posterior of how many values a year exceed this one. Its inverse is a period."""
+        self._check_value(value)
+        log_excess = self._log_excess(value)
+        return self._yearly(value, lambda joint, log_base: risk.LogChance(joint, log_excess, log_base))
 
-    def _joint(self, index: int) -> Joint:
-        # Only the latest is kept, since the tables of many groups would not fit in memory together.
-        if index not in (latest := self._latest):
-            latest = self._latest = {index: Joint(*self._mixture, index)}
-        return latest[index]
-
-    def _falling(self, log_value: Callable[[Floats, Floats], Floats], shift: float = 0.0) -> ByGroup:
-        """The laws of a quantity that falls as the shape rises, from its logarithm at (ln rate, ln shape)."""
-
-        def make(joint: Joint) -> Distribution:
-            return Distribution(Derived(joint, -log_value(joint.log_rate, joint.table[0])), -1, shift)
-
-        return self._each(make)
+    def yearly_cost(self, lower: float, upper: float) -> ByGroup[Distribution]:
+        """For each group, the posterior of a layer's expected cost in a year."""
+        check_layer(lower, upper, self.origin)
+        ends = self._log_excess(lower), self._log_excess(upper)
+        return self._yearly(lower, lambda joint, log_base: risk.LogCost(joint, *ends, log_base))
 
     @cached_property
-    def _mixture(self) -> tuple[Floats, Floats, ShapeIntegral]:
-        """Rates so close together that no group's shape jumps from one to the next."""
-        panels = self.log_rate.panels()
-        # ln S moves no faster than the term of the smallest value does.
-        moves = [
-            np.diff(log_softplus(panels + g.log_range[0]))[:, 0] * math.sqrt(g.events) for g in self.groups
-        ]
-        log_rate, weight = self.log_rate.rule(np.ceil(np.max(moves, axis=0) / _PANEL_REACH).astype(int))
-        log_sums = np.array([group.sums(log_rate)[0] for group in self.groups])
-        return log_rate, weight, ShapeIntegral([group.events for group in self.groups], log_sums, self.prior)
+    def cautions(self) -> tuple[Caution, ...]:
+        """The notes that undermine the risk figures."""
+        return tuple(notes.cautions(self))
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """All that the command would say about these data, in sentences."""
+        return (*self.cautions, *notes.remarks(self))
+
+    def summary(self, level: float = 0.95) -> pd.DataFrame:
+        """Medians and equal-tailed intervals of the paper's parameters, then of each group's ξ and σ."""
+        laws: list[tuple[str, Hashable, Law]] = [("rate", "", self.rate), ("scale", "", self.scale)]
+        rows = [{"parameter": name, "group": group, **law.estimate(level)} for name, group, law in laws]
+        rows += [{"parameter": "shape", "group": g, **law.estimate(level)} for g, law in self.shape.items()]
+        if self.risk == "own":
+            for group in (g.name for g in self.groups if g.has_tail):
+                tail = self.tail[group]
+                rows.append({"parameter": "xi", "group": group, **tail.xi.estimate(level)})
+                rows.append({"parameter": "sigma", "group": group, **tail.sigma.estimate(level)})
+        return estimates_frame(rows)
+
+    def __repr__(self) -> str:
+        table = self.summary().drop(columns="median").to_string(index=False, max_rows=60)
+        return "\n".join([f"Lomax posterior, {self.prior.name} prior", table, *self.notes])
+
+    def joint(self, index: int) -> Joint:
+        """A group's posterior in the model of the risk figures.
+
+        :meta private:
+        """
+        return self.own_joint(index) if self.risk == "own" else self._shared.joint(index)
+
+    def own_joint(self, index: int) -> OwnJoint:
+        """:meta private:"""
+        if index not in self._own:
+            self._own[index] = OwnJoint(self.groups[index])
+        return self._own[index]
+
+    @cached_property
+    def _shared(self) -> SharedModel:
+        return SharedModel(self.groups, self.prior)
+
+    @cached_property
+    def _frequencies(self) -> list[yearly.LogFrequency]:
+        if self.years is None:
+            raise InputError("Return levels and yearly figures need the length of the record, in years.")
+        # Only above its greatest deductible is a group's record complete.
+        counts = [int((group.values >= group.greatest_deductible).sum()) for group in self.groups]
+        return [yearly.LogFrequency(count, self.years) for count in counts]
+
+    def _each(self, log_law: Callable[[int], Law], shift: float = 0.0) -> ByGroup[Distribution]:
+        return ByGroup(self._names, lambda index: Distribution(log_law(index), shift=shift))
+
+    def _yearly(self, start: float, each: Callable[[Joint, float], risk.Figure]) -> ByGroup[Distribution]:
+        frequencies = self._frequencies
+        group = max(self.groups, key=lambda group: group.greatest_deductible)
+        if start - self.origin < group.greatest_deductible:
+            raise InputError(
+                f"A yearly figure cannot start at {start:.15g}: the record of group {group.name!r} is complete "
+                f"only above its greatest deductible, {self.origin + group.greatest_deductible:.15g}."
+            )
+
+        def total(index: int) -> Law:
+            joint = self.joint(index)
+            return yearly.LogYearlyTotal(joint, frequencies[index], each(joint, self._log_base(index)))
+
+        return self._each(total)
+
+    def _check_value(self, value: float) -> None:
+        if not self.origin < value < math.inf:
+            raise InputError(f"A value to exceed must be finite and above {self.origin:g}, not {value:g}.")
+
+    def _log_excess(self, value: float) -> float:
+        return math.log(value - self.origin) if value > self.origin else -math.inf
+
+    def _log_base(self, index: int) -> float:
+        return self._log_excess(self.origin + self.groups[index].greatest_deductible)

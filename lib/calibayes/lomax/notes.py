@@ -1,0 +1,143 @@
+"""What the checks of a fit mean, in sentences."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from calibayes.errors import listing
+from calibayes.lomax import checks
+from calibayes.lomax.groups import Group
+from calibayes.lomax.limits import HANDOVER
+from calibayes.lomax.priors import MATCHING
+from calibayes.results import Caution
+
+if TYPE_CHECKING:
+    from calibayes.lomax.posterior import Posterior
+
+#: How often each kind of caution may be a false alarm, over all groups together.
+FALSE_ALARM = 0.01
+
+_SIGNIFICANCE = 0.05
+_BIAS_LIMIT = 0.3
+
+
+def cautions(posterior: Posterior) -> Iterator[Caution]:
+    """What undermines the risk figures. Every fit runs these checks, so they must be cheap."""
+    limit = FALSE_ALARM / len(posterior.groups)
+    in_order = not checks.were_sorted(posterior.groups)
+    misfits, outliers = [], []
+    drifts: dict[str, list[Group]] = {"grow": [], "shrink": []}
+    for index, group in enumerate(posterior.groups):
+        if not group.has_tail:
+            continue
+        joint = posterior.joint(index)
+        if checks.band_test(group, joint).p_value < limit:
+            misfits.append(group)
+        if checks.chance_of_largest(group, joint) < limit:
+            outliers.append(group)
+        if in_order and (trend := checks.drift_test(group, joint)).p_value < limit:
+            drifts["grow" if trend.statistic > 0 else "shrink"].append(group)
+    if misfits:
+        yield Caution(
+            f"The fitted law does not describe {_names(misfits, posterior)}: some ranges hold too many values "
+            "and others too few. Do not rely on the intervals; a higher threshold may help."
+        )
+    if outliers:
+        yield Caution(
+            f"The largest value of {_names(outliers, posterior)} is too large for the fitted tail. Check it; "
+            "if it is real, high quantiles are probably understated."
+        )
+    for direction, groups in drifts.items():
+        if groups:
+            yield Caution(
+                f"There is a drift in {_names(groups, posterior)}: the values {direction} from the first to the "
+                "last. If that is the order of time, the figures describe an average of the past and not the "
+                "next value. Remove the trend, or fit the latest values alone."
+            )
+    if posterior.risk == "shared":
+        for doubt in _against_the_shared_model(posterior, FALSE_ALARM):
+            yield Caution(f"{doubt} The risk figures rest on that model: take them from each group's own tail.")
+
+
+def remarks(posterior: Posterior) -> Iterator[str]:
+    """What else a reader of the figures should know."""
+    groups = posterior.groups
+    values = sum(len(group.values) for group in groups)
+    if posterior.threshold is not None:
+        yield (
+            f"The fit uses the {values:,} values above {posterior.threshold:.15g} and leaves out the other "
+            f"{sum(group.left_out for group in groups):,}. The parameters are those of the excesses. Quantiles, "
+            "chances and costs are in the original units, for one value that exceeds the threshold."
+        )
+    if hidden := [group for group in groups if group.least_deductible]:
+        least = posterior.origin + max(group.least_deductible for group in hidden)
+        yield (
+            f"The deductibles hide every small value of {_names(hidden, posterior)}, so figures for one value "
+            f"extend the fitted law down to {posterior.origin:.15g}, where nothing can check it. "
+            f"A threshold of {least:.15g} avoids that."
+        )
+    if (share := 1 - sum(group.events for group in groups) / values) > HANDOVER[1]:
+        prior = " For the rate and the shapes, the matching prior gives way to Jeffreys'."
+        yield (
+            f"With {share:.0%} of the values censored, the data say little about the tail. Figures beyond the "
+            f"limits rest largely on the prior, and their intervals are wide.{prior * (posterior.prior == MATCHING)}"
+        )
+    if no_mean := _groups_where(posterior, above=1.0, probability=0.5):
+        yield f"The tail of {_names(no_mean, posterior)} is probably so heavy that its mean is infinite (ξ ≥ 1)."
+    if few := [group for group in groups if group.events < checks.LEAST_FOR_BANDS]:
+        yield f"There are too few values in {_names(few, posterior)} to check the form of the tail."
+    yield from _on_the_papers_parameters(posterior)
+
+
+def _on_the_papers_parameters(posterior: Posterior) -> Iterator[str]:
+    own = posterior.risk == "own"
+    if own or not any("share a scale" in caution for caution in posterior.cautions):
+        for doubt in _against_the_shared_model(posterior, _SIGNIFICANCE):
+            yield f"{doubt} So its rate, scale and shapes may mislead." + " The risk figures do not use them." * own
+    if (p_value := checks.heavy_tail(posterior).p_value) >= _SIGNIFICANCE:
+        yield (
+            f"The data show no heavy tail: exponential laws fit about as well as Lomax laws ({_p(p_value)}). "
+            "So in the paper's model the upper bounds of the scale and the shapes rest mostly on the prior."
+        )
+    # Each shape adds a bias of order 1/n, while the rate's standard error falls only as 1/√N.
+    events = [group.events for group in posterior.groups]
+    if len(events) >= 3 and sum(1 / n for n in events) / math.sqrt(sum(events)) >= _BIAS_LIMIT:
+        yield (
+            "The groups are small for their number, which tends to put the shared scale's interval too low. "
+            "Simulate its coverage, or merge similar groups."
+        )
+
+
+def _against_the_shared_model(posterior: Posterior, significance: float) -> Iterator[str]:
+    groups = posterior.groups
+    if bounded := _groups_where(posterior, below=0.0, probability=1 - FALSE_ALARM / len(groups)):
+        yield f"The tail of {_names(bounded, posterior)} is bounded (ξ < 0), which the paper's model cannot be."
+    if len(groups) > 1 and (p_value := checks.shared_scale(posterior).p_value) < significance:
+        strength = "strong" if p_value < FALSE_ALARM else "some"
+        yield (
+            f"There is {strength} evidence that the groups do not share a scale ({_p(p_value)}), "
+            "as the paper's model assumes."
+        )
+
+
+def _groups_where(
+    posterior: Posterior, probability: float, above: float = -math.inf, below: float = math.inf
+) -> list[Group]:
+    """The groups whose own ξ lies in a range with at least this probability."""
+    tails = posterior.tail
+    return [
+        group
+        for group in posterior.groups
+        if group.has_tail
+        and (tails[group.name].xi.sf(above) if below == math.inf else tails[group.name].xi.cdf(below)) > probability
+    ]
+
+
+def _names(groups: Sequence[Group], posterior: Posterior) -> str:
+    return "the data" if len(posterior.groups) == 1 else listing([group.name for group in groups], most=5)
+
+
+def _p(value: float) -> str:
+    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"

@@ -1,0 +1,175 @@
+"""How often the intervals of a fit's risk figures are right, in samples like its own."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from calibayes import arguments, simulate
+from calibayes.errors import InputError
+from calibayes.lomax.distribution import Distribution
+from calibayes.lomax.groups import Group
+from calibayes.lomax.joint import Rates
+from calibayes.lomax.limits import Limits
+from calibayes.lomax.posterior import ByGroup, Posterior
+from calibayes.lomax.risk import Figure
+from calibayes.lomax.yearly import Yearly
+from calibayes.results import Floats
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+#: The truths that are tried, by where they lie in a posterior.
+TRUTHS = {"lighter": 0.1, "fitted": 0.5, "heavier": 0.9}
+
+Figures = Mapping[str, Callable[[Posterior], ByGroup[Distribution]]]
+
+
+def risk_coverage(
+    posterior: Posterior,
+    figures: Figures,
+    level: float = 0.95,
+    replications: int = 1000,
+    rng: simulate.Rng = None,
+) -> pd.DataFrame:
+    """Simulate data like those of a fit, fit them in the same way, and count the intervals that miss.
+
+    The samples have the fit's sizes, limits and deductibles. A fit can be wrong, so they are drawn from three
+    tails for each group: a lighter one, the fitted one and a heavier one, at the 10%, 50% and 90% points of
+    its own posterior. A sample with too few uncensored values is set aside.
+
+    Parameters
+    ----------
+    figures
+        By name, functions from a posterior to one of its risk figures.
+    replications
+        The number of samples from each of the three tails.
+
+    Returns
+    -------
+    DataFrame
+        With ``quantity``, ``group``, ``tail``, its ``xi``, ``replications``, ``coverage``, ``coverage_se``,
+        and the shares of samples in which the truth lay ``below`` and ``above`` the interval.
+
+    Examples
+    --------
+    >>> from calibayes.lomax import fit
+    >>> posterior = fit([np.random.default_rng(1).pareto(2, 100)])
+    >>> study = risk_coverage(posterior, {"99%": lambda p: p.quantile(0.99)}, replications=50, rng=1)
+    >>> bool(study["coverage"].min() > 0.8)
+    True
+    """
+    import pandas as pd
+
+    low, high = arguments.tails(level)
+    cells = [[_Truth.of(posterior, i, place) for i in range(len(posterior.groups))] for place in TRUTHS.values()]
+    trial = _Trial(posterior, figures)
+    studies = simulate.collect(trial, cells, replications, rng, chunk=100)
+    rows = []
+    for column, quantity in enumerate(figures):
+        for index, group in enumerate(posterior.groups):
+            for tail, truths, study in zip(TRUTHS, cells, studies, strict=True):
+                at_most, at_least = study["places"][:, column, index].T
+                usable = ~np.isnan(at_most)
+                rows.append(
+                    {"quantity": quantity, "group": group.name, "tail": tail, "xi": truths[index].xi}
+                    | shares_missed(int((at_most < low).sum()), int((at_least < 1 - high).sum()), int(usable.sum()))
+                )
+    return pd.DataFrame(rows)
+
+
+def shares_missed(below: int, above: int, count: int) -> dict[str, float]:
+    """The last columns of a table of coverage."""
+    samples = count or math.nan
+    coverage = 1 - (below + above) / samples
+    return {
+        "replications": count,
+        "coverage": coverage,
+        "coverage_se": math.sqrt(coverage * (1 - coverage) / samples),
+        "below": below / samples,
+        "above": above / samples,
+    }
+
+
+class _Truth(NamedTuple):
+    rate: Rates
+    log_shape: Floats
+
+    @classmethod
+    def of(cls, posterior: Posterior, index: int, place: float) -> _Truth:
+        rates, log_shape, weight = posterior.own_joint(index).nodes
+        at = np.searchsorted(np.cumsum(weight.sum(axis=0)), [place])
+        mean = (log_shape[:, at] * weight[:, at]).sum(axis=0) / weight[:, at].sum()
+        return cls(Rates(rates.log_size[at], rates.sign[at]), mean)
+
+    @property
+    def xi(self) -> float:
+        return float(self.rate.sign[0] * np.exp(-self.log_shape[0]))
+
+    def value(self, law: Distribution, group: Group, years: float | None) -> float:
+        """The true value of the figure whose posterior is `law`."""
+        if isinstance(law.log_law, Yearly) and years:
+            reach = self.rate.reach(np.log(group.deductibles))
+            complete = np.exp(np.exp(self.log_shape) * (reach - reach.max())).sum()
+            log_value = law.log_law.value(*self, np.log(complete / years))
+        elif isinstance(law.log_law, Figure):
+            log_value = law.log_law.value(*self)
+        else:
+            raise InputError("Coverage can be simulated only for risk figures, such as posterior.quantile(0.99).")
+        return law.lowest + float(np.exp(log_value[0]))
+
+    def draw(self, group: Group, limits: Limits, poisson: bool, generator: np.random.Generator) -> Group:
+        size = len(group.values)
+        rows = generator.integers(size, size=generator.poisson(size)) if poisson else np.arange(size)
+        deductibles = group.deductibles[rows]
+        hazards = generator.standard_exponential(len(rows))
+        reach = self.rate.reach(np.log(deductibles)) + hazards * np.exp(-self.log_shape)
+        values = np.exp(np.minimum(self.rate.log_amount(reach), 700))
+        # A censored row keeps its limit. Another's limit is unknown, but lay above its value.
+        below = np.append(0, np.cumsum(limits.probabilities))
+        passed = below[np.searchsorted(limits.log_limits, np.log(group.values[rows]))]
+        drawn = np.searchsorted(below[1:-1], passed + (1 - passed) * generator.random(len(rows)), side="right")
+        caps = np.where(group.censored[rows], group.values[rows], np.exp(limits.log_limits[drawn]))
+        return Group(group.name, np.minimum(values, caps), values > caps, deductibles)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    posterior: Posterior
+    figures: Figures
+
+    def __call__(self, truths: list[_Truth], count: int, generator: np.random.Generator) -> dict[str, Floats]:
+        """By sample, figure and group: the posterior probabilities at most, and at least, the true value."""
+        fitted = self.posterior
+        designs = list(zip(truths, fitted.groups, map(Limits.estimate, fitted.groups), strict=True))
+        places = np.full((count, len(self.figures), len(designs), 2), np.nan)
+        with np.errstate(all="ignore"):
+            values = [
+                [truth.value(figure(fitted)[group.name], group, fitted.years) for truth, group, _ in designs]
+                for figure in self.figures.values()
+            ]
+            for sample in places:
+                groups = [truth.draw(*design, bool(fitted.years), generator) for truth, *design in designs]
+                self._place(groups, values, sample)
+        return {"places": places}
+
+    def _place(self, groups: list[Group], values: list[list[float]], places: Floats) -> None:
+        fitted = self.posterior
+        # Under the shared model one group without a posterior spoils the sample for all.
+        sets = [[i] for i in range(len(groups))] if fitted.risk == "own" else [list(range(len(groups)))]
+        for members in sets:
+            if not all(groups[i].has_tail for i in members):
+                continue
+            refit = Posterior([groups[i] for i in members], fitted.prior, fitted.threshold, fitted.years, fitted.risk)
+            for row, figure in enumerate(self.figures.values()):
+                try:
+                    laws = figure(refit)
+                except InputError:  # a return period may be shorter than this sample's spacing
+                    continue
+                for i, law in zip(members, laws.values(), strict=True):
+                    at_most = float(law.cdf(values[row][i]))
+                    places[row, i] = at_most, 1 - at_most * (values[row][i] > law.lowest)
