@@ -1,4 +1,4 @@
-"""``calibayes lomax``: heavy-tailed losses or lifetimes in groups that share a scale."""
+"""``calibayes lomax``: the tail risk of losses, lifetimes or extremes."""
 
 from typing import Annotated
 
@@ -36,13 +36,23 @@ def command(
         str | None,
         typer.Option(metavar="NAME", help="The opposite coding: a column that is 0 where censored."),
     ] = None,
+    deductible: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="A column with the amount below which each value would have gone unrecorded. "
+            "By default 'deductible', if there is one.",
+        ),
+    ] = None,
     only: Annotated[
         list[str] | None, typer.Option(metavar="GROUP", help="Fit this group without the others. Repeatable.")
     ] = None,
     threshold: Annotated[
         float | None, typer.Option(metavar="X", help="Fit only the excesses over X.")
     ] = None,
-    prior: Annotated[str, typer.Option(metavar="NAME", help="matching or jeffreys.")] = "matching",
+    prior: Annotated[
+        str, typer.Option(metavar="NAME", help="For the shared model: matching or jeffreys.")
+    ] = "matching",
     level: Annotated[float, typer.Option(metavar="P", help="The level of the intervals.")] = 0.95,
     quantile: Annotated[
         list[float] | None,
@@ -58,14 +68,37 @@ def command(
             metavar="LOW:HIGH", help="Estimate the expected part of a value in this layer. Repeatable."
         ),
     ] = None,
+    years: Annotated[
+        float | None,
+        typer.Option(
+            metavar="Y", help="The length of the record. Chances and layers are then given a year too."
+        ),
+    ] = None,
+    per_year: Annotated[
+        float | None,
+        typer.Option(metavar="N", help="In place of --years: a group's rows in a year, such as 365.25."),
+    ] = None,
+    return_period: Annotated[
+        list[float] | None,
+        typer.Option(metavar="T", help="Estimate the level that is exceeded once in T years. Repeatable."),
+    ] = None,
+    risk: Annotated[
+        str,
+        typer.Option(
+            metavar="MODEL",
+            help="Take the risk figures from each group's own tail, or from the shared model.",
+        ),
+    ] = "own",
     stability: Annotated[
         bool, typer.Option("--stability", help="List fits at higher thresholds. A report always plots them.")
     ] = False,
     coverage: Annotated[
         bool,
-        typer.Option("--coverage", help="Simulate how often the rate's interval is right for such data."),
+        typer.Option("--coverage", help="Simulate how often these intervals are right for such data."),
     ] = False,
-    replications: Annotated[int, typer.Option(metavar="N", min=2, help="Samples for --coverage.")] = 4000,
+    replications: Annotated[
+        int, typer.Option(metavar="N", min=2, help="Samples from each tail for --coverage.")
+    ] = 1000,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="The seed for --coverage.")] = 0,
     sheet: Sheet = None,
     decimal: Decimal = None,
@@ -75,16 +108,18 @@ def command(
     out: Out = None,
     report: Report = None,
 ) -> None:
-    """Fit heavy-tailed losses or lifetimes, and check the fit.
+    """Estimate tail risk: high quantiles, chances, layers and return levels.
 
-    The chance of a value above x is (1 + x / scale) ^ -shape. Each group has its own shape, and all share
-    the scale. A file with the columns group, value and, optionally, censored needs no options.
+    Each group gets a generalised Pareto law of its own, which may be heavy-tailed or bounded. The paper's
+    Lomax laws with a shared scale are fitted too. A file with the columns group, value and, optionally,
+    censored and deductible needs no options.
 
     \b
     Examples:
       calibayes lomax bundled:danish_excess5
-      calibayes lomax bundled:danish_raw_with_zeros --threshold 5 --exceed 100 --layer 20:50
-      calibayes lomax bundled:lossalae --coverage --replications 500
+      calibayes lomax bundled:danish_raw_with_zeros --threshold 5 --years 11 --layer 20:50
+      calibayes lomax bundled:rain --threshold 30 --years 48 --return-period 100
+      calibayes lomax bundled:lossalae --coverage --replications 100
     """
     from calibayes.analysis.lomax import Request, run
 
@@ -95,6 +130,7 @@ def command(
         group=group,
         censored=censored,
         observed=observed,
+        deductible=deductible,
         only=only or [],
         threshold=threshold,
         prior=prior,
@@ -102,6 +138,10 @@ def command(
         quantiles=quantile or [0.99],
         exceed=exceed or [],
         layers=[_ends(text) for text in layer or []],
+        years=years,
+        per_year=per_year,
+        return_periods=return_period or [],
+        risk=risk,
         stability=stability,
         coverage=coverage,
         replications=replications,
@@ -112,7 +152,7 @@ def command(
         header=header,
     )
     deliver(
-        run(request).findings,
+        run(request),
         json=json,
         out=out,
         report=report,

@@ -107,7 +107,7 @@ def drift(posterior: Posterior) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        ``z`` is positive if the values grow. It and ``p_drift`` are NaN for under ten values, and for data
+        ``z`` is positive if the values grow. It and ``p_drift`` are NaN for under ten uncensored values, and for data
         that were sorted, whose order says nothing about time.
 
     Examples
@@ -118,20 +118,25 @@ def drift(posterior: Posterior) -> pd.DataFrame:
     """
     import pandas as pd
 
-    tested = not were_sorted(posterior.groups)
-    checks = [
-        drift_test(group, posterior.joint(index)) if tested else _UNTESTED
-        for index, group in enumerate(posterior.groups)
-    ]
     return pd.DataFrame(
         {"group": group.name, "z": check.statistic, "p_drift": check.p_value}
-        for group, check in zip(posterior.groups, checks, strict=True)
+        for group, check in drift_tests(posterior)
     )
+
+
+def drift_tests(posterior: Posterior) -> list[tuple[Group, Check]]:
+    tested = not _were_sorted(posterior.groups)
+    return [
+        (g, _trend(g, posterior.joint(i)) if tested and g.events >= _LEAST_FOR_ORDER else _UNTESTED)
+        for i, g in enumerate(posterior.groups)
+    ]
 
 
 def band_test(group: Group, joint: Joint) -> Check:
     # Sorted values give the same digits whatever the order of the data.
-    observed, limits, entries = (_reach(joint.central, x) for x in (group.observed, group.limits, group.entries))
+    observed, limits, entries = (
+        _reach(joint.central, x) for x in (group.observed, group.limits, group.entries)
+    )
     exits = np.append(observed, limits)
     shape = group.events / (exits.sum() - entries.sum())
     cuts = _BAND_HAZARDS / shape + (entries[0] if group.least_deductible else 0)
@@ -162,19 +167,17 @@ def chance_of_largest(group: Group, joint: Joint) -> float:
     return float(joint.nodes.weight.sum(axis=0) @ np.minimum(chance, 1))
 
 
-def drift_test(group: Group, joint: Joint) -> Check:
+def _trend(group: Group, joint: Joint) -> Check:
     """The correlation of the martingale residuals with their places, as a normal score."""
     size = len(group.values)
-    if size < _LEAST_FOR_ORDER:
-        return _UNTESTED
-    residuals = cumulative_hazards(group, joint) - ~group.censored
+    residuals = _cumulative_hazards(group, joint) - ~group.censored
     places = np.arange(size) - (size - 1) / 2
     variance = (places @ places) * (residuals @ residuals) / (size - 1)
     z = float(places @ residuals / math.sqrt(variance)) if variance > 0 else 0.0
     return Check(z, 1, math.erfc(abs(z) / math.sqrt(2)))
 
 
-def cumulative_hazards(group: Group, joint: Joint) -> Floats:
+def _cumulative_hazards(group: Group, joint: Joint) -> Floats:
     """Each value's fitted cumulative hazard since its deductible. They should be standard exponential."""
     reach = _reach(joint.central, group.values)
     if group.greatest_deductible:
@@ -182,7 +185,7 @@ def cumulative_hazards(group: Group, joint: Joint) -> Floats:
     return reach * group.events / reach.sum()
 
 
-def were_sorted(groups: Sequence[Group]) -> bool:
+def _were_sorted(groups: Sequence[Group]) -> bool:
     """Whether some group is in order of its values or of its censoring, as chance would hardly leave it."""
 
     def monotone(x: Floats) -> bool:

@@ -109,7 +109,9 @@ class Distribution(Law):
         atom = np.where(mass < 1e-12, 0, mass)
         mass = np.where(at > self.lowest, mass, np.where(at == self.lowest, atom, upper))
         with np.errstate(over="ignore"):
-            return np.array([np.where(at == np.inf, ~upper, mass), np.where(at >= self.lowest, pdf / excess, 0)])
+            return np.array(
+                [np.where(at == np.inf, ~upper, mass), np.where(at >= self.lowest, pdf / excess, 0)]
+            )
 
     def _quantile(self, probability: Floats) -> Floats:
         t = self.log_law._quantile(probability if self._sign > 0 else 1 - probability)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Sequence
-from numbers import Real
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,7 +23,7 @@ def fit(
     *,
     threshold: float | None = None,
     deductibles: Samples | None = None,
-    years: float | None = None,
+    years: float | Mapping[Any, float] | None = None,
     risk: str = "own",
 ) -> Posterior:
     r"""Fit the tail of each group, by deterministic quadrature.
@@ -53,7 +52,7 @@ def fit(
     deductibles
         By group name, the amount below which each value would not have been recorded. Values include it.
     years
-        How long the record is, which return levels and yearly figures need.
+        How long the record is, for all groups or by group name. Return levels and yearly figures need it.
     risk
         ``"shared"`` takes the risk figures from the paper's model.
 
@@ -77,14 +76,12 @@ def fit(
     """
     if risk not in ("own", "shared"):
         raise InputError(f"The risk figures come from the model 'own' or 'shared', not {risk!r}.")
-    if years is not None and not (isinstance(years, Real) and 0 < years < math.inf):
-        raise InputError(f"The length of the record must be a positive number of years, not {years!r}.")
-    prior, checked = as_prior(prior), as_groups(groups, censored, threshold, deductibles)
+    prior, checked = as_prior(prior), as_groups(groups, censored, threshold, deductibles, years)
     events = [group.events for group in checked]
     if not (min(events) and prior.is_proper(events)):
         _require_events(checked, prior, threshold)
         require_proper(prior, events)
-    posterior = Posterior(checked, prior, threshold, years, risk)
+    posterior = Posterior(checked, prior, threshold, risk)
     if prior != MATCHING:
         # Another prior may prove too nearly improper to compute, which should not wait for the first use.
         posterior.log_rate  # noqa: B018
@@ -106,7 +103,6 @@ def log_marginal(groups: Samples, log_rate: ArrayLike, prior: str | Prior = "mat
     prior, checked = as_prior(prior), as_groups(groups)
     _require_events(checked, prior, None)
     return marginal(checked, np.ravel(log_rate).astype(float), prior)[0].reshape(np.shape(log_rate))
-
 
 
 def _require_events(groups: Sequence[Group], prior: Prior, threshold: float | None) -> None:

@@ -37,6 +37,7 @@ class Group:
     values: Floats
     censored: NDArray[np.bool_]
     deductibles: Floats
+    years: float | None = None
     left_out: int = 0
 
     @cached_property
@@ -82,7 +83,8 @@ class Group:
         kept = self.values > threshold
         deductibles = np.maximum(self.deductibles[kept] - threshold, 0)
         left_out = self.left_out + len(kept) - len(deductibles)
-        return Group(self.name, self.values[kept] - threshold, self.censored[kept], deductibles, left_out)
+        excesses = self.values[kept] - threshold
+        return Group(self.name, excesses, self.censored[kept], deductibles, self.years, left_out)
 
     def sums(self, log_rate: Floats) -> tuple[Floats, Floats]:
         """:func:`likelihood_sums` at each log rate."""
@@ -146,6 +148,7 @@ def as_groups(
     censored: Samples | None = None,
     threshold: float | None = None,
     deductibles: Samples | None = None,
+    years: float | Mapping[Any, float] | None = None,
 ) -> list[Group]:
     """Check the data, and take the excesses over the threshold if there is one."""
     named = _by_name(samples)
@@ -163,12 +166,20 @@ def as_groups(
     if threshold is None:
         _require_positive(values)
     groups = [
-        Group(name, x, _flags(name, flags.get(name), len(x)), _deductibles(name, floors.get(name), x))
+        Group(
+            name,
+            x,
+            _flags(name, flags.get(name), len(x)),
+            _deductibles(name, floors.get(name), x),
+            _years(name, years),
+        )
         for name, x in values.items()
     ]
     groups = [group.above(threshold or 0.0) for group in groups]
     if empty := [g.name for g in groups if len(g.values) and (g.values == g.deductibles).all()]:
-        raise InputError(f"Every value of group {empty[0]!r} equals its deductible, which leaves nothing to fit.")
+        raise InputError(
+            f"Every value of group {empty[0]!r} equals its deductible, which leaves nothing to fit."
+        )
     return groups
 
 
@@ -189,7 +200,9 @@ def _numbers(what: str, sample: ArrayLike) -> Floats:
 def _deductibles(name: Hashable, given: ArrayLike | None, values: Floats) -> Floats:
     if given is None:
         return np.broadcast_to(-np.inf, values.shape)
-    floors = _numbers(f"The deductibles of group {name!r}", np.full(len(values), given) if np.isscalar(given) else given)
+    floors = _numbers(
+        f"The deductibles of group {name!r}", np.full(len(values), given) if np.isscalar(given) else given
+    )
     if len(floors) != len(values):
         raise InputError(f"Group {name!r} has {len(values):,} values but {len(floors):,} deductibles.")
     if len(bad := np.flatnonzero(floors < 0)):
@@ -200,6 +213,13 @@ def _deductibles(name: Hashable, given: ArrayLike | None, values: Floats) -> Flo
             f"{values[bad[0]]:.15g} against {floors[bad[0]]:.15g}. {WHOLE_LOSS}"
         )
     return floors
+
+
+def _years(name: Hashable, given: float | Mapping[Any, float] | None) -> float | None:
+    years = given.get(name) if isinstance(given, Mapping) else given
+    if given is not None and not (isinstance(years, Real) and 0 < years < np.inf):
+        raise InputError(f"The record of group {name!r} must last a positive number of years, not {years!r}.")
+    return years
 
 
 def _flags(name: Hashable, flags: ArrayLike | None, size: int) -> NDArray[np.bool_]:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 #: How often each kind of caution may be a false alarm, over all groups together.
 FALSE_ALARM = 0.01
+#: How many groups a sentence names, or a figure shows.
+MOST_NAMED = 6
 
 _SIGNIFICANCE = 0.05
 _BIAS_LIMIT = 0.3
@@ -26,9 +28,7 @@ _BIAS_LIMIT = 0.3
 def cautions(posterior: Posterior) -> Iterator[Caution]:
     """What undermines the risk figures. Every fit runs these checks, so they must be cheap."""
     limit = FALSE_ALARM / len(posterior.groups)
-    in_order = not checks.were_sorted(posterior.groups)
     misfits, outliers = [], []
-    drifts: dict[str, list[Group]] = {"grow": [], "shrink": []}
     for index, group in enumerate(posterior.groups):
         if not group.has_tail:
             continue
@@ -37,8 +37,6 @@ def cautions(posterior: Posterior) -> Iterator[Caution]:
             misfits.append(group)
         if checks.chance_of_largest(group, joint) < limit:
             outliers.append(group)
-        if in_order and (trend := checks.drift_test(group, joint)).p_value < limit:
-            drifts["grow" if trend.statistic > 0 else "shrink"].append(group)
     if misfits:
         yield Caution(
             f"The fitted law does not describe {_names(misfits, posterior)}: some ranges hold too many values "
@@ -49,8 +47,9 @@ def cautions(posterior: Posterior) -> Iterator[Caution]:
             f"The largest value of {_names(outliers, posterior)} is too large for the fitted tail. Check it; "
             "if it is real, high quantiles are probably understated."
         )
-    for direction, groups in drifts.items():
-        if groups:
+    drifts = drifting(posterior)
+    for direction, rising in (("grow", True), ("shrink", False)):
+        if groups := [group for group, z in drifts if (z > 0) == rising]:
             yield Caution(
                 f"There is a drift in {_names(groups, posterior)}: the values {direction} from the first to the "
                 "last. If that is the order of time, the figures describe an average of the past and not the "
@@ -58,7 +57,17 @@ def cautions(posterior: Posterior) -> Iterator[Caution]:
             )
     if posterior.risk == "shared":
         for doubt in _against_the_shared_model(posterior, FALSE_ALARM):
-            yield Caution(f"{doubt} The risk figures rest on that model: take them from each group's own tail.")
+            yield Caution(
+                f"{doubt} The risk figures rest on that model: take them from each group's own tail."
+            )
+
+
+def drifting(posterior: Posterior) -> list[tuple[Group, float]]:
+    """The groups whose values clearly drift, each with its normal score."""
+    limit = FALSE_ALARM / len(posterior.groups)
+    return [
+        (group, check.statistic) for group, check in checks.drift_tests(posterior) if check.p_value < limit
+    ]
 
 
 def remarks(posterior: Posterior) -> Iterator[str]:
@@ -95,7 +104,10 @@ def _on_the_papers_parameters(posterior: Posterior) -> Iterator[str]:
     own = posterior.risk == "own"
     if own or not any("share a scale" in caution for caution in posterior.cautions):
         for doubt in _against_the_shared_model(posterior, _SIGNIFICANCE):
-            yield f"{doubt} So its rate, scale and shapes may mislead." + " The risk figures do not use them." * own
+            yield (
+                f"{doubt} So its rate, scale and shapes may mislead."
+                + " The risk figures do not use them." * own
+            )
     if (p_value := checks.heavy_tail(posterior).p_value) >= _SIGNIFICANCE:
         yield (
             f"The data show no heavy tail: exponential laws fit about as well as Lomax laws ({_p(p_value)}). "
@@ -131,12 +143,13 @@ def _groups_where(
         group
         for group in posterior.groups
         if group.has_tail
-        and (tails[group.name].xi.sf(above) if below == math.inf else tails[group.name].xi.cdf(below)) > probability
+        and (tails[group.name].xi.sf(above) if below == math.inf else tails[group.name].xi.cdf(below))
+        > probability
     ]
 
 
 def _names(groups: Sequence[Group], posterior: Posterior) -> str:
-    return "the data" if len(posterior.groups) == 1 else listing([group.name for group in groups], most=5)
+    return "the data" if len(posterior.groups) == 1 else listing([group.name for group in groups], MOST_NAMED)
 
 
 def _p(value: float) -> str:

@@ -38,7 +38,9 @@ class Tail(Tabular):
 
     def summary(self, level: float = 0.95) -> pd.DataFrame:
         """The median and interval of each parameter."""
-        return estimates_frame([{"parameter": n, **getattr(self, n).estimate(level)} for n in ("xi", "sigma")])
+        return estimates_frame(
+            [{"parameter": n, **getattr(self, n).estimate(level)} for n in ("xi", "sigma")]
+        )
 
     def __repr__(self) -> str:
         return f"ξ: {self.xi!r}\nσ: {self.sigma!r}"
@@ -56,6 +58,9 @@ class ByGroup(Mapping[Any, _Item], Tabular):
 
     def __getitem__(self, name: Hashable) -> _Item:
         return self._make(self._index[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._index
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._index)
@@ -103,10 +108,8 @@ class Posterior(Result):
     9
     """
 
-    def __init__(
-        self, groups: list[Group], prior: Prior, threshold: float | None, years: float | None, risk: str
-    ) -> None:
-        self.groups, self.prior, self.threshold, self.years, self.risk = groups, prior, threshold, years, risk
+    def __init__(self, groups: list[Group], prior: Prior, threshold: float | None, risk: str) -> None:
+        self.groups, self.prior, self.threshold, self.risk = groups, prior, threshold, risk
         self.origin = threshold or 0.0
         self._names = [group.name for group in groups]
         self._own: dict[int, OwnJoint] = {}
@@ -134,17 +137,26 @@ class Posterior(Result):
     @property
     def shape(self) -> ByGroup[Distribution]:
         """Each group's α, in the paper's model. Moments of this order and above are infinite."""
-        return ByGroup(self._names, lambda i: Distribution(risk.LogInverseShape(self._shared.joint(i)), sign=-1))
+        return ByGroup(
+            self._names, lambda i: Distribution(risk.LogInverseShape(self._shared.joint(i)), sign=-1)
+        )
 
     @property
     def predictive(self) -> ByGroup[Distribution]:
         """Each group's next value, with the uncertainty of the parameters included."""
         return self._each(lambda i: risk.LogPredictive(self.joint(i)), self.origin)
 
+    @property
+    def predictive_above_deductibles(self) -> ByGroup[Distribution]:
+        """Each group's next value among those that :attr:`frequency` counts."""
+        return self._each(lambda i: risk.LogPredictive(self.joint(i), self._log_base(i)), self.origin)
+
     def quantile(self, probability: float) -> ByGroup[Distribution]:
         """For each group, the posterior of the amount that a value stays below with this probability."""
         if not 0 < probability < 1:
-            raise InputError(f"A quantile's probability must lie strictly between 0 and 1, not {probability:g}.")
+            raise InputError(
+                f"A quantile's probability must lie strictly between 0 and 1, not {probability:g}."
+            )
         return self._each(lambda i: risk.LogQuantile(self.joint(i), -math.log1p(-probability)), self.origin)
 
     def exceedance(self, value: float) -> ByGroup[Distribution]:
@@ -158,19 +170,21 @@ class Posterior(Result):
         .. math:: E \min\{(X - d)_+,\ t - d\} = \int_d^t P(X > x)\,dx
         """
         check_layer(lower, upper, self.origin)
-        return self._each(lambda i: risk.LogCost(self.joint(i), self._log_excess(lower), self._log_excess(upper)))
+        return self._each(
+            lambda i: risk.LogCost(self.joint(i), self._log_excess(lower), self._log_excess(upper))
+        )
 
     @property
     def frequency(self) -> ByGroup[Distribution]:
         """Each group's number of values a year above the threshold and all its deductibles."""
-        return self._each(self._frequencies.__getitem__)
+        return self._each(self.frequencies.__getitem__)
 
     def return_level(self, period: float) -> ByGroup[Distribution]:
         """For each group, the posterior of the amount that is exceeded once in so many years on average.
 
         This and the other yearly figures include the uncertainty of :attr:`frequency`.
         """
-        for group, frequency in zip(self.groups, self._frequencies, strict=True):
+        for group, frequency in zip(self.groups, self.frequencies, strict=True):
             spacing = frequency.years / frequency.count
             if not spacing < period < math.inf:
                 raise InputError(
@@ -179,7 +193,7 @@ class Posterior(Result):
                     f"once in {spacing:.4g} years, and a more frequent level lies below that, outside the fit."
                 )
         return self._each(
-            lambda i: yearly.LogReturnLevel(self.joint(i), self._frequencies[i], period, self._log_base(i)),
+            lambda i: yearly.LogReturnLevel(self.joint(i), self.frequencies[i], period, self._log_base(i)),
             self.origin,
         )
 
@@ -239,18 +253,15 @@ class Posterior(Result):
         return SharedModel(self.groups, self.prior)
 
     @cached_property
-    def _frequencies(self) -> list[yearly.LogFrequency]:
-        if self.years is None:
-            raise InputError("Return levels and yearly figures need the length of the record, in years.")
-        # Only above its greatest deductible is a group's record complete.
-        counts = [int((group.values >= group.greatest_deductible).sum()) for group in self.groups]
-        return [yearly.LogFrequency(count, self.years) for count in counts]
+    def frequencies(self) -> list[yearly.LogFrequency]:
+        """:meta private:"""
+        return [yearly.LogFrequency.of(group) for group in self.groups]
 
     def _each(self, log_law: Callable[[int], Law], shift: float = 0.0) -> ByGroup[Distribution]:
         return ByGroup(self._names, lambda index: Distribution(log_law(index), shift=shift))
 
     def _yearly(self, start: float, each: Callable[[Joint, float], risk.Figure]) -> ByGroup[Distribution]:
-        frequencies = self._frequencies
+        frequencies = self.frequencies
         group = max(self.groups, key=lambda group: group.greatest_deductible)
         if start - self.origin < group.greatest_deductible:
             raise InputError(

@@ -66,7 +66,9 @@ def risk_coverage(
     import pandas as pd
 
     low, high = arguments.tails(level)
-    cells = [[_Truth.of(posterior, i, place) for i in range(len(posterior.groups))] for place in TRUTHS.values()]
+    cells = [
+        [_Truth.of(posterior, i, place) for i in range(len(posterior.groups))] for place in TRUTHS.values()
+    ]
     trial = _Trial(posterior, figures)
     studies = simulate.collect(trial, cells, replications, rng, chunk=100)
     rows = []
@@ -74,25 +76,22 @@ def risk_coverage(
         for index, group in enumerate(posterior.groups):
             for tail, truths, study in zip(TRUTHS, cells, studies, strict=True):
                 at_most, at_least = study["places"][:, column, index].T
-                usable = ~np.isnan(at_most)
+                count = int((~np.isnan(at_most)).sum())
+                usable = count or math.nan
                 rows.append(
                     {"quantity": quantity, "group": group.name, "tail": tail, "xi": truths[index].xi}
-                    | shares_missed(int((at_most < low).sum()), int((at_least < 1 - high).sum()), int(usable.sum()))
+                    | shares_missed(
+                        (at_most < low).sum() / usable, (at_least < 1 - high).sum() / usable, count
+                    )
                 )
     return pd.DataFrame(rows)
 
 
-def shares_missed(below: int, above: int, count: int) -> dict[str, float]:
+def shares_missed(below: float, above: float, count: int) -> dict[str, float]:
     """The last columns of a table of coverage."""
-    samples = count or math.nan
-    coverage = 1 - (below + above) / samples
-    return {
-        "replications": count,
-        "coverage": coverage,
-        "coverage_se": math.sqrt(coverage * (1 - coverage) / samples),
-        "below": below / samples,
-        "above": above / samples,
-    }
+    coverage = max(1 - below - above, 0.0) if count else math.nan
+    se = math.sqrt(coverage * (1 - coverage) / max(count, 1))
+    return {"replications": count, "coverage": coverage, "coverage_se": se, "below": below, "above": above}
 
 
 class _Truth(NamedTuple):
@@ -110,21 +109,23 @@ class _Truth(NamedTuple):
     def xi(self) -> float:
         return float(self.rate.sign[0] * np.exp(-self.log_shape[0]))
 
-    def value(self, law: Distribution, group: Group, years: float | None) -> float:
+    def value(self, law: Distribution, group: Group) -> float:
         """The true value of the figure whose posterior is `law`."""
-        if isinstance(law.log_law, Yearly) and years:
+        if isinstance(law.log_law, Yearly) and group.years:
             reach = self.rate.reach(np.log(group.deductibles))
             complete = np.exp(np.exp(self.log_shape) * (reach - reach.max())).sum()
-            log_value = law.log_law.value(*self, np.log(complete / years))
+            log_value = law.log_law.value(*self, np.log(complete / group.years))
         elif isinstance(law.log_law, Figure):
             log_value = law.log_law.value(*self)
         else:
-            raise InputError("Coverage can be simulated only for risk figures, such as posterior.quantile(0.99).")
+            raise InputError(
+                "Coverage can be simulated only for risk figures, such as posterior.quantile(0.99)."
+            )
         return law.lowest + float(np.exp(log_value[0]))
 
-    def draw(self, group: Group, limits: Limits, poisson: bool, generator: np.random.Generator) -> Group:
+    def draw(self, group: Group, limits: Limits, generator: np.random.Generator) -> Group:
         size = len(group.values)
-        rows = generator.integers(size, size=generator.poisson(size)) if poisson else np.arange(size)
+        rows = generator.integers(size, size=generator.poisson(size)) if group.years else np.arange(size)
         deductibles = group.deductibles[rows]
         hazards = generator.standard_exponential(len(rows))
         reach = self.rate.reach(np.log(deductibles)) + hazards * np.exp(-self.log_shape)
@@ -132,9 +133,11 @@ class _Truth(NamedTuple):
         # A censored row keeps its limit. Another's limit is unknown, but lay above its value.
         below = np.append(0, np.cumsum(limits.probabilities))
         passed = below[np.searchsorted(limits.log_limits, np.log(group.values[rows]))]
-        drawn = np.searchsorted(below[1:-1], passed + (1 - passed) * generator.random(len(rows)), side="right")
+        drawn = np.searchsorted(
+            below[1:-1], passed + (1 - passed) * generator.random(len(rows)), side="right"
+        )
         caps = np.where(group.censored[rows], group.values[rows], np.exp(limits.log_limits[drawn]))
-        return Group(group.name, np.minimum(values, caps), values > caps, deductibles)
+        return Group(group.name, np.minimum(values, caps), values > caps, deductibles, group.years)
 
 
 @dataclass(frozen=True)
@@ -149,11 +152,11 @@ class _Trial:
         places = np.full((count, len(self.figures), len(designs), 2), np.nan)
         with np.errstate(all="ignore"):
             values = [
-                [truth.value(figure(fitted)[group.name], group, fitted.years) for truth, group, _ in designs]
+                [truth.value(figure(fitted)[group.name], group) for truth, group, _ in designs]
                 for figure in self.figures.values()
             ]
             for sample in places:
-                groups = [truth.draw(*design, bool(fitted.years), generator) for truth, *design in designs]
+                groups = [truth.draw(*design, generator) for truth, *design in designs]
                 self._place(groups, values, sample)
         return {"places": places}
 
@@ -164,7 +167,7 @@ class _Trial:
         for members in sets:
             if not all(groups[i].has_tail for i in members):
                 continue
-            refit = Posterior([groups[i] for i in members], fitted.prior, fitted.threshold, fitted.years, fitted.risk)
+            refit = Posterior([groups[i] for i in members], fitted.prior, fitted.threshold, fitted.risk)
             for row, figure in enumerate(self.figures.values()):
                 try:
                     laws = figure(refit)

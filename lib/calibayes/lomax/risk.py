@@ -191,7 +191,8 @@ class LogPredictive(Law):
     log_base: float = -math.inf
 
     def mass_and_pdf(self, at: Floats, upper: Flags) -> Floats:
-        return self.joint.predict(at, self.log_base, upper)
+        mass, pdf = self.joint.predict(at, self.log_base, upper)
+        return np.array([mass, np.where(at > self.log_base, pdf, 0)])
 
     def _quantile(self, probability: Floats) -> Floats:
         rates, log_shape, weight = self.joint.nodes

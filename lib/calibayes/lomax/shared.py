@@ -129,7 +129,9 @@ class SharedJoint(Joint):
         rise = cdf.take(cell + 1) - base
         square, cube = 3 * rise - 2 * d0 - d1, d0 + d1 - 2 * rise
         below = np.where(place == held, np.clip(base + x * (d0 + x * (square + x * cube)), 0, 1), place > 0)
-        density = np.where(place == held, np.maximum(d0 + x * (2 * square + 3 * x * cube), 0) * speed / step, 0)
+        density = np.where(
+            place == held, np.maximum(d0 + x * (2 * square + 3 * x * cube), 0) * speed / step, 0
+        )
         return np.array([np.where(above, 1 - below, below), density]) @ self._weight
 
     def predict(self, log_x: Floats, log_base: float, upper: Flags) -> Floats:

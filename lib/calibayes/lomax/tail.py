@@ -89,7 +89,9 @@ class OwnJoint(Joint):
     def exposure(self) -> Floats:
         return self._power * np.exp(self._first_rows.offset)
 
-    def probability(self, event: Callable[[Rates], Cut], tolerance: ArrayLike = quadrature.TOLERANCE) -> Floats:
+    def probability(
+        self, event: Callable[[Rates], Cut], tolerance: ArrayLike = quadrature.TOLERANCE
+    ) -> Floats:
         def integrands(panels: Floats) -> Floats:
             rows = self._rows_of(panels)
             bound, above, speed = event(rows.rates)
@@ -113,7 +115,9 @@ class OwnJoint(Joint):
                 rows.log_weight - self._power * tilt, rows.offset + tilt, rows.floor + tilt, np.inf
             )
             hazard = reach * np.exp(y - tilt - rows.offset)
-            mass, slope = np.where(upper[:, None], [np.ones_like(y), hazard], outcomes(hazard, np.array(False)))
+            mass, slope = np.where(
+                upper[:, None], [np.ones_like(y), hazard], outcomes(hazard, np.array(False))
+            )
             inside = whole < np.inf
             density = (weight * slope).sum(axis=0) * rows.rates.growth(whole) / reach
             return np.array([(weight * mass).sum(axis=0) * (inside | ~upper[:, None]), density * inside])
@@ -143,7 +147,9 @@ class OwnJoint(Joint):
         s = np.sinh(points)
         scaled = np.expm1(s)
         blocks = np.array_split(scaled, 1 + scaled.size * self._points.size // 2**20)
-        total, events = np.concatenate([np.log1p(b[:, None] * self._points) @ self._weights for b in blocks]).T
+        total, events = np.concatenate(
+            [np.log1p(b[:, None] * self._points) @ self._weights for b in blocks]
+        ).T
         offset = np.log(np.abs(total) / self._power)
         log_weight = s + np.log(np.cosh(points)) - events - self._power * np.log(total / scaled)
         # The prior's σ is the scale at the least deductible, or it would be improper.
@@ -162,7 +168,9 @@ class OwnJoint(Joint):
         exponent = self._power * (y - g) + (log_weight + self._power)
         return np.exp(exponent) / (1 + (np.exp(offset) / g) ** 2)
 
-    def _inner(self, log_weight: Floats, offset: Floats, low: Floats, high: ArrayLike) -> tuple[Floats, Floats]:
+    def _inner(
+        self, log_weight: Floats, offset: Floats, low: Floats, high: ArrayLike
+    ) -> tuple[Floats, Floats]:
         """Gauss nodes in y (a new first axis) for the part of a range that holds its mass, and their weights."""
         # The prior adds between 0 and 2 to the power of g, so these bounds hold for any T.
         k, depth = self._power, _INNER_DEPTH
@@ -173,7 +181,9 @@ class OwnJoint(Joint):
         g = k * np.exp(right)
         fall = g - (k + 2)
         width = 2 * depth / (fall + np.sqrt(fall * fall + 2 * g * depth))
-        half = (np.minimum(high, right + np.minimum(width, np.log1p((depth + (k + 2) * width) / g))) - start) / 2
+        half = (
+            np.minimum(high, right + np.minimum(width, np.log1p((depth + (k + 2) * width) / g))) - start
+        ) / 2
         nodes, weights = _RULES[self.events < _FEW_EVENTS]
         y = start + np.multiply.outer(nodes + 1, half)
         return y, self._density(log_weight, offset, y) * np.multiply.outer(weights, half)

@@ -61,17 +61,20 @@ def stability(
 def refits(posterior: Posterior, thresholds: Sequence[float] | None = None) -> Iterator[Posterior]:
     """The posterior above each threshold."""
     origin = posterior.origin
-    for rise in _rises(posterior.groups) if thresholds is None else np.subtract(thresholds, origin):
-        kept = [g.above(rise) for g in posterior.groups if (g.observed > rise).sum() >= _LEAST_ABOVE or not rise]
+    for rise in rises(posterior.groups) if thresholds is None else np.subtract(thresholds, origin):
+        kept = [
+            g.above(rise) for g in posterior.groups if (g.observed > rise).sum() >= _LEAST_ABOVE or not rise
+        ]
         if rise < 0 or not kept:
             raise InputError(
                 f"The threshold {origin + rise:g} must be at least {origin:g} and leave some group "
                 f"{_LEAST_ABOVE} uncensored values."
             )
-        yield Posterior(kept, posterior.prior, float(origin + rise), posterior.years, posterior.risk)
+        yield Posterior(kept, posterior.prior, float(origin + rise), posterior.risk)
 
 
-def _rises(groups: Sequence[Group]) -> Floats:
+def rises(groups: Sequence[Group]) -> Floats:
+    """How far the default thresholds lie above the fit's own."""
     largest = max(groups, key=lambda group: group.events)
     if largest.events <= _LAST_ABOVE:
         return np.zeros(1)

@@ -11,7 +11,9 @@ import numpy as np
 from numpy.polynomial import hermite_e
 from scipy import special
 
+from calibayes.errors import InputError
 from calibayes.lomax.distribution import Flags, Law, invert
+from calibayes.lomax.groups import Group
 from calibayes.lomax.joint import Cut, Joint, Rates
 from calibayes.lomax.risk import Figure, hazard_bound, rough_quantiles
 from calibayes.results import Floats
@@ -23,6 +25,13 @@ class LogFrequency(Law):
 
     count: int
     years: float
+
+    @classmethod
+    def of(cls, group: Group) -> LogFrequency:
+        """For the values above a group's greatest deductible, where its record is complete."""
+        if group.years is None:
+            raise InputError("Return levels and yearly figures need the length of the record, in years.")
+        return cls(int((group.values >= group.greatest_deductible).sum()), group.years)
 
     @property
     def mean(self) -> float:

@@ -1,9 +1,10 @@
-"""Figures of a Lomax fit, for the chapters and the report."""
+"""Figures of a tail fit, for the chapters and the report."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,111 +14,144 @@ from matplotlib.figure import Figure
 
 from calibayes.lomax import Distribution, Posterior
 from calibayes.lomax.groups import Group
+from calibayes.lomax.notes import MOST_NAMED
+from calibayes.lomax.thresholds import refits
 from calibayes.plots import style
 from calibayes.results import Floats
 
-MAX_GROUPS = 6
 _MAX_POINTS = 300
-_DRAWABLE = (1e-100, 1e100)
-
-
-def shown_groups(posterior: Posterior) -> list[Group]:
-    """The groups that the figures have room for: the largest, in their own order."""
-    largest = sorted(posterior.groups, key=lambda group: -len(group.values))[:MAX_GROUPS]
-    return [group for group in posterior.groups if group in largest]
-
-
-def parameters(posterior: Posterior) -> Figure:
-    """The posterior densities of the scale and the shapes, on logarithmic axes."""
-    figure, (left, right) = style.subplots(1, 2)
-    _draw_density(left, posterior.scale, style.INK, None)
-    for group, colour in zip(shown_groups(posterior), style.PALETTE, strict=False):
-        _draw_density(right, posterior.shape[group.name], colour, _label(group.name))
-    left.set(xlabel="scale 1/λ", ylabel="posterior density of the logarithm")
-    right.set(xlabel="shape α")
-    figure.legend(loc="outside upper right", ncols=3)
-    return figure
+_CURVE_POINTS = 12
+_LINEAR_SPAN = 20  # the largest value over the median, beyond which an axis of amounts is logarithmic
 
 
 def tails(posterior: Posterior, level: float = 0.95) -> Figure:
     """Each group's share of values above x, against the fitted probability and its interval."""
-    groups, origin = shown_groups(posterior), posterior.threshold or 0.0
-    columns = min(len(groups), 2)
-    figure, grid = style.subplots(math.ceil(len(groups) / columns), columns, squeeze=False)
-    for ax, group, colour in zip(grid.ravel(), groups, style.PALETTE, strict=False):
-        values, survival = _kaplan_meier(group)
-        first = np.quantile(group.values, 0.05)
-        x = np.geomspace(first, 2 * group.values.max(), 24)
-        fitted = pd.DataFrame([posterior.exceedance(origin + one)[group.name].estimate(level) for one in x])
-        ax.fill_between(x, fitted["lower"], fitted["upper"], color=colour, alpha=0.25, linewidth=0)
-        ax.plot(x, fitted["median"], color=colour)
-        ax.plot(values[values >= first], survival[values >= first], ".", color=style.INK, markersize=4)
-        ax.set(xscale="log", yscale="log", ylim=(0.1 / len(group.values), 1.3), title=_label(group.name))
-        ax.set(xlabel="excess over the threshold" if origin else "value", ylabel="chance of more")
-    for ax in grid.ravel()[len(groups) :]:
+    figure, panels = _panels(posterior.groups, len(posterior.groups) > 1)
+    for ax, group, colour in panels:
+        least = posterior.origin + group.least_deductible
+        seen = float(posterior.predictive[group.name].sf(least))
+        values, hazards = _nelson_aalen(group)
+        chances = seen * np.exp(-np.geomspace(0.05, math.log(4 * len(group.values)), _CURVE_POINTS))
+        curve = _estimates([posterior.quantile(1 - chance)[group.name] for chance in chances], level)
+        ax.fill_betweenx(chances, curve["lower"], curve["upper"], color=colour, alpha=0.25, linewidth=0)
+        ax.plot(curve["median"], chances, color=colour)
+        ax.plot(posterior.origin + values, seen * np.exp(-hazards), ".", color=style.INK, markersize=4)
+        ax.set(xlabel="value", ylabel="chance of more", yscale="log", ylim=(chances[-1], 1.2 * seen))
+        _plain_ticks(ax.yaxis)
+        _frame_amounts(ax, "x", posterior.origin, group, curve["median"].iloc[0], curve["median"].iloc[-1])
+    return figure
+
+
+def return_levels(posterior: Posterior, longest: float, level: float = 0.95) -> Figure:
+    """Each group's return level against the period, with its interval and the observed levels."""
+    figure, panels = _panels(posterior.groups, len(posterior.groups) > 1)
+    for ax, group, colour in panels:
+        # Alone, so that another group's rarer values do not limit the periods.
+        alone = (
+            posterior
+            if posterior.risk == "shared"
+            else Posterior([group], posterior.prior, posterior.threshold, "own")
+        )
+        shortest = 1.5 * max(frequency.years / frequency.count for frequency in alone.frequencies)
+        frequency = alone.frequencies[alone.groups.index(group)]
+        periods = np.geomspace(shortest, 2 * max(longest, frequency.years, shortest), _CURVE_POINTS)
+        curve = _estimates([alone.return_level(period)[group.name] for period in periods], level)
+        ax.fill_between(periods, curve["lower"], curve["upper"], color=colour, alpha=0.25, linewidth=0)
+        ax.plot(periods, curve["median"], color=colour)
+        values, hazards = _nelson_aalen(group.above(group.greatest_deductible))
+        values += posterior.origin + group.greatest_deductible
+        ax.plot(np.exp(hazards) / frequency.mean, values, ".", color=style.INK, markersize=4)
+        ax.set(xlabel="return period (years)", ylabel="level", xscale="log", xlim=periods[[0, -1]])
+        _plain_ticks(ax.xaxis)
+        _frame_amounts(ax, "y", posterior.origin, group, curve["lower"].iloc[0], curve["median"].iloc[-1])
+    return figure
+
+
+def drift(posterior: Posterior, names: Collection[Hashable]) -> Figure:
+    """The named groups' values in their order, with the median of each tenth."""
+    figure, panels = _panels([g for g in posterior.groups if g.name in names], len(posterior.groups) > 1)
+    for ax, group, colour in panels:
+        places, values = np.arange(1, len(group.values) + 1), posterior.origin + group.values
+        step = 1 + len(places) // (5 * _MAX_POINTS)
+        ax.plot(places[::step], values[::step], ".", color=style.GREY, markersize=3)
+        stretches = np.array_split([places, values], min(10, len(places) // 5), axis=1)
+        ax.plot(*np.transpose([np.median(part, axis=1) for part in stretches]), "o-", color=colour)
+        ax.set(xlabel="place among the fitted values", ylabel="value")
+        ax.locator_params(axis="x", nbins=4)
+        _frame_amounts(ax, "y", posterior.origin, group, np.quantile(values, 0.02), values.max())
+    return figure
+
+
+def stability(posterior: Posterior, level: float = 0.95) -> Figure:
+    """Each group's ξ, with its interval, against the threshold."""
+    figure, ax = style.subplots()
+    groups = _largest([group for group in posterior.groups if group.has_tail])
+    fits = list(refits(Posterior(groups, posterior.prior, posterior.threshold, "own")))
+    for group, colour in zip(groups, style.PALETTE, strict=False):
+        rows = {fit.origin: fit.tail[group.name].xi.estimate(level) for fit in fits if group.name in fit.tail}
+        path = pd.DataFrame(rows).T
+        ax.fill_between(path.index, path["lower"], path["upper"], color=colour, alpha=0.18, linewidth=0)
+        ax.plot(path.index, path["median"], "o-", color=colour, label=_label(group))
+    ax.axhline(0, color=style.GREY, linewidth=1)
+    ax.set(xlabel="threshold", ylabel="ξ")
+    ax.locator_params(axis="x", nbins=5)
+    if len(posterior.groups) > 1:
+        figure.legend(loc="outside upper left", ncols=2)
+    return figure
+
+
+def _largest(groups: Sequence[Group]) -> list[Group]:
+    """The groups that a figure has room for, in their own order."""
+    largest = sorted(groups, key=lambda group: -len(group.values))[:MOST_NAMED]
+    return [group for group in groups if group in largest]
+
+
+def _panels(groups: Sequence[Group], named: bool) -> tuple[Figure, Iterator[tuple[Any, Group, str]]]:
+    shown = _largest(groups)
+    columns = min(len(shown), 2)
+    figure, grid = style.subplots(math.ceil(len(shown) / columns), columns, squeeze=False)
+    for ax, group in zip(grid.ravel(), shown if named else [], strict=False):
+        ax.set_title(_label(group))
+    for ax in grid.ravel()[len(shown) :]:
         ax.remove()
-    return figure
+    return figure, zip(grid.ravel(), shown, style.PALETTE, strict=False)
 
 
-def stability(table: pd.DataFrame, names: Sequence[Any]) -> Figure:
-    """The result of :func:`calibayes.lomax.stability`, for the scale and the shapes of the named groups."""
-    figure, (left, right) = style.subplots(1, 2)
-    shapes = table[table["parameter"] == "shape"]
-    for name, colour in zip(names, style.PALETTE, strict=False):
-        _draw_path(left, shapes[shapes["group"] == name], colour, _label(name))
-    _draw_path(right, table[table["parameter"] != "shape"], style.INK, None)
-    left.set(xlabel="threshold", ylabel="shape α", yscale="log")
-    right.set(xlabel="threshold", ylabel="scale less threshold")
-    for ax in (left, right):
-        ax.locator_params(axis="x", nbins=3)
-    _plain_ticks(left.yaxis, *left.get_ylim())
-    # Intervals at the highest thresholds can be vast, and would flatten the rest.
-    scales = table[table["parameter"] != "shape"]
-    right.set_ylim(
-        top=min(right.get_ylim()[1], max(2 * scales["upper"].iloc[0], 0) + 2 * scales["median"].abs().max())
-    )
-    right.set_ylim(bottom=scales["lower"].min() - 0.05 * abs(right.get_ylim()[1]))
-    figure.legend(loc="outside upper left", ncols=3)
-    return figure
+def _label(group: Group) -> str:
+    """A name in lines that fit half a figure. Names often differ only at the end, so a cut is made in the middle."""
+    name = str(group.name)
+    return style.literal(textwrap.fill(name if len(name) <= 66 else f"{name[:32]}…{name[-32:]}", 22))
 
 
-def _draw_density(ax: Any, law: Distribution, colour: str, label: str | None) -> None:
-    low, middle, high = np.clip(law.ppf([0.001, 0.5, 0.999]), *_DRAWABLE)
-    x = np.geomspace(max(low, middle / 1e6), min(high, middle * 1e6), 200)
-    height = law.pdf(x) * x
-    ax.fill_between(x, height, color=colour, alpha=0.15, linewidth=0)
-    ax.plot(x, height, color=colour, label=label)
-    ax.set(xscale="log", ylim=(0, 1.05 * ax.dataLim.y1))
-    _plain_ticks(ax.xaxis, *ax.get_xlim())
+def _estimates(laws: Sequence[Distribution], level: float) -> pd.DataFrame:
+    return pd.DataFrame([law.estimate(level) for law in laws]).clip(upper=1e250)
 
 
-def _draw_path(ax: Any, rows: pd.DataFrame, colour: str, label: str | None) -> None:
-    upper = rows["upper"].clip(upper=_DRAWABLE[1])
-    ax.fill_between(rows["threshold"], rows["lower"], upper, color=colour, alpha=0.18, linewidth=0)
-    ax.plot(rows["threshold"], rows["median"], "o-", color=colour, label=label)
+def _frame_amounts(ax: Any, side: str, origin: float, group: Group, low: float, fitted: float) -> None:
+    """Show the data and a little beyond, since a band can be vast."""
+    largest = group.values.max()
+    high = origin + min(max(fitted - origin, largest), 100 * largest)
+    if low > 0 and high > _LINEAR_SPAN * (origin + np.median(group.values)):
+        ax.set(**{f"{side}scale": "log", f"{side}lim": (low, 2 * high)})
+        _plain_ticks(getattr(ax, f"{side}axis"))
+    else:
+        ax.set(**{f"{side}lim": (origin, 1.25 * high - 0.25 * origin)})
+        ax.locator_params(axis=side, nbins=4)
 
 
-def _plain_ticks(axis: Any, low: float, high: float) -> None:
-    """Label a short logarithmic axis with a few plain numbers, since it may hold no power of ten."""
-    if high < 300 * low:
-        steps = (1, 3) if high > 30 * low else (1, 2, 5)
-        axis.set_major_locator(ticker.LogLocator(subs=steps) if high > 12 * low else ticker.MaxNLocator(4))
-        axis.set_major_formatter("{x:,g}")
-        axis.set_minor_locator(ticker.NullLocator())
+def _plain_ticks(axis: Any) -> None:
+    """A few plain labels on a logarithmic axis, which are also far quicker to draw than powers."""
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if high < 100 * low else (1,), numticks=5))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_locator(ticker.NullLocator())
 
 
-def _kaplan_meier(group: Group) -> tuple[Floats, Floats]:
-    """The uncensored values and the survival midway down each step, thinned except in the tail."""
-    order = np.lexsort((group.censored, group.values))
-    observed = ~group.censored[order]
-    hazard = observed / np.arange(len(order), 0, -1)
-    before = np.append(1, np.cumprod(1 - hazard)[:-1])
-    keep = np.flatnonzero(observed)[
-        -np.unique(np.geomspace(1, group.events, _MAX_POINTS).round().astype(int))
-    ]
-    return group.values[order][keep], (before * (1 - hazard / 2))[keep]
-
-
-def _label(name: object) -> str:
-    text = str(name)
-    return style.literal(text if len(text) <= 24 else text[:23] + "…")
+def _nelson_aalen(group: Group) -> tuple[Floats, Floats]:
+    """The uncensored values and the cumulative hazard midway up each step, thinned except in the tail."""
+    x = group.observed
+    waiting = len(group.entries) - np.searchsorted(group.entries, x, side="right")
+    at_risk = np.arange(len(x), 0, -1) + len(group.limits) - np.searchsorted(group.limits, x) - waiting
+    steps = 1 / at_risk
+    keep = -np.unique(np.geomspace(1, len(x), _MAX_POINTS).round().astype(int))
+    return x[keep], (np.cumsum(steps) - steps / 2)[keep]

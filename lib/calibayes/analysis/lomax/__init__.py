@@ -1,105 +1,73 @@
-"""From a file of losses or lifetimes to a checked Lomax fit."""
+"""From a file of losses, lifetimes or extremes to checked risk figures."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from itertools import starmap
+import math
+import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from calibayes import lomax
+from calibayes import arguments, lomax
 from calibayes.analysis.findings import Findings
-from calibayes.analysis.lomax import remarks as remark
+from calibayes.analysis.lomax import figures, presentation
 from calibayes.analysis.lomax.reading import long_form, select
+from calibayes.analysis.lomax.request import Request
 from calibayes.data import tables
-from calibayes.errors import InputError
-from calibayes.lomax.distribution import check_level
-from calibayes.lomax.fast import SHAPE_RANGE
+from calibayes.errors import CalibrationWarning, InputError
+from calibayes.lomax.groups import WHOLE_LOSS
+
+__all__ = ["Request", "run"]
 
 
-@dataclass(frozen=True)
-class Request:
-    """The options of ``calibayes lomax``."""
-
-    file: str
-    values: list[str] = field(default_factory=list)
-    wide: bool = False
-    group: str | None = None
-    censored: str | None = None
-    observed: str | None = None
-    only: list[str] = field(default_factory=list)
-    threshold: float | None = None
-    prior: str = "matching"
-    level: float = 0.95
-    quantiles: list[float] = field(default_factory=lambda: [0.99])
-    exceed: list[float] = field(default_factory=list)
-    layers: list[list[float]] = field(default_factory=list)
-    stability: bool = False
-    coverage: bool = False
-    replications: int = 4000
-    seed: int = 0
-    sheet: str | None = None
-    decimal: str | None = None
-    sep: str | None = None
-    header: int | None = None
-
-
-@dataclass(frozen=True)
-class Analysis:
-    """The fit, and what it shows."""
-
-    request: Request
-    posterior: lomax.Posterior
-    findings: Findings
-
-
-def run(request: Request) -> Analysis:
+def run(request: Request) -> Findings:
     """Read the file, fit it, and check the fit."""
-    check_level(request.level)
-    rows = _read(request)
-    # In a fixed order, so that a file's layout and order cannot change even the last digit.
-    by_group = dict(iter(rows.sort_values(["value", "censored"]).groupby("group")))
-    posterior = lomax.fit(
-        {name: part["value"] for name, part in by_group.items()},
-        request.prior,
-        {name: part["censored"] for name, part in by_group.items()},
-        threshold=request.threshold,
-    )
-    groups = _describe(posterior, [len(part) for part in by_group.values()])
-    estimates, risks = posterior.summary(request.level), _risks(posterior, request)
-    shapes = estimates[estimates["parameter"] == "shape"]
-    export = pd.concat([estimates.rename(columns={"parameter": "quantity"}), risks], ignore_index=True)
-    heavy, tails = lomax.heavy_tail(posterior), lomax.tail_fit(posterior)
+    arguments.tails(request.level)
+    asked = figures.asked_for(request)
+    posterior = _fit(_read(request), request)
+    risks = figures.risk_table(posterior, asked, request.level)
+    parameters = posterior.summary(request.level).drop(columns="estimate")
+    own = parameters["parameter"].isin(["xi", "sigma"])
 
-    facts: dict[str, Any] = {"prior": posterior.prior.name, "level": request.level}
-    found = {"groups": groups, "estimates": estimates, "risk": risks, "tail_checks": tails}
-    remarks = []
-    if request.threshold is not None:
-        facts["threshold"] = request.threshold
-        remarks.append(remark.on_threshold(request.threshold, groups))
-    facts["p_exponential_tail"] = heavy.p_value
-    remarks.append(remark.on_heaviness(heavy, shapes))
-    if len(groups) > 1:
-        shared = lomax.shared_scale(posterior)
-        facts["p_shared_scale"] = shared.p_value
-        remarks.append(remark.on_scale(shared))
-    remarks += remark.on_form(tails) + remark.on_sizes(groups["events"]) + remark.on_range(export)
-    if request.stability:
-        found["stability"] = lomax.stability(posterior, level=request.level)
+    found = {"risk": risks}
+    remarks = list(posterior.notes)
     if request.coverage:
-        found["coverage"] = _coverage(posterior, shapes["median"], groups, request)
-        remarks.append(remark.on_coverage(found["coverage"], request.level, request.replications))
-    title = "Lomax laws with a shared scale" if len(groups) > 1 else "A Lomax law"
-    return Analysis(request, posterior, Findings(title, facts, found, remarks, export))
+        found["coverage"] = figures.coverage_table(posterior, asked, request)
+        remarks += figures.on_coverage(found["coverage"], request.level)
+    if own.any():
+        found["tail"] = parameters[own].reset_index(drop=True)
+    found |= {"groups": _describe(posterior), "tail_checks": lomax.tail_fit(posterior)}
+    found["estimates"] = parameters[~own]
+    if request.stability:
+        found["stability"] = lomax.stability(posterior, level=request.level).drop(columns="estimate")
+
+    quantities = parameters.rename(columns={"parameter": "quantity"})
+    export = pd.concat([quantities[~own], risks, quantities[own]], ignore_index=True)
+    export["estimate"] = export["median"]
+    if not np.isfinite(export[["median", "lower", "upper"]].to_numpy()).all():
+        remarks.append(
+            "Some bounds lie beyond the range of floating-point numbers, because the data barely limit them. "
+            "They are shown as inf (null in JSON) or 0."
+        )
+    return Findings(
+        presentation.title(posterior),
+        _facts(posterior, request),
+        found,
+        remarks,
+        export,
+        presentation.answer(found, asked[0], request.level),
+        presentation.plots(posterior, request),
+        presentation.definitions(posterior, request),
+        presentation.LABELS,
+    )
 
 
 def _read(request: Request) -> pd.DataFrame:
-    named = [*request.values, request.group, request.censored, request.observed]
-    expect = [*filter(None, named), "group", "value", "censored"]
+    roles = request.group, request.censored, request.observed, request.deductible
+    expect = [*request.values, *filter(None, roles), "group", "value", "censored"]
     table = tables.read(request.file, expect, request.sheet, request.decimal, request.sep, request.header)
-    rows = long_form(table, request.values, request.wide, request.group, request.censored, request.observed)
+    rows = long_form(table, request.values, request.wide, *roles)
     if request.only:
         rows = select(rows, request.only, table.name)
     if request.threshold is None and len(bad := rows[rows["value"] <= 0]):
@@ -109,56 +77,58 @@ def _read(request: Request) -> pd.DataFrame:
             f"{len(bad)} are not: {zeros} zero and {len(bad) - zeros} negative. "
             "Give --threshold X (0 will do) to fit the values above X."
         )
+    if "deductible" in rows and len(bad := rows[rows["value"] < rows["deductible"]]):
+        first = bad.iloc[0]
+        raise InputError(
+            f"{table.where(first['row'])}: the value {first['value']:.15g} is below its deductible, "
+            f"{first['deductible']:.15g}. In all, {len(bad):,} of {len(rows):,} are. {WHOLE_LOSS}"
+        )
     return rows
 
 
-def _describe(posterior: lomax.Posterior, totals: list[int]) -> pd.DataFrame:
-    described = pd.DataFrame(
+def _fit(rows: pd.DataFrame, request: Request) -> lomax.Posterior:
+    parts = dict(iter(rows.groupby("group")))
+
+    def column(name: str) -> dict[Any, pd.Series] | None:
+        return {group: part[name] for group, part in parts.items()} if name in rows else None
+
+    years: float | dict[Any, float] | None = request.years
+    if request.per_year is not None:
+        if years is not None or not 0 < request.per_year < math.inf:
+            raise InputError("Give either --years or --per-year, as a positive number.")
+        years = {group: len(part) / request.per_year for group, part in parts.items()}
+    with warnings.catch_warnings(action="ignore", category=CalibrationWarning):  # they become the remarks
+        return lomax.fit(
+            column("value") or {},
+            request.prior,
+            column("censored"),
+            threshold=request.threshold,
+            deductibles=column("deductible"),
+            years=years,
+            risk=request.risk,
+        )
+
+
+def _facts(posterior: lomax.Posterior, request: Request) -> dict[str, Any]:
+    facts: dict[str, Any] = {"level": request.level}
+    if request.threshold is not None:
+        facts["threshold"] = request.threshold
+    facts |= {"prior": posterior.prior.name, "p_exponential_tail": lomax.heavy_tail(posterior).p_value}
+    if len(posterior.groups) > 1:
+        facts["p_shared_scale"] = lomax.shared_scale(posterior).p_value
+    return facts
+
+
+def _describe(posterior: lomax.Posterior) -> pd.DataFrame:
+    return pd.DataFrame(
         {
             "group": group.name,
             "values": len(group.values),
             "events": group.events,
-            "censored": len(group.values) - group.events,
-            "median": np.median(group.values) + (posterior.threshold or 0.0),
+            "censored": len(group.limits),
+            "median": np.median(group.values) + posterior.origin,
         }
+        | ({} if posterior.threshold is None else {"left_out": group.left_out})
+        | ({} if group.years is None else {"years": group.years})
         for group in posterior.groups
     )
-    return (
-        described if posterior.threshold is None else described.assign(left_out=totals - described["values"])
-    )
-
-
-def _risks(posterior: lomax.Posterior, request: Request) -> pd.DataFrame:
-    """Each quantity's posterior, beside its value under the predictive law, which averages over the fit."""
-    quantiles = [(f"{p * 100:.10g}% quantile", posterior.quantile(p)) for p in request.quantiles]
-    chances = [(f"chance above {x:.15g}", posterior.exceedance(x)) for x in request.exceed]
-    costs = [
-        (f"cost of {low:.15g} to {high:.15g}", posterior.layer_cost(low, high))
-        for low, high in request.layers
-    ]
-    rows = []
-    for name, law in posterior.predictive.items():
-        predicted = [
-            *law.ppf(request.quantiles),
-            *law.sf(request.exceed),
-            *starmap(law.layer_mean, request.layers),
-        ]
-        for (label, laws), value in zip([*quantiles, *chances, *costs], predicted, strict=True):
-            rows.append(
-                {"quantity": label, "group": name, **laws[name].estimate(request.level), "predictive": value}
-            )
-    return pd.DataFrame(rows, columns=["quantity", "group", "median", "lower", "upper", "predictive"])
-
-
-def _coverage(
-    posterior: lomax.Posterior, shapes: pd.Series, groups: pd.DataFrame, request: Request
-) -> pd.DataFrame:
-    return lomax.coverage(
-        shapes.clip(*SHAPE_RANGE).tolist(),
-        groups["values"].tolist(),
-        request.replications,
-        request.seed,
-        priors=[posterior.prior],
-        probabilities=[(1 - request.level) / 2, (1 + request.level) / 2],
-        censoring=(groups["censored"] / groups["values"]).tolist(),
-    ).drop(columns="prior")

@@ -24,22 +24,24 @@ def long_form(
     group: str | None,
     censored: str | None,
     observed: str | None,
+    deductible: str | None,
 ) -> pd.DataFrame:
-    """One row for each value: ``group``, ``value``, ``censored`` and its ``row`` in the table."""
+    """One row for each value: ``group``, ``value``, ``censored``, its ``row`` in the table, and any ``deductible``."""
     if censored and observed:
         raise InputError("Give --censored or --observed, not both.")
     group = table.require(group) if group else table.find("group")
     flag = table.require(named) if (named := censored or observed) else table.find("censored")
-    columns = [table.require(name) for name in values] or _value_columns(table, wide, (group, flag))
-    if len({*columns, group or 0, flag or 1}) < len(columns) + 2:
+    floor = table.require(deductible) if deductible else table.find("deductible")
+    columns = [table.require(name) for name in values] or _value_columns(table, wide, (group, flag, floor))
+    if len({*columns, group or 0, flag or 1, floor or 2}) < len(columns) + 3:
         raise InputError("One column is named for two purposes.")
-    if unused := [name for name in table.columns if name not in (*columns, group, flag)]:
+    if unused := [name for name in table.columns if name not in (*columns, group, flag, floor)]:
         _log.info("%s: columns not used: %s", table.name, listing(unused, 20))
 
     if wide or len(columns) > 1:
-        if group or flag:
+        if group or flag or floor:
             raise InputError(
-                f"{table.name} has the column {group or flag!r}, which cannot go with a wide layout. "
+                f"{table.name} has the column {group or flag or floor!r}, which cannot go with a wide layout. "
                 "Use one row for each value, with the columns group, value and censored."
             )
         return _stacked(table, columns)
@@ -50,6 +52,7 @@ def long_form(
             "censored": table.flags(flag) != bool(observed) if flag else False,
             "row": np.arange(len(table)),
         }
+        | ({"deductible": table.numbers(floor)} if floor else {})
     )
 
 
