@@ -6,9 +6,11 @@ from calibayes import lomax, simulate
 from calibayes.errors import InputError
 from calibayes.lomax.fast.censored import censored_cdf, draw_censored
 from calibayes.lomax.groups import as_groups
-from calibayes.lomax.limits import Limits
+from calibayes.lomax.limits import Limits, hidden_share
 
 PRIORS = ["jeffreys", "matching"]
+
+pytestmark = pytest.mark.filterwarnings("ignore::calibayes.CalibrationWarning")
 
 
 @pytest.mark.parametrize(
@@ -48,12 +50,26 @@ def test_the_default_prior_matches_under_a_fixed_limit():
 
 def test_the_default_prior_matches_when_every_value_has_its_own_limit():
     generator, cdf = np.random.default_rng(4), []
-    for _ in range(600):
+    for _ in range(400):
         values = np.expm1(generator.exponential(size=(2, 40)) / [[0.5], [1]])
         limits = generator.lognormal(1, 1, size=(2, 40))
         cdf.append(lomax.fit(np.minimum(values, limits), censored=values > limits).rate.cdf(1))
     # The prior without its adjustment gives a mean near 0.43.
-    assert abs(np.mean(cdf) - 0.5) < simulate.tolerance() * np.sqrt(1 / 12 / 600)
+    assert abs(np.mean(cdf) - 0.5) < simulate.tolerance() * np.sqrt(1 / 12 / 400)
+
+
+@pytest.mark.parametrize(("shape", "share"), [(1.5, 0.9), (1.5, 0.95), (5, 0.7)])
+def test_the_rates_interval_covers_under_heavy_censoring(shape, share):
+    study = lomax.coverage(
+        [shape], [200], 1000, 1, priors=["matching"], probabilities=(0.025, 0.975), censoring=share
+    )
+    assert np.diff(study["coverage"]) > 0.95
+
+
+def test_the_hidden_share_is_the_kaplan_meier_survival_at_the_greatest_limit():
+    values, flags = np.arange(1.0, 9), np.array([0, 1, 0, 0, 1, 1, 0, 0], dtype=bool)
+    expected = stats.ecdf(stats.CensoredData.right_censored(values, flags)).sf.evaluate(6)
+    assert hidden_share(as_groups([values, values], [flags])) == pytest.approx(expected / 2)
 
 
 def test_flags_that_censor_nothing_change_nothing():

@@ -6,9 +6,9 @@ import pytest
 from typer.testing import CliRunner
 
 from calibayes import data, lomax
+from calibayes.analysis.lomax import Request, run
 from calibayes.cli import app
 from calibayes.errors import InputError
-from calibayes.plots import lomax as plots
 
 DANISH = data.load("danish_excess5")
 
@@ -86,8 +86,8 @@ def test_the_scale_follows_the_unit_and_nothing_else_does(save, unit):
 def test_a_light_tail_is_fitted_and_said_to_be_light(save):
     result = answer(save("value\n1\n2\n3\n4\n5\n"))
     assert all(0 < row["lower"] < row["upper"] for row in result["estimates"])
-    assert "show no heavy tail" in result["remarks"][0]
-    assert "show no heavy tail" in invoke("bundled:aircondit")
+    assert "show no heavy tail" in result["remarks"][-1]
+    assert "show no heavy tail" in " ".join(answer("bundled:aircondit")["remarks"])
     assert "show no heavy tail" not in invoke("bundled:danish_excess5")
 
 
@@ -109,25 +109,57 @@ def test_misfits_are_put_into_words(save):
     frame = pd.DataFrame({"a": generator.pareto(1, 500), "b": 100 * generator.lognormal(0, 1, 500)})
     remarks = " ".join(answer(save(frame), "--wide")["remarks"])
     assert "strong evidence that the groups do not share a scale" in remarks
-    assert "does not describe" in remarks
+    assert "does not describe 'b'" in remarks
 
 
-def test_many_tiny_groups_get_a_warning_that_simulation_bears_out(save):
+def test_many_tiny_groups_get_a_note(save):
     frame = pd.DataFrame(np.random.default_rng(1).pareto(2, (3, 30))).add_prefix("group ")
-    remarks = " ".join(answer(save(frame), "--wide", "--coverage")["remarks"])
+    remarks = " ".join(answer(save(frame), "--wide")["remarks"])
     assert "small for their number" in remarks
-    assert "fails more often than it claims" in remarks
 
 
-def test_coverage_is_simulated_at_the_fitted_design(save):
-    capped = DANISH.assign(value=DANISH["value"].clip(upper=12), censored=DANISH["value"] > 12)
-    result = answer(save(capped), "--coverage", "--replications", 300, "--seed", 5)
-    shapes = [row["median"] for row in result["estimates"][2:]]
-    shares = capped.groupby("group")["censored"].mean().tolist()
-    expected = lomax.coverage(
-        shapes, (90, 100), 300, 5, priors=["matching"], probabilities=(0.025, 0.975), censoring=shares
+def test_coverage_tests_the_figures_that_were_asked_for():
+    options = "--value", "wave", "--threshold", 6.08, "--quantile", 0.999, "--exceed", 9, "--coverage"
+    own = answer("bundled:wavesurge", *options, "--replications", 60)
+    shared = answer("bundled:wavesurge", *options, "--replications", 20, "--risk", "shared")
+    assert [row["quantity"] for row in own["coverage"][::3]] == ["99.9% quantile", "chance above 9", "rate"]
+    assert own["cautions"] == []
+    assert "99.9% quantile fails more often than it claims" in shared["cautions"][-1]
+
+
+def test_heavy_censoring_gives_wide_intervals_that_hold_the_truth(save):
+    values = np.random.default_rng(3).pareto(1.5, 200)
+    result = answer(save(pd.DataFrame({"value": values.clip(max=0.073), "censored": values > 0.073})))
+    rows = {row["quantity"]: row for row in result["rows"]}
+    for quantity, truth in {"rate": 1, "shape": 1.5, "99% quantile": 100 ** (1 / 1.5) - 1}.items():
+        assert rows[quantity]["lower"] < truth < rows[quantity]["upper"]
+    assert "rest largely on the prior" in result["remarks"][0]
+
+
+def test_rainfalls_return_level_needs_no_arithmetic():
+    options = "bundled:rain", "--threshold", 30, "--return-period", 100, "--layer", "50:100"
+    result = answer(*options, "--per-year", 365)
+    assert result == answer(*options, "--years", 17_531 / 365)
+    assert result["answer"].startswith(
+        "The 100-year level is 110 (95% interval 82.6 to 197). The tail is heavy"
     )
-    assert [row["coverage"] for row in result["coverage"]] == expected["coverage"].tolist()
+    rows = {row["quantity"]: row["predictive"] for row in result["risk"]}
+    assert rows["values a year"] == pytest.approx(152.5 * 365 / 17_531)
+    assert rows["cost of 50 to 100 a year"] == pytest.approx(
+        rows["cost of 50 to 100"] * rows["values a year"]
+    )
+    chance = answer("bundled:rain", "--threshold", 30, "--exceed", rows["100-year level"])["risk"][1]
+    assert chance["predictive"] * rows["values a year"] == pytest.approx(0.01, rel=1e-4)
+
+
+def test_deductibles_recover_the_whole_law(save):
+    generator = np.random.default_rng(2)
+    losses = pd.DataFrame({"value": generator.pareto(2, 8000), "excess": generator.choice([0, 0.5, 2], 8000)})
+    seen = save(losses[losses["value"] > losses["excess"]])
+    aware, unaware = (
+        answer(seen, "--quantile", 0.9, *more)["risk"][0] for more in (["--deductible", "excess"], [])
+    )
+    assert aware["lower"] < 10**0.5 - 1 < aware["upper"] < unaware["lower"]
 
 
 @pytest.mark.parametrize(
@@ -149,6 +181,12 @@ def test_coverage_is_simulated_at_the_fitted_design(save):
         ("value\n1\n2\n9\n", ["--prior", "reference"], "improper"),
         ("value\n1\n2\n9\n", ["--level", 95], "such as 0.95"),
         ("value\n1\n2\n9\n", ["--quantile", 99], "between 0 and 1"),
+        ("value,deductible\n5,1\n2,3\n9,1\n", [], "row 3.*value 2 is below its deductible, 3"),
+        ("value\n1\n2\n9\n", ["--return-period", 10], "--years"),
+        ("value\n1\n2\n9\n", ["--years", 30, "--return-period", 5], "spacing.*once in 10 years"),
+        ("value\n1\n2\n9\n", ["--years", -3], "positive number of years"),
+        ("value\n1\n2\n9\n", ["--years", 3, "--per-year", 2], "either --years or --per-year"),
+        ("value\n1\n2\n9\n", ["--risk", "paper"], "'own' or 'shared'"),
         ("value\n1\n2\n9\n", ["--layer", "5"], "colon"),
         ("value\n1\n2\n9\n", ["--layer", "5:inf"], "finite ends"),
         ("value\n1\n2\n9\n", ["--threshold", 1, "--exceed", 0.5], "above 1"),
@@ -160,15 +198,22 @@ def test_a_refusal_names_its_cause_and_writes_nothing(save, tmp_path, content, o
     assert not (tmp_path / "out.csv").exists()
 
 
-def test_the_figures_take_many_groups_and_odd_labels():
+@pytest.mark.parametrize("more", [{}, {"years": 10, "return_periods": [100]}, {"risk": "shared"}])
+def test_the_figures_take_many_groups_and_odd_labels(save, more):
     generator = np.random.default_rng(1)
-    posterior = lomax.fit({f"_$\\x{size}$": generator.pareto(1, size) for size in range(2, 40, 5)})
-    names = [group.name for group in plots.shown_groups(posterior)]
-    figures = [
-        plots.parameters(posterior),
-        plots.tails(posterior),
-        plots.stability(lomax.stability(posterior), names),
-    ]
+    sizes = [2, 3, 9, 12, 15, 20, 80]
+    frame = pd.concat(
+        pd.DataFrame(
+            {
+                "group": f"_$\\x {'long ' * 20}{n}$",
+                "value": 1e9 * generator.pareto(1, n) * np.geomspace(1, 1e3, n),
+            }
+        )
+        for n in sizes
+    )
+    figures = [plot.draw() for plot in run(Request(str(save(frame)), **more)).plots]
     for figure in figures:
         figure.draw_without_rendering()
-    assert [len(figure.axes) for figure in figures] == [2, plots.MAX_GROUPS, 2]
+    assert len({ax.get_title("left") for ax in figures[0].axes}) == 6
+    assert figures[1].axes[0].get_xlabel() == "place among the fitted values"
+    assert figures[2].axes[0].get_xlabel() == "threshold"

@@ -14,6 +14,8 @@ from calibayes.errors import InputError
 REFERENCE = json.loads((Path(__file__).parent / "fixtures" / "pareto-quantiles.json").read_text())
 LEVELS = np.array([0.025, 0.05, 0.5, 0.95, 0.975])
 
+pytestmark = pytest.mark.filterwarnings("ignore::calibayes.CalibrationWarning")
+
 
 def draw(shapes, sizes, seed=0):
     generator = np.random.default_rng(seed)
@@ -138,7 +140,7 @@ def expectation(groups, u, function):
 @pytest.mark.parametrize(("shapes", "size"), [((0.7, 2), 15), ((0.05, 0.05), 400), ((50, 50), 400)])
 def test_shapes_predictions_and_risk_measures_match_a_plain_grid(shapes, size):
     groups = draw(shapes, (size, size))
-    posterior = lomax.fit(groups)
+    posterior = lomax.fit(groups, risk="shared")
     x, top = np.quantile(groups[0], [0.5, 0.9])
     laws = [posterior.shape, posterior.exceedance(x), posterior.quantile(0.9), posterior.layer_cost(x, top)]
     bounds = [law[0].ppf(0.9) for law in laws]
@@ -174,7 +176,7 @@ def test_a_shape_is_a_mixture_of_gamma_laws_when_the_prior_separates(shape, size
 )
 def test_every_distribution_is_coherent(groups, censor):
     flags = [np.arange(len(x)) >= (2 if censor else len(x)) for x in groups]
-    posterior = lomax.fit(groups, censored=flags)
+    posterior = lomax.fit(groups, censored=flags, risk="shared")
     for law in (posterior.rate, posterior.scale, posterior.shape[1], posterior.predictive[0]):
         quantiles = law.ppf(LEVELS)
         ordinary = (quantiles > 1e-250) & (quantiles < 1e250)
@@ -219,6 +221,42 @@ def test_a_quantile_beyond_the_float_range_is_infinite():
     assert (posterior.rate.ppf(0.975), posterior.scale.ppf(0.025)) == (np.inf, 0)
 
 
+@pytest.mark.parametrize(("size", "x"), [(100_000, 1e11), (2000, 1e11), (40, 1e60)])
+def test_a_far_chance_under_the_shared_model_keeps_its_digits(size, x):
+    (values,) = draw((2,), (size,))
+    posterior = lomax.fit([values], lomax.Prior(2, 0, 0), risk="shared")
+    # Under this prior the shape integrates out.
+    middle, high = posterior.log_rate.ppf([0.5, 0.99])
+    u = middle + (high - middle) * np.linspace(-14, 8, 150 if size > 40 else 3000)
+    sums = np.array([np.log1p(np.exp(one) * values).sum() for one in u])
+    with_x, without = (
+        special.logsumexp(size * u - sums - (size - 1) * np.log(sums + more))
+        for more in (np.log1p(np.exp(u) * x), 0)
+    )
+    assert with_x - without < -30
+    assert posterior.predictive[0].sf(x) == pytest.approx(np.exp(with_x - without), rel=1e-4, abs=0)
+
+
+def test_both_tails_of_the_rate_keep_their_digits():
+    posterior = lomax.fit(draw((1, 2), (200, 200)))
+    start = posterior.log_rate.median() + 3
+    beyond = integrate.quad(posterior.log_rate.pdf, start, start + 3, epsabs=0)[0]
+    assert 0 < beyond < 1e-17
+    assert posterior.rate.sf(np.exp(start)) == pytest.approx(beyond, rel=1e-3, abs=0)
+    assert posterior.scale.cdf(np.exp(-start)) == pytest.approx(beyond, rel=1e-3, abs=0)
+
+
+@pytest.mark.parametrize("deductibles", [2.0, np.linspace(0, 2, 60), np.linspace(1, 2, 60)])
+def test_the_rate_with_deductibles_matches_a_plain_grid(deductibles):
+    values = deductibles + (1 + deductibles) * draw((1.5,), (60,))[0]
+    law = lomax.fit([values], lomax.Prior(2, 0, 0), deductibles=[deductibles]).log_rate
+    u = np.linspace(-20, 40, 12_001)
+    terms, entries = (np.log1p(np.outer(np.exp(u), x * np.ones(60))) for x in (values, deductibles))
+    logs = 60 * u - terms.sum(axis=1) - 59 * np.log((terms - entries).sum(axis=1)) - entries.min(axis=1)
+    cdf = integrate.cumulative_trapezoid(np.exp(logs - logs.max()), initial=0)
+    np.testing.assert_allclose(np.interp(law.ppf(LEVELS), u, cdf / cdf[-1]), LEVELS, atol=2e-5)
+
+
 def test_a_threshold_fits_the_excesses_and_predicts_in_the_original_units():
     (x,) = draw((1,), (80,))
     above, excess = lomax.fit([x], threshold=2), lomax.fit([x[x > 2] - 2])
@@ -245,11 +283,19 @@ def test_a_threshold_fits_the_excesses_and_predicts_in_the_original_units():
         ({"groups": {"a": [1, 2, 9]}, "censored": {"a": [True]}}, "1 censoring flags"),
         ({"groups": {"a": [1, 2, 9]}, "censored": {"b": [True]}}, "not one of the groups"),
         ({"groups": {"a": [1, np.nan, 9]}}, "missing or infinite"),
-        ({"groups": {"a": [1, "two"]}}, "not a number"),
+        ({"groups": {"a": [1, "two"]}}, "real numbers"),
         ({"groups": [1, 2, 3]}, "flat list"),
         ({"groups": {}}, "0 groups"),
+        ({"groups": [[1, 2, 9]], "risk": "mine"}, "'own' or 'shared'"),
+        ({"groups": [[1, 2, 9]], "years": 0}, "positive number of years"),
+        ({"groups": {"a": [1, 2, 9]}, "years": {"b": 3}}, "'a' must last"),
+        ({"groups": [[1, 2, 9]], "deductibles": [[0, 3, 1]]}, "1 value.*below.*2 against 3"),
+        ({"groups": [[1, 2, 9]], "deductibles": [[0, -1, 1]]}, "negative"),
+        ({"groups": [[1, 2, 9]], "deductibles": [[0, 1]]}, "2 deductibles"),
+        ({"groups": [[1, 2, 9]], "deductibles": [[1, 2, 9]]}, "nothing to fit"),
+        ({"groups": [[1, 2, 9]], "deductibles": {"b": 1}}, "not one of the groups"),
         ({"groups": None}, "Pass groups"),
-        ({"groups": [np.ma.masked_equal([1, 2, 9, 999], 999)]}, "1 missing"),
+        ({"groups": [np.ma.masked_equal([1, 2, 9, 999], 999)]}, "1 of 4 are missing"),
         ({"groups": [np.array([1, 2, 9j])]}, "complex"),
         ({"groups": [[1, 2, 9]], "threshold": "1"}, "finite number"),
         ({"groups": [[1, 2, 9]], "prior": "reference"}, "however many values"),

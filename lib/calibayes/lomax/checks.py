@@ -107,8 +107,8 @@ def drift(posterior: Posterior) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        ``z`` is positive if the values grow. It and ``p_drift`` are NaN for under ten uncensored values, and for data
-        that were sorted, whose order says nothing about time.
+        ``z`` is positive if the values grow. It and ``p_drift`` are NaN for under ten uncensored values,
+        and for data that were sorted, whose order says nothing about time.
 
     Examples
     --------
@@ -192,7 +192,7 @@ def _were_sorted(groups: Sequence[Group]) -> bool:
         return bool(x[0] != x[-1] and ((x[1:] >= x[:-1]).all() or (x[1:] <= x[:-1]).all()))
 
     return any(
-        monotone(g.values) or (len(g.limits) > 1 and monotone(1.0 * g.censored))
+        monotone(g.values) or (len(g.limits) > 1 and monotone(g.censored.astype(float)))
         for g in groups
         if len(g.values) >= _LEAST_FOR_ORDER
     )

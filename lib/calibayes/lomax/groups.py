@@ -78,6 +78,12 @@ class Group:
         """The logarithms of the least and the greatest value."""
         return float(np.log(self.values.min())), float(np.log(self.values.max()))
 
+    def at_risk(self) -> NDArray[np.intp]:
+        """For each uncensored value, how many were past their deductible and not yet ended."""
+        waiting = len(self.entries) - np.searchsorted(self.entries, self.observed, side="right")
+        running = len(self.limits) - np.searchsorted(self.limits, self.observed)
+        return np.arange(self.events, 0, -1) + running - waiting
+
     def above(self, threshold: float) -> Group:
         """The excesses over a threshold."""
         kept = self.values > threshold
@@ -209,8 +215,8 @@ def _deductibles(name: Hashable, given: ArrayLike | None, values: Floats) -> Flo
         raise InputError(f"A deductible cannot be negative, but group {name!r} has {floors[bad[0]]:.15g}.")
     if len(bad := np.flatnonzero(values < floors)):
         raise InputError(
-            f"Group {name!r} has {len(bad):,} value(s) below their deductible: the first, at index {bad[0]}, is "
-            f"{values[bad[0]]:.15g} against {floors[bad[0]]:.15g}. {WHOLE_LOSS}"
+            f"Group {name!r} has {len(bad):,} value(s) below their deductible: the first, at index "
+            f"{bad[0]}, is {values[bad[0]]:.15g} against {floors[bad[0]]:.15g}. {WHOLE_LOSS}"
         )
     return floors
 

@@ -27,7 +27,7 @@ class Rates(NamedTuple):
     log_size: Floats
     sign: Floats
 
-    def reach(self, log_x: ArrayLike) -> Floats:
+    def reach(self, log_x: float | Floats) -> Floats:
         """|ln(1 + λx)|, which is infinite beyond the end of a bounded tail."""
         z = self.log_size + log_x
         product = np.maximum(self.sign * np.exp(np.minimum(z, _LINEAR)), -1)

@@ -14,7 +14,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
 
 from calibayes.lomax.groups import Group
@@ -25,7 +24,7 @@ from calibayes.results import Floats
 _MAX_LIMITS = 24
 _MAX_LOG_SHAPE = 28.0  # beyond it the law is exponential to twelve digits
 _LARGE_SHAPE = 30.0
-#: The censored shares between which the matching prior gives way to Jeffreys'.
+#: The hidden shares of the tail between which the matching prior gives way to Jeffreys'.
 HANDOVER = (0.25, 0.45)
 
 
@@ -78,17 +77,27 @@ class Limits:
         return left / np.exp(log_information(log_shape - surplus)), slope
 
 
+def hidden_share(groups: Sequence[Group]) -> float:
+    """The share of values that lie beyond their group's greatest limit, by the Kaplan–Meier estimate."""
+    hidden = sum(
+        len(group.values) * np.prod(1 - 1 / group.at_risk()[group.observed <= group.limits[-1]])
+        for group in groups
+        if len(group.limits)
+    )
+    return float(hidden) / sum(len(group.values) for group in groups)
+
+
 def matching_factor(
     log_rate: Floats,
-    log_sums: Sequence[Floats] | Floats,
-    sizes: Sequence[int],
-    events: Sequence[ArrayLike],
+    log_sums: Floats,
+    groups: Sequence[Group],
     limits: Sequence[Limits],
 ) -> tuple[Floats, Floats]:
     """The logarithm of the factor for the matching prior, in two parts: one directly, one by its slope."""
     slope, to_jeffreys = np.zeros((2, *np.shape(log_sums[0])))
     censored, plain = [], []
-    for log_sum, size, count, law in zip(log_sums, sizes, events, limits, strict=True):
+    for log_sum, group, law in zip(log_sums, groups, limits, strict=True):
+        size, count = len(group.values), group.events
         log_shape = np.log(count) - log_sum
         share, own_slope = law.effect(log_rate, log_shape)
         slope += own_slope
@@ -97,5 +106,5 @@ def matching_factor(
         censored.append(log_w + np.log(size * np.maximum(share, np.finfo(float).tiny)))
         plain.append(log_w + np.log(count))
     to_matching = (np.logaddexp.reduce(censored) - np.logaddexp.reduce(plain)) / 2
-    weight = np.interp(1 - np.sum(np.asarray(events), axis=0) / sum(sizes), HANDOVER, [1, 0])
+    weight = np.interp(hidden_share(groups), HANDOVER, [1, 0])
     return weight * to_matching + (1 - weight) * to_jeffreys, weight * slope

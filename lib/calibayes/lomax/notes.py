@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from calibayes.errors import listing
 from calibayes.lomax import checks
 from calibayes.lomax.groups import Group
-from calibayes.lomax.limits import HANDOVER
+from calibayes.lomax.limits import HANDOVER, hidden_share
 from calibayes.lomax.priors import MATCHING
 from calibayes.results import Caution
 
 if TYPE_CHECKING:
     from calibayes.lomax.posterior import Posterior
 
-#: How often each kind of caution may be a false alarm, over all groups together.
+#: How often each check of a tail may be a false alarm, over all groups together.
 FALSE_ALARM = 0.01
 #: How many groups a sentence names, or a figure shows.
 MOST_NAMED = 6
@@ -39,8 +39,8 @@ def cautions(posterior: Posterior) -> Iterator[Caution]:
             outliers.append(group)
     if misfits:
         yield Caution(
-            f"The fitted law does not describe {_names(misfits, posterior)}: some ranges hold too many values "
-            "and others too few. Do not rely on the intervals; a higher threshold may help."
+            f"The fitted law does not describe {_names(misfits, posterior)}: some ranges hold too many "
+            "values and others too few. Do not rely on the intervals; a higher threshold may help."
         )
     if outliers:
         yield Caution(
@@ -51,12 +51,12 @@ def cautions(posterior: Posterior) -> Iterator[Caution]:
     for direction, rising in (("grow", True), ("shrink", False)):
         if groups := [group for group, z in drifts if (z > 0) == rising]:
             yield Caution(
-                f"There is a drift in {_names(groups, posterior)}: the values {direction} from the first to the "
-                "last. If that is the order of time, the figures describe an average of the past and not the "
-                "next value. Remove the trend, or fit the latest values alone."
+                f"There is a drift in {_names(groups, posterior)}: the values {direction} from the first to "
+                "the last. If that is the order of time, the figures describe an average of the past and "
+                "not the next value. Remove the trend, or fit the latest values alone."
             )
     if posterior.risk == "shared":
-        for doubt in _against_the_shared_model(posterior, FALSE_ALARM):
+        for doubt in _against_the_shared_model(posterior):
             yield Caution(
                 f"{doubt} The risk figures rest on that model: take them from each group's own tail."
             )
@@ -77,37 +77,36 @@ def remarks(posterior: Posterior) -> Iterator[str]:
     if posterior.threshold is not None:
         yield (
             f"The fit uses the {values:,} values above {posterior.threshold:.15g} and leaves out the other "
-            f"{sum(group.left_out for group in groups):,}. The parameters are those of the excesses. Quantiles, "
-            "chances and costs are in the original units, for one value that exceeds the threshold."
+            f"{sum(group.left_out for group in groups):,}. The parameters are those of the excesses. "
+            "Quantiles, chances and costs are in the original units, for one value that exceeds the "
+            "threshold."
         )
     if hidden := [group for group in groups if group.least_deductible]:
         least = posterior.origin + max(group.least_deductible for group in hidden)
         yield (
-            f"The deductibles hide every small value of {_names(hidden, posterior)}, so figures for one value "
-            f"extend the fitted law down to {posterior.origin:.15g}, where nothing can check it. "
+            f"The deductibles hide every small value of {_names(hidden, posterior)}, so figures for one "
+            f"value extend the fitted law down to {posterior.origin:.15g}, where nothing can check it. "
             f"A threshold of {least:.15g} avoids that."
         )
-    if (share := 1 - sum(group.events for group in groups) / values) > HANDOVER[1]:
-        prior = " For the rate and the shapes, the matching prior gives way to Jeffreys'."
-        yield (
-            f"With {share:.0%} of the values censored, the data say little about the tail. Figures beyond the "
-            f"limits rest largely on the prior, and their intervals are wide.{prior * (posterior.prior == MATCHING)}"
+    if (share := hidden_share(groups)) > HANDOVER[1]:
+        said = (
+            f"Censoring hides the top {share:.0%} of the values, so the data say little about the tail. "
+            "Figures beyond the limits rest largely on the prior."
         )
-    if no_mean := _groups_where(posterior, above=1.0, probability=0.5):
-        yield f"The tail of {_names(no_mean, posterior)} is probably so heavy that its mean is infinite (ξ ≥ 1)."
+        if posterior.prior == MATCHING:
+            said += " For the rate and the shapes, the matching prior gives way to Jeffreys'."
+        yield said
+    if no_mean := _groups_where(posterior, above=1.0, probability=0.9):
+        yield f"The tail of {_names(no_mean, posterior)} probably has an infinite mean (ξ ≥ 1)."
     if few := [group for group in groups if group.events < checks.LEAST_FOR_BANDS]:
         yield f"There are too few values in {_names(few, posterior)} to check the form of the tail."
     yield from _on_the_papers_parameters(posterior)
 
 
 def _on_the_papers_parameters(posterior: Posterior) -> Iterator[str]:
-    own = posterior.risk == "own"
-    if own or not any("share a scale" in caution for caution in posterior.cautions):
-        for doubt in _against_the_shared_model(posterior, _SIGNIFICANCE):
-            yield (
-                f"{doubt} So its rate, scale and shapes may mislead."
-                + " The risk figures do not use them." * own
-            )
+    if posterior.risk == "own":
+        for doubt in _against_the_shared_model(posterior):
+            yield f"{doubt} So its rate, scale and shapes may mislead. The risk figures do not use them."
     if (p_value := checks.heavy_tail(posterior).p_value) >= _SIGNIFICANCE:
         yield (
             f"The data show no heavy tail: exponential laws fit about as well as Lomax laws ({_p(p_value)}). "
@@ -122,15 +121,15 @@ def _on_the_papers_parameters(posterior: Posterior) -> Iterator[str]:
         )
 
 
-def _against_the_shared_model(posterior: Posterior, significance: float) -> Iterator[str]:
+def _against_the_shared_model(posterior: Posterior) -> Iterator[str]:
     groups = posterior.groups
     if bounded := _groups_where(posterior, below=0.0, probability=1 - FALSE_ALARM / len(groups)):
-        yield f"The tail of {_names(bounded, posterior)} is bounded (ξ < 0), which the paper's model cannot be."
-    if len(groups) > 1 and (p_value := checks.shared_scale(posterior).p_value) < significance:
+        yield f"The tail of {_names(bounded, posterior)} is bounded, unlike any in the paper's model."
+    if len(groups) > 1 and (p_value := checks.shared_scale(posterior).p_value) < _SIGNIFICANCE:
         strength = "strong" if p_value < FALSE_ALARM else "some"
         yield (
             f"There is {strength} evidence that the groups do not share a scale ({_p(p_value)}), "
-            "as the paper's model assumes."
+            "but the paper's model gives them one."
         )
 
 

@@ -188,9 +188,10 @@ class Posterior(Result):
             spacing = frequency.years / frequency.count
             if not spacing < period < math.inf:
                 raise InputError(
-                    f"A return period must be finite and longer than the spacing of exceedances, not {period:g}. "
-                    f"Group {group.name!r} has a value above {self.origin + group.greatest_deductible:.15g} "
-                    f"once in {spacing:.4g} years, and a more frequent level lies below that, outside the fit."
+                    "A return period must be finite and longer than the spacing of exceedances, not "
+                    f"{period:g}. Group {group.name!r} has a value above "
+                    f"{self.origin + group.greatest_deductible:.15g} once in {spacing:.4g} years, and a "
+                    "more frequent level lies below that, outside the fit."
                 )
         return self._each(
             lambda i: yearly.LogReturnLevel(self.joint(i), self.frequencies[i], period, self._log_base(i)),
@@ -198,7 +199,7 @@ class Posterior(Result):
         )
 
     def yearly_exceedances(self, value: float) -> ByGroup[Distribution]:
-        """For each group, the posterior of how many values a year exceed this one. Its inverse is a period."""
+        """For each group, the posterior of how many values a year exceed this one."""
         self._check_value(value)
         log_excess = self._log_excess(value)
         return self._yearly(value, lambda joint, log_base: risk.LogChance(joint, log_excess, log_base))
@@ -265,8 +266,9 @@ class Posterior(Result):
         group = max(self.groups, key=lambda group: group.greatest_deductible)
         if start - self.origin < group.greatest_deductible:
             raise InputError(
-                f"A yearly figure cannot start at {start:.15g}: the record of group {group.name!r} is complete "
-                f"only above its greatest deductible, {self.origin + group.greatest_deductible:.15g}."
+                f"A yearly figure cannot start at {start:.15g}: the record of group {group.name!r} is "
+                "complete only above its greatest deductible, "
+                f"{self.origin + group.greatest_deductible:.15g}."
             )
 
         def total(index: int) -> Law:

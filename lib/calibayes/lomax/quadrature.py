@@ -1,4 +1,4 @@
-"""Many integrals over one range at once, by Gauss–Lobatto panels that are split where an integrand is rough."""
+"""Many integrals over one range at once, by Gauss–Lobatto panels that are split where one is rough."""
 
 from __future__ import annotations
 

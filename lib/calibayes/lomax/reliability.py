@@ -52,8 +52,9 @@ def risk_coverage(
     Returns
     -------
     DataFrame
-        With ``quantity``, ``group``, ``tail``, its ``xi``, ``replications``, ``coverage``, ``coverage_se``,
-        and the shares of samples in which the truth lay ``below`` and ``above`` the interval.
+        With ``quantity``, ``group``, ``truth`` (which of the three), its ``xi``, ``replications``,
+        ``coverage``, ``coverage_se``, and the shares of samples in which the truth lay ``below`` and
+        ``above`` the interval.
 
     Examples
     --------
@@ -79,7 +80,7 @@ def risk_coverage(
                 count = int((~np.isnan(at_most)).sum())
                 usable = count or math.nan
                 rows.append(
-                    {"quantity": quantity, "group": group.name, "tail": tail, "xi": truths[index].xi}
+                    {"quantity": quantity, "group": group.name, "truth": tail, "xi": truths[index].xi}
                     | shares_missed(
                         (at_most < low).sum() / usable, (at_least < 1 - high).sum() / usable, count
                     )
@@ -156,7 +157,7 @@ class _Trial:
                 for figure in self.figures.values()
             ]
             for sample in places:
-                groups = [truth.draw(*design, generator) for truth, *design in designs]
+                groups = [truth.draw(group, limits, generator) for truth, group, limits in designs]
                 self._place(groups, values, sample)
         return {"places": places}
 

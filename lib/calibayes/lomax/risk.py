@@ -166,7 +166,7 @@ class LogCost(Figure):
         return np.log(shape), 1 / (slope * shape)
 
     def _ends(self, rates: Rates) -> tuple[Floats, Floats, Floats]:
-        """The reach at the layer's start, how far that lies beyond the base, and the layer's span of reach."""
+        """The reach at the layer's start, how far that lies beyond the base, and its span of reach."""
         start = rates.reach(self.log_lower)
         span = np.minimum(rates.reach(self.log_upper) - start, 1e100)
         return start, start - rates.reach(self.log_base), span
@@ -174,7 +174,7 @@ class LogCost(Figure):
     def _cost_and_slope(
         self, rates: Rates, ends: tuple[Floats, Floats, Floats], shape: Floats
     ) -> tuple[Floats, Floats]:
-        """ln cost, and its fall for each unit of |α|. Within the layer the integrand is exponential in reach."""
+        """ln cost, and its fall for each unit of |α|. The integrand is exponential in the reach."""
         start, lead, span = ends
         decay = (shape - rates.sign) * span
         integral = np.log(span * special.exprel(-np.abs(decay))) + np.maximum(-decay, 0)

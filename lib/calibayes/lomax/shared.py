@@ -62,7 +62,7 @@ class SharedModel:
         return log_rate, weight, ShapeIntegral(self._events, log_sums, self._prior)
 
     def survival(self, index: int, log_x: float, log_base: float) -> float:
-        """A next value's chance above x, however small: the evidence with it censored there, over that without."""
+        """A next value's chance above x, however small, as the evidence for one more censored value."""
 
         def with_value(log_rate: Floats) -> tuple[Floats, Floats]:
             value, slope = self._log_density(log_rate)
@@ -80,8 +80,7 @@ class SharedModel:
         value = value - softplus(log_rate[:, None] + self._log_deductibles).sum(axis=1) / len(self._groups)
         if not self._limits:
             return value, np.zeros_like(value)
-        sizes = [len(group.values) for group in self._groups]
-        factor, slope = matching_factor(log_rate, log_sums, sizes, self._events, self._limits)
+        factor, slope = matching_factor(log_rate, log_sums, self._groups, self._limits)
         return value + factor, slope
 
     def _resolve(self, log_density: Callable[[Floats], tuple[Floats, Floats]]) -> Density:

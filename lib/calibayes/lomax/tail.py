@@ -50,7 +50,7 @@ class _Rows(NamedTuple):
 
 
 class OwnJoint(Joint):
-    """The posterior above. Each probability is an integral over its own event, so small ones stay accurate."""
+    """The posterior above. Each probability is an integral over its own event, so keeps its digits."""
 
     def __init__(self, group: Group) -> None:
         if not group.has_tail:
@@ -171,7 +171,7 @@ class OwnJoint(Joint):
     def _inner(
         self, log_weight: Floats, offset: Floats, low: Floats, high: ArrayLike
     ) -> tuple[Floats, Floats]:
-        """Gauss nodes in y (a new first axis) for the part of a range that holds its mass, and their weights."""
+        """Gauss nodes in y (a new first axis) for the part of a range that holds its mass, and weights."""
         # The prior adds between 0 and 2 to the power of g, so these bounds hold for any T.
         k, depth = self._power, _INNER_DEPTH
         left = np.minimum(np.maximum(low, 0), high)

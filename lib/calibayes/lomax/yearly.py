@@ -88,7 +88,7 @@ class Yearly(Law):
 
     def mass_and_pdf(self, at: Floats, upper: Flags) -> Floats:
         with np.errstate(all="ignore"):
-            if self._ratio < 1:
+            if self._ratio < 0.6:
                 bound, speed = self._frequency_bound(at[:, None, None])
                 mass, pdf = self.frequency.mass_and_pdf(bound, upper[:, None, None])
                 parts = np.array([mass, np.where(pdf > 0, pdf * speed, 0)])
@@ -104,7 +104,10 @@ class Yearly(Law):
 
     @cached_property
     def _rule(self) -> tuple[Floats, Floats]:
-        return self.frequency.rule(3 if self._ratio > 4 and self.frequency.count > 50 else 10)
+        # The smoother the probability is in the frequency, the fewer nodes it takes.
+        return self.frequency.rule(
+            3 if self._ratio > 4 and self.frequency.count > 50 else 8 if self._ratio > 2 else 20
+        )
 
     def _quantile(self, probability: Floats) -> Floats:
         rates, log_shape, _ = self.joint.nodes
@@ -127,8 +130,8 @@ class LogYearlyTotal(Yearly):
 
     @cached_property
     def _ratio(self) -> float:
-        lower, upper = rough_quantiles(self.each.values, self.joint, np.array([0.5, 0.999]))
-        return float(upper - lower) / 3.1 / self.frequency.spread if lower > -700 else math.inf
+        lower, upper = rough_quantiles(self.each.values, self.joint, np.array([0.25, 0.75]))
+        return float(upper - lower) / 1.35 / self.frequency.spread if lower > -700 else math.inf
 
     def _shape_bound(self, rates: Rates, at: Floats, log_frequency: Floats) -> tuple[Floats, Floats]:
         return self.each.bound(rates, at - log_frequency)

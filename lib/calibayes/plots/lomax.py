@@ -63,7 +63,7 @@ def return_levels(posterior: Posterior, longest: float, level: float = 0.95) -> 
         ax.plot(np.exp(hazards) / frequency.mean, values, ".", color=style.INK, markersize=4)
         ax.set(xlabel="return period (years)", ylabel="level", xscale="log", xlim=periods[[0, -1]])
         _plain_ticks(ax.xaxis)
-        _frame_amounts(ax, "y", posterior.origin, group, curve["lower"].iloc[0], curve["median"].iloc[-1])
+        _frame_amounts(ax, "y", posterior.origin, group, curve["lower"].iloc[0], curve["upper"].iloc[-2])
     return figure
 
 
@@ -74,7 +74,7 @@ def drift(posterior: Posterior, names: Collection[Hashable]) -> Figure:
         places, values = np.arange(1, len(group.values) + 1), posterior.origin + group.values
         step = 1 + len(places) // (5 * _MAX_POINTS)
         ax.plot(places[::step], values[::step], ".", color=style.GREY, markersize=3)
-        stretches = np.array_split([places, values], min(10, len(places) // 5), axis=1)
+        stretches = np.array_split(np.array([places, values]), min(10, len(places) // 5), axis=1)
         ax.plot(*np.transpose([np.median(part, axis=1) for part in stretches]), "o-", color=colour)
         ax.set(xlabel="place among the fitted values", ylabel="value")
         ax.locator_params(axis="x", nbins=4)
@@ -118,7 +118,7 @@ def _panels(groups: Sequence[Group], named: bool) -> tuple[Figure, Iterator[tupl
 
 
 def _label(group: Group) -> str:
-    """A name in lines that fit half a figure. Names often differ only at the end, so a cut is made in the middle."""
+    """A name in lines that fit half a figure. It is cut in the middle, as names often differ at the end."""
     name = str(group.name)
     return style.literal(textwrap.fill(name if len(name) <= 66 else f"{name[:32]}…{name[-32:]}", 22))
 
@@ -150,8 +150,6 @@ def _plain_ticks(axis: Any) -> None:
 def _nelson_aalen(group: Group) -> tuple[Floats, Floats]:
     """The uncensored values and the cumulative hazard midway up each step, thinned except in the tail."""
     x = group.observed
-    waiting = len(group.entries) - np.searchsorted(group.entries, x, side="right")
-    at_risk = np.arange(len(x), 0, -1) + len(group.limits) - np.searchsorted(group.limits, x) - waiting
-    steps = 1 / at_risk
+    steps = 1 / group.at_risk()
     keep = -np.unique(np.geomspace(1, len(x), _MAX_POINTS).round().astype(int))
     return x[keep], (np.cumsum(steps) - steps / 2)[keep]

@@ -121,7 +121,7 @@ def _rate_coverage(posterior: lomax.Posterior, request: Request) -> Iterator[dic
             censoring=[len(group.limits) / len(group.values) for group in groups],
         )["coverage"].to_numpy()
         missed = shares_missed(at_most[0], 1 - at_most[1], request.replications)
-        yield {"quantity": _RATE, "group": "", "tail": tail, **missed}
+        yield {"quantity": _RATE, "group": "", "truth": tail, **missed}
 
 
 def on_coverage(study: pd.DataFrame, level: float) -> Iterator[str]:
@@ -137,8 +137,12 @@ def on_coverage(study: pd.DataFrame, level: float) -> Iterator[str]:
             f"{level * 100:g}% intervals for {what} held the truth at least {least:.1%} of the time."
         )
         if rows["short"].any():
-            names = listing(rows["quantity"][rows["short"]].unique())
-            said += f" The interval for {names} fails more often than it claims, so treat it as too narrow."
+            worst = rows.sort_values("coverage").iloc[0]
+            group = f" in {listing([worst['group']])}" * (rows["group"].nunique() > 1)
+            said += (
+                f" Under the {worst['truth']} tail, that for the {worst['quantity']}{group} fails more often "
+                "than it claims, so treat it as too narrow."
+            )
             yield said if is_rate else Caution(said)
         elif 2 * math.sqrt(level * (1 - level) / rows["replications"].min()) > _COVERAGE_SLACK:
             yield f"{said} So few samples could miss a real shortfall."

@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 LABELS = {
-    "tail": "Tail",
     "estimates": "The paper's model: Lomax laws with a shared scale",
     "prior": "Prior of the paper's model",
     "xi": "ξ",
@@ -83,12 +82,14 @@ def plots(posterior: lomax.Posterior, request: Request) -> list[Plot]:
         main = Plot(
             _drawing("return_levels", posterior, max(request.return_periods), level),
             f"The level that is exceeded once in so many years, {band}. Dots are the data.{largest}",
-            "For each group, a rising curve of level against return period, with a band and the observed levels.",
+            "For each group, a rising curve of level against return period, with a band and the observed "
+            "levels.",
         )
     else:
         main = Plot(
             _drawing("tails", posterior, level),
-            f"The fitted chance of a larger value, {band}. Dots are the data, which should follow it.{largest}",
+            f"The fitted chance of a larger value, {band}. Dots are the data, which should follow "
+            f"it.{largest}",
             "For each group, the observed tail against the fitted curve and its band.",
         )
     shown = [main]
@@ -96,15 +97,18 @@ def plots(posterior: lomax.Posterior, request: Request) -> list[Plot]:
         shown.append(
             Plot(
                 _drawing("drift", posterior, names),
-                "The values in the order of the file, and their median in each stretch. It should stay level.",
-                "For each group that drifts, its values against their place in the file, with a line of medians.",
+                "The values in the order of the file, and their median in each stretch. It should stay "
+                "level.",
+                "For each group that drifts, its values against their place in the file, with a line of "
+                "medians.",
             )
         )
     if len(thresholds.rises(posterior.groups)) > 1:
         shown.append(
             Plot(
                 _drawing("stability", posterior, level),
-                f"Each group's ξ above higher thresholds, {band}. Choose a threshold beyond which it stays level.",
+                f"Each group's ξ above higher thresholds, {band}. Choose a threshold beyond which it stays "
+                "level.",
                 "A line with a band for each group: ξ against the threshold.",
             )
         )
@@ -132,24 +136,27 @@ def definitions(posterior: lomax.Posterior, request: Request) -> dict[str, str]:
         (
             True,
             "Predictive",
-            "The figure for the next value, averaged over the uncertainty of the fit. Use it to set a price or a limit.",
+            "The figure for the next value, averaged over the uncertainty of the fit. Use it to set a price "
+            "or a limit.",
         ),
         (
             request.return_periods,
             "T-year level",
-            "The amount that is exceeded once in T years on average. Its interval allows for the uncertain frequency.",
+            "The amount that is exceeded once in T years on average. Its interval allows for the uncertain "
+            "frequency.",
         ),
         (request.layers, "Cost of a layer", "The expected part of one value that lies between its two ends."),
         (
             request.yearly,
             "Values a year",
-            "How often a value exceeds the threshold and every deductible. Values are taken to arrive independently.",
+            "How often a value exceeds the threshold and every deductible. Values are taken to arrive "
+            "independently.",
         ),
         (
             posterior.risk == "own",
             "xi (ξ), sigma (σ)",
-            "The chance of an excess above x is (1 + ξx/σ) to the power −1/ξ. The tail is heavy if ξ is positive, "
-            "exponential at zero and bounded below zero.",
+            "The chance of an excess above x is (1 + ξx/σ) to the power −1/ξ. The tail is heavy if ξ is "
+            "positive, exponential at zero and bounded below zero.",
         ),
         (
             any(len(group.limits) for group in posterior.groups),
@@ -159,19 +166,20 @@ def definitions(posterior: lomax.Posterior, request: Request) -> dict[str, str]:
         (
             True,
             "Tail checks",
-            "Bands compares the counts in ranges of size with the fit. Largest asks whether the largest value is "
-            "too large for it. A small p-value speaks against the fit.",
+            "Bands compares the counts in ranges of size with the fit. Largest asks whether the largest "
+            "value is too large for it. A small p-value speaks against the fit.",
         ),
         (
             True,
             "Rate, scale, shape",
-            "In the paper's model the chance of more than x is (1 + x/scale) to the power −shape, and all groups "
-            "have one scale. The rate is its inverse.",
+            "In the paper's model the chance of more than x is (1 + x/scale) to the power −shape, and all "
+            "groups have one scale. The rate is its inverse.",
         ),
         (
             request.coverage,
             "Coverage",
-            "The share of simulated samples whose interval held the truth, which otherwise lay below or above it.",
+            "The share of simulated samples whose interval held the truth, which otherwise lay below or "
+            "above it.",
         ),
     ]
     return {term: meaning for applies, term, meaning in terms if applies}

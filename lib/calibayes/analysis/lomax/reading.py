@@ -26,7 +26,7 @@ def long_form(
     observed: str | None,
     deductible: str | None,
 ) -> pd.DataFrame:
-    """One row for each value: ``group``, ``value``, ``censored``, its ``row`` in the table, and any ``deductible``."""
+    """For each value: ``group``, ``value``, ``censored``, its ``row`` in the table and any ``deductible``."""
     if censored and observed:
         raise InputError("Give --censored or --observed, not both.")
     group = table.require(group) if group else table.find("group")
@@ -41,8 +41,8 @@ def long_form(
     if wide or len(columns) > 1:
         if group or flag or floor:
             raise InputError(
-                f"{table.name} has the column {group or flag or floor!r}, which cannot go with a wide layout. "
-                "Use one row for each value, with the columns group, value and censored."
+                f"{table.name} has the column {group or flag or floor!r}, which cannot go with a wide "
+                "layout. Use one row for each value, with the columns group, value and censored."
             )
         return _stacked(table, columns)
     return pd.DataFrame(
