@@ -25,48 +25,39 @@
 #
 # **Question.** A claim stops at the policy limit, and a life test stops before every unit has failed. Does the matching prior
 # still match when some values are known only to exceed a limit?
-#
-# **Answer.** No. With {{ share }} of the values censored, the rate lies below its 5% bound {{ plain_low }} of the time. A factor derived from the censored
-# information repairs it: the 5% and 95% bounds then cover {{ adjusted_low }} and {{ adjusted_high }}. `lomax.fit` applies that factor by default.
 
-# %% tags=["remove-cell"]
-from typing import Annotated
-
+# %% tags=["remove-input"]
 import numpy as np
 import pandas as pd
 import sympy as sp
 from scipy import integrate, optimize, stats
 
 from calibayes import data, lomax, simulate
-from calibayes.book import Chapter, Count, Field, Seed
-from calibayes.lomax.fast import censored_cdf
+from calibayes.book import Annotated, Chapter, Count, Field, Seed
+from calibayes.lomax.fast.censored import censored_cdf, draw_censored
 from calibayes.lomax.limits import Limits
+from calibayes.papers import coles2001
 from calibayes.plots import lomax as plots
 from calibayes.plots import style
 
 chapter = Chapter("pareto/censoring")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+Two = Field(min_length=2, max_length=2)
+Shapes = Annotated[list[Annotated[float, Field(ge=0.1, le=100)]], Two]
+Sizes = Annotated[list[Annotated[int, Field(ge=10, le=10_000)]], Two]
+Share = Annotated[float, Field(ge=0.01, le=0.6)]
+Shares = Annotated[list[Annotated[float, Field(ge=0, le=0.95)]], Field(min_length=1)]
 
 # %% tags=["parameters"]
-replications: Count = 40_000
+replications: Count = 40_000  # samples under one limit
 sweep_replications: Count = 4000  # for each share in the figure, at most
-seed: Seed = 1958
-shapes: Annotated[
-    list[Annotated[float, Field(ge=0.1, le=100)]], Field(min_length=2, max_length=2)
-] = [
-    0.5,
-    1.0,
-]
-sizes: Annotated[
-    list[Annotated[int, Field(ge=10, le=10_000)]], Field(min_length=2, max_length=2)
-] = [30, 30]
-share: Annotated[float, Field(ge=0.01, le=0.6)] = 0.2
-sweep: Annotated[list[Annotated[float, Field(ge=0, le=0.6)]], Field(min_length=1)] = [
-    0.0,
-    0.1,
-    0.2,
-    0.35,
-    0.5,
-]
+seed: Seed = 1958  # for all the samples
+shapes: Shapes = [0.5, 1.0]  # of the two groups
+sizes: Sizes = [30, 30]  # of the two groups
+share: Share = 0.2  # of all values that the one limit censors
+sweep: Shares = [0.0, 0.1, 0.2, 0.35, 0.5, 0.7, 0.85]  # censored shares in the figure
 
 # %% [markdown]
 # ## What censoring does to the information
@@ -135,7 +126,7 @@ def fisher(log_shape, limit):
     return below + at_limit(0.0, log_shape, limit)
 
 
-# %% tags=["hide-input"]
+# %%
 gaps = []
 for shape, limit in [(0.5, 10.0), (1.0, 4.0), (3.0, 0.2), (60.0, 0.02)]:
     before, here, after = (
@@ -157,12 +148,60 @@ chapter.confirm(
 )
 
 # %% [markdown]
+# ## When censoring hides the tail
+#
+# Matching is a property of large samples. When a limit hides much of the tail, the data say little about the shape, however many there
+# are, and the prior decides. The matching prior has the factor $(1 + \alpha)/\alpha$, which favours very heavy tails. Jeffreys' prior
+# lacks it. So the adjusted prior hands over to Jeffreys' as the share of values beyond the greatest limit rises from 25% to 45%. With a
+# weight $\omega$ that falls from 1 to 0 over that range, the plain prior is multiplied by
+#
+# $$F(u) = \Biggl(\sqrt{\frac{J}{\sum_g r_g\, w(\hat\alpha_g)}}\ \prod_g k_g(u)\Biggr)^{\omega}
+#   \Biggl(\prod_g \frac{\hat\alpha_g}{1 + \hat\alpha_g}\Biggr)^{1 - \omega}.$$
+#
+# ## The adjusted posterior is proper
+#
+# Let every group have two uncensored values. A censored value multiplies the likelihood by a survival probability, which is at most one.
+# So the plain posterior has no more mass than that of the uncensored values alone, [which is finite](propriety.py). It remains to show that
+# $F$ is bounded.
+#
+# The last product is below one. Censoring loses information, so $J \le \sum_g n_g w(\hat\alpha_g)$, and the root is at most
+# $\sqrt{\max_g n_g/r_g}$. For $k$, write $H = \alpha\ln(1 + \lambda L)$ for the hazard at a limit, so that $m_0 = E[1 - e^{-H}]$, and differentiate $\mu$:
+#
+# $$\frac{d\ln k}{du} = E\Bigl[\frac{H e^{-H}}{m_0}\Bigl(\frac{\alpha q}{1 + \alpha} - \mu\Bigr)\Bigr].$$
+#
+# The mean is over the limits, and an infinite one adds nothing. Now $H e^{-H} \le 1 - e^{-H}$, so the weights $H e^{-H}/m_0$ sum to at most one, and
+# $0 \le \mu \le 1$. With $L_-$ and $L_+$ the least and the greatest finite limit,
+#
+# $$-\Bigl(\lambda L_+ + \frac{1}{\alpha}\Bigr) \ \le\ \frac{d\ln k}{du}\ \le\ \frac{1}{1 + \lambda L_-}.$$
+#
+# The upper bound has a finite integral as $u \to \infty$, so $k$ is bounded on that side. On the ridge $1/\hat\alpha = S/r \le \lambda \sum x/r$, so the
+# lower bound is a multiple of $e^u$. Its integral is finite as $u \to -\infty$, and $k$ is bounded there too. $\blacksquare$
+#
+# We hold the library to the three bounds on a wide grid, with two limits and some values that have none.
+
+# %%
+log_rate, log_shape = (
+    grid.ravel()
+    for grid in np.meshgrid(np.linspace(-20, 20, 81), np.linspace(-12, 20, 65))
+)
+law = Limits(np.log([0.5, 8.0, np.inf]), np.array([0.3, 0.6, 0.1]))
+left, slope = law.effect(log_rate, log_shape)
+floor = -(8.0 * np.exp(log_rate) + np.exp(-log_shape))
+ceiling = 1 / (1 + 0.5 * np.exp(log_rate))
+overstep = max((left - 1).max(), (slope - ceiling).max(), (floor - slope).max())
+chapter.confirm(
+    "pareto-own-censored-proper",
+    overstep < 1e-9,
+    f"The bounds of the proof hold at all {len(slope):,} pairs of rate and shape.",
+)
+
+# %% [markdown]
 # ## Does it work?
 #
-# We draw two groups with shapes {{ shapes }} and sizes {{ sizes }}, and censor both at the one limit that cuts off {{ share }} of all values
-# on average. Both priors see the same samples. A sample with under two uncensored values in a group has no posterior and is left out.
+# We draw two groups, and censor both at one limit. Both priors see the same samples. A sample with under two uncensored values in a
+# group has no posterior and is left out.
 
-# %% tags=["hide-input"]
+# %%
 LEVELS = np.array([0.05, 0.95])
 
 
@@ -171,11 +210,7 @@ def covered(shares, count, generator):
         shapes, sizes, shares, ["matching"] * 2, count, generator, adjust=[False, True]
     )
     usable = ~np.isnan(cdf[:, 0])
-    return {
-        "covered": simulate.Tally.of_hits(
-            (cdf[usable, :, None] <= LEVELS).sum(axis=0), usable.sum()
-        )
-    }
+    return {"hits": cdf[usable, :, None] <= LEVELS}
 
 
 def beyond(log_term):
@@ -185,62 +220,77 @@ def beyond(log_term):
 common = optimize.brentq(
     lambda log_term: np.average(beyond(log_term), weights=sizes) - share, 0, 100
 )
-(main,) = simulate.summarize(covered, [beyond(common).tolist()], replications, seed)
+(main,) = simulate.collect(covered, [beyond(common).tolist()], replications, seed)
 
 
 # %% tags=["hide-input"]
-def tidy(tally):
-    index = pd.MultiIndex.from_product(
-        [["plain", "adjusted"], LEVELS], names=["prior", "probability"]
-    )
-    return pd.DataFrame(
-        {"coverage": tally.mean.ravel(), "se": tally.se.ravel()}, index
-    ).reset_index()
+def tidy(hits):
+    """Each bound's coverage. Without a usable sample there is no row."""
+    rows = [(prior, level) for prior in ("plain", "adjusted") for level in LEVELS]
+    frame = pd.DataFrame(rows, columns=["prior", "probability"])
+    count = max(len(hits), 1)
+    coverage = hits.sum(axis=0).ravel() / count
+    se = np.sqrt(coverage * (1 - coverage) / count)
+    return frame.assign(coverage=coverage, coverage_se=se)[: 4 * len(hits)]
 
 
+LABELS = {"probability": "stated level"}
+first = tidy(main["hits"])
 chapter.table(
-    tidy(main["covered"]),
-    "Coverage of the rate's bounds under one limit.",
+    first,
+    f"Coverage of the rate's bounds, for shapes {shapes[0]:g} and {shapes[1]:g} and sizes {sizes[0]} and {sizes[1]}, "
+    f"when one limit censors {share:.0%} of the values.",
     name="pareto-censoring",
+    labels=LABELS,
 )
-(plain, adjusted), (plain_se, adjusted_se) = main["covered"].mean, main["covered"].se
-chapter.quote(
-    share=f"{share:.0%}",
-    shapes=" and ".join(f"{shape:g}" for shape in shapes),
-    sizes=" and ".join(map(str, sizes)),
-    plain_low=f"{plain[0]:.1%}",
-    adjusted_low=f"{adjusted[0]:.1%}",
-    adjusted_high=f"{adjusted[1]:.1%}",
-)
-decidable = replications >= 40_000 and (shapes, sizes, share) == (
-    [0.5, 1],
-    [30, 30],
-    0.2,
-)
+
+# %%
+usable = max(len(main["hits"]), 1)
+plain, adjusted = main["hits"].sum(axis=0) / usable
+se = np.sqrt(0.05 * 0.95 / usable)
+stated = replications >= 40_000 and (shapes, sizes, share) == ([0.5, 1], [30, 30], 0.2)
 chapter.confirm(
     "pareto-own-censored-drift",
-    plain[0] - 0.05 > simulate.tolerance() * plain_se[0],
-    f"The plain prior's 5% bound covers {plain[0]:.2%} (standard error {plain_se[0]:.2%}).",
-    decidable=decidable,
+    plain[0] - 0.05 > simulate.tolerance() * se,
+    f"The plain prior's 5% bound covers {plain[0]:.2%} (standard error {se:.2%}).",
+    decidable=stated,
 )
 chapter.confirm(
     "pareto-own-censored-matching",
-    (np.abs(adjusted - LEVELS) + simulate.tolerance(2) * adjusted_se < 0.015).all(),
-    f"They cover {adjusted[0]:.2%} and {adjusted[1]:.2%} of {replications:,} samples "
-    f"(standard error {adjusted_se.max():.2%}).",
-    decidable=decidable,
+    (np.abs(adjusted - LEVELS) + simulate.tolerance(2) * se < 0.015).all(),
+    f"They cover {adjusted[0]:.2%} and {adjusted[1]:.2%} of {usable:,} samples (standard error {se:.2%}).",
+    decidable=stated,
+)
+
+# %% [markdown]
+# The simulation has a fast path of its own. It must give what `lomax.fit` gives, before, during and after the handover.
+
+# %%
+differences = []
+for censored in (0.15, 0.35, 0.6):
+    design = (0.5, 1.0), (30, 30), censored
+    fast = censored_cdf(*design, ["matching"], 1, np.random.default_rng(1))
+    logs, flags, _ = draw_censored(*design, 1, np.random.default_rng(1))
+    fit = lomax.fit(np.exp(logs)[:, 0], censored=np.array(flags)[:, 0])
+    differences.append(abs(fit.rate.cdf(1) - fast[0, 0]))
+chapter.confirm(
+    "pareto-own-censored-fit",
+    max(differences) < 3e-4,
+    f"In three samples the posterior probabilities differ by {max(differences):.0e} at most.",
 )
 
 # %% [markdown]
 # Next each group gets a limit of its own, and we vary the share that it censors.
 
-# %% tags=["hide-input"]
-tallies = simulate.summarize(
+# %%
+cells = simulate.collect(
     covered, sweep, min(sweep_replications, replications), seed + 1
 )
+
+# %% tags=["hide-input"]
 study = pd.concat(
-    tidy(cell["covered"]).assign(censored=each)
-    for each, cell in zip(sweep, tallies, strict=True)
+    tidy(cell["hits"]).assign(censored=each)
+    for each, cell in zip(sweep, cells, strict=True)
 )
 study = study.sort_values("censored", kind="stable", ignore_index=True)
 
@@ -254,13 +304,10 @@ for ax, level in zip(axes, LEVELS, strict=True):
         ("plain", style.ORANGE, "s--"),
         ("adjusted", style.BLUE, "o-"),
     ]:
-        rows = 100 * study[
-            (study["prior"] == prior) & (study["probability"] == level)
-        ].drop(columns="prior")
+        rows = study[(study["prior"] == prior) & (study["probability"] == level)]
         ax.errorbar(
-            rows["censored"],
-            rows["coverage"],
-            2 * rows["se"],
+            *(100 * rows[column] for column in ("censored", "coverage")),
+            200 * rows["coverage_se"],
             fmt=marker,
             color=colour,
             label=prior,
@@ -271,69 +318,103 @@ for ax, level in zip(axes, LEVELS, strict=True):
 axes[0].legend()
 chapter.figure(
     fig,
-    "Coverage as censoring grows, with two standard errors. The band reaches 1.5 points to each side of the stated level.",
-    "Two line charts. The plain prior's coverage climbs as censoring grows; the adjusted prior's stays near its level for longer.",
+    "Coverage against censoring, with two standard errors. The band reaches 1.5 points to each side of the stated level.",
+    "Two line charts, for the 5% and the 95% bound: the coverage under each prior against the share censored.",
 )
 chapter.table(
     study,
     "Coverage by the share censored in each group.",
     name="pareto-censoring-sweep",
+    labels=LABELS | {"censored": "share censored"},
 )
+if len(study):
+    heaviest = study[study["censored"] == study["censored"].max()]
+    inside = np.diff(heaviest["coverage"].to_numpy()[:4].reshape(2, 2))[:, 0]
+    chapter.write(
+        f"At the greatest share, {heaviest['censored'].iloc[0]:.0%}, the 90% interval between the two bounds held the rate "
+        f"in {inside[0]:.0%} of the samples under the plain prior, and in {inside[1]:.0%} under the adjusted one."
+    )
 
 # %% [markdown]
-# The repair has a limit. Heavy censoring hides the tail, so the data can no longer rule out an exponential law. The 95% bound
-# then grows cautious, as it does [for light tails](small_samples.py).
-#
 # ## Liability claims
 #
-# [Frees and Valdez (1998)](../../book/references/pareto.bib#frees1998) give {{ claims }} liability losses, of which {{ capped }} reached their policy limit. That is a small share, but they are
-# among the largest. We fit them properly, and then in the two ways that a tool without censoring forces on its user.
+# [Frees and Valdez (1998)](../../book/references/pareto.bib#frees1998) give liability losses, a few of which reached their policy limit. Those few are
+# among the largest. We price a layer from [the losses' own tail](any_tail.py) above 100,000 dollars: first properly, and then in the two ways that
+# a tool without censoring forces on its user.
 
 # %%
-claims = data.load("lossalae").query("group == 'loss'")
+claims = data.load("lossalae").query("group == 'loss' and value > 100_000")
 loss, capped = claims["value"].to_numpy(), claims["censored"].to_numpy(dtype=bool)
-fits = {
-    "censored": lomax.fit({"loss": loss}, censored={"loss": capped}),
-    "taken as exact": lomax.fit({"loss": loss}),
-    "left out": lomax.fit({"loss": loss[~capped]}),
+ways = {
+    "censored": (loss, capped),
+    "taken as exact": (loss, np.zeros_like(capped)),
+    "left out": (loss[~capped], capped[~capped]),
 }
+fits = {
+    way: lomax.fit({"loss": values}, censored={"loss": flags}, threshold=1e5)
+    for way, (values, flags) in ways.items()
+}
+costs = {way: fit.layer_cost(5e5, 1e6)["loss"].estimate() for way, fit in fits.items()}
+
+# %%
+direct = [
+    coles2001.Grid(values - 1e5, flags).cdf(
+        coles2001.cost(4e5, 9e5), [*costs[way].values()]
+    )
+    for way, (values, flags) in ways.items()
+]
+gap = np.abs(np.array(direct) - [0.5, 0.025, 0.975]).max()
+chapter.confirm(
+    "pareto-own-censored-layer",
+    gap < 1e-4,
+    f"A plain grid puts 2.5%, 50% and 97.5% below the library's three figures, to within {gap:.0e}.",
+)
 
 # %% tags=["hide-input"]
-comparison = pd.DataFrame(
-    {"quantity": quantity, "capped losses": way, **law["loss"].estimate()}
-    for way, fit in fits.items()
-    for quantity, law in [
-        ("shape", fit.shape),
-        ("cost of 500,000 to 1,000,000", fit.layer_cost(5e5, 1e6)),
-    ]
-).sort_values("quantity", ascending=False, kind="stable", ignore_index=True)
 chapter.table(
-    comparison,
-    "The shape, and a layer's expected cost in dollars for each claim, with 95% intervals.",
-)
-costs = comparison["median"].to_numpy()[3:]
-observed_tail = stats.ecdf(stats.CensoredData.right_censored(loss, capped)).sf
-layer = np.linspace(5e5, 1e6, 5001)
-chapter.quote(
-    claims=f"{len(loss):,}",
-    capped=capped.sum(),
-    fitted_cost=f"{costs[0]:,.0f}",
-    observed_cost=f"{integrate.trapezoid(observed_tail.evaluate(layer), layer):,.0f}",
-    exact_gap=f"{1 - costs[1] / costs[0]:.0%}",
-    dropped_gap=f"{1 - costs[2] / costs[0]:.0%}",
+    pd.DataFrame({"capped losses": way, **cost} for way, cost in costs.items()),
+    "The expected cost of the layer from 500,000 to 1,000,000 dollars, for one loss above 100,000, with 95% intervals.",
 )
 chapter.figure(
     plots.tails(fits["censored"]),
-    "The Kaplan–Meier estimate of the chance of a larger loss (dots), and the censored fit with its 95% interval.",
-    "A log-log plot in which the observed tail follows the fitted curve and falls somewhat below it among the largest losses.",
+    "The observed chance of a larger loss (dots), and the censored fit with its 95% interval.",
+    "A plot of the observed tail of the losses against the fitted curve and its band.",
+)
+proper, exact, dropped = (cost["median"] for cost in costs.values())
+observed_tail = stats.ecdf(stats.CensoredData.right_censored(loss, capped)).sf
+layer = np.linspace(5e5, 1e6, 5001)
+chapter.write(
+    f"Of these {len(loss)} losses, {capped.sum()} are capped. The censored fit prices the layer at {proper:,.0f} dollars, and the "
+    f"Kaplan–Meier curve, which rests on few losses out there, at {integrate.trapezoid(observed_tail.evaluate(layer), layer):,.0f}. "
+    f"Taking the capped losses as exact lowers the fitted price by {1 - exact / proper:.0%}, and leaving them out by {1 - dropped / proper:.0%}."
+)
+
+
+def judged(coverage):
+    """True if both bounds are surely within 1.5 points of their levels, False if one is surely a point off."""
+    error = np.abs(coverage - LEVELS).max()
+    margin = 2 * max(se, np.sqrt(coverage * (1 - coverage) / usable).max())
+    if error + margin < 0.015:
+        return True
+    return False if error - margin > 0.01 else None
+
+
+opening = {
+    (False, True): "No, but a factor derived from the censored information repairs it.",
+    (True, True): "Here it does, with or without our adjustment for censoring.",
+    (
+        False,
+        False,
+    ): "Not here, and our adjustment for censoring does not repair it: matching needs data that show the tail clearly.",
+    (True, False): "Here it does, and our adjustment for censoring makes it worse.",
+}.get((judged(plain), judged(adjusted)), "These samples cannot settle it.")
+chapter.answer(
+    f"{opening} With {share:.0%} of the values censored, the rate lay below its 5% and 95% bounds {plain[0]:.1%} and {plain[1]:.1%} of the time "
+    f"under the plain prior, and {adjusted[0]:.1%} and {adjusted[1]:.1%} under the adjusted one, which `lomax.fit` uses by default."
+    if len(main["hits"])
+    else "No sample had enough uncensored values to tell."
 )
 
 # %% [markdown]
-# Taking the capped losses as exact lowers the layer's estimated cost by {{ exact_gap }}, and leaving them out lowers it by {{ dropped_gap }}.
 # All three fits assume that a policy's limit says nothing about the size of its losses, which these data cannot confirm.
-#
-# They also assume the Lomax form, and the largest losses fall below its curve. The censored fit prices the layer at
-# {{ fitted_cost }} dollars, and the Kaplan–Meier curve, which rests on few losses out there, at {{ observed_cost }}.
-# Allowing for censoring does not excuse you from looking at the tail.
-#
-# On the command line a column named `censored` is all that it takes: `calibayes lomax bundled:lossalae`.
+# On the command line a column named `censored` is all that it takes: `calibayes lomax bundled:lossalae --only loss --threshold 100000`.

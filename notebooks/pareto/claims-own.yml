@@ -26,14 +26,47 @@ chapters:
       where: Censoring
       claim: With two groups of 30, shapes 0.5 and 1 and 20% censored, the adjusted prior's 5% and 95% bounds are each within 1.5 points of their level.
       verdict: confirmed
+    - id: pareto-own-censored-proper
+      where: Censoring
+      claim: The factor that adjusts the matching prior for censoring is bounded, so two uncensored values in each group give a proper posterior.
+      verdict: confirmed
+    - id: pareto-own-censored-fit
+      where: Censoring
+      claim: The simulation of censored samples computes the posterior that a fit computes.
+      verdict: confirmed
+    - id: pareto-own-censored-layer
+      where: Censoring
+      claim: The posterior of a layer's cost for capped liability losses agrees with direct integration.
+      verdict: confirmed
+  any_tail:
+    - id: pareto-own-tail-coverage
+      where: Any tail
+      claim: With each group's own generalised Pareto tail, the 95% interval for a high quantile covers 92% to 98%, within the simulation's error, for bounded, exponential and heavy tails and for any ratio of scales.
+      verdict: confirmed
+    - id: pareto-own-shared-fails
+      where: Any tail
+      claim: On a bounded tail, the shared-scale Lomax model's interval for a high quantile covers far less than it states.
+      verdict: confirmed
+    - id: pareto-own-rain-and-waves
+      where: Any tail
+      claim: On real rainfall and waves our high quantiles are within 5% of the maximum-likelihood ones, while the Lomax model's interval for the waves excludes it.
+      verdict: confirmed
+    - id: pareto-own-tail-posterior
+      where: Any tail
+      claim: The posteriors of ξ, σ, quantiles, chances, layers, return levels and yearly costs agree with direct integration to 1e-4, with censoring and deductibles too.
+      verdict: confirmed
   in_practice:
+    - id: pareto-own-danish-risk
+      where: In practice
+      claim: The risk figures that the command reports for Danish fire losses agree with direct integration.
+      verdict: confirmed
     - id: pareto-own-danish-posterior
       where: In practice
-      claim: The posterior quantiles of the scale of Danish fire losses agree with direct integration over all three parameters.
+      claim: The paper's posterior of the scale, the shapes and a high quantile of Danish fire losses agrees with direct integration over all three parameters.
       verdict: confirmed
     - id: pareto-own-danish-fit
       where: In practice
-      claim: Danish fire losses above five million kroner are heavy-tailed, and the checks do not reject the Lomax form.
+      claim: Danish fire losses above five million kroner are heavy-tailed, and the checks, computed twice, do not reject the generalised Pareto form.
       verdict: confirmed
     - id: pareto-own-danish-scale
       where: In practice

@@ -13,204 +13,246 @@
 #     name: python3
 # ---
 
-# %% [markdown] tags=["example"]
+# %% [markdown]
 # # In practice: Danish fire losses
 #
-# **Question.** A fire damages a building and its contents. How heavy is the tail of each cover, can the two share a scale, and how
-# large a loss should an insurer be ready for?
-#
-# **Answer.** Both tails are heavy, with shapes near {{ building_shape }} for buildings and {{ contents_shape }} for contents if they share a scale. One large loss in a
-# hundred then has an excess above {{ building }} million kroner for buildings, and {{ contents }} million for contents. But the shared scale is in doubt (p = {{ p_shared }}),
-# and it matters: with a scale each, those figures become {{ building_alone }} and {{ contents_alone }} million. (All four are
-# predictive quantiles, which allow for the uncertainty of the fit and so exceed the posterior medians below.)
-#
-# The data are losses from large Danish fires of 1980 to 1990, a standard test for tail models ([McNeil, 1997](../../book/references/pareto.bib#mcneil1997)). Each value is the
-# excess of one cover's loss over five million kroner. The model survives that step: the excesses of a Lomax law over a threshold $d$
-# are Lomax again, with the same shape and the scale $1/\lambda + d$.
-#
-# This page is also what `calibayes lomax FILE --report FILE.html` makes of [your own file](../../book/manual/lomax.md).
+# **Question.** A fire damages a building and its contents. How heavy is the tail of each cover, how large a loss should an insurer be
+# ready for, and does it matter whether the two share a scale, as the paper assumes?
 
-# %% [markdown] tags=["report"]
-# # A Lomax fit of your data
-#
-# The model says that the chance of a value above x is (1 + x / scale) to the power of minus the shape. Each group has its own shape,
-# and all share the scale. The rate is one over the scale. A smaller shape means a heavier tail.
+# %% tags=["remove-input"]
+import numpy as np
+import pandas as pd
+from scipy import interpolate, optimize, stats
 
-# %% tags=["remove-cell"]
-from calibayes import lomax
+from calibayes import data, lomax
 from calibayes.analysis.lomax import Request, run
-from calibayes.book import Chapter, Options
+from calibayes.book import Chapter
+from calibayes.display import with_interval
+from calibayes.papers import coles2001
 from calibayes.plots import lomax as plots
 
 chapter = Chapter("pareto/in_practice")
-
-# %% tags=["parameters"]
-request: Options = {
-    "file": "bundled:danish_excess5",
-    "quantiles": [0.99, 0.999],
-    "exceed": [100],
-    "layers": [[15, 45]],
-}
+chapter.reserve_answer()
 
 # %% [markdown]
-# ## The fit
+# The data are losses from large Danish fires of 1980 to 1990, a standard test for tail models ([McNeil, 1997](../../book/references/pareto.bib#mcneil1997)). Each value is the
+# excess of one cover's loss over five million kroner. This is what [the command](../../book/manual/lomax.md) finds:
 #
-# Each estimate is a posterior median, with the ends of an equal-tailed interval. Posterior means of the rate and the scale are infinite,
-# so none is given. Among the risk figures, *predictive* averages over the uncertainty of the fit: it is the figure to use for
-# the next value. The cost of a layer is the expected part of one value that falls within it. *Events* are the values that are not censored.
+# ```bash
+# calibayes lomax bundled:danish_excess5 --exceed 100 --layer 15:45
+# ```
+#
+# Each estimate is a posterior median, with a 95% interval. *Predictive* averages over the uncertainty of the fit, and is the figure to use for the
+# next loss. The cost of a layer is the expected part of one loss that falls within it. The risk figures come from [each cover's own tail](any_tail.py).
 
 # %%
-analysis = run(Request(**request))
-posterior, level = analysis.posterior, analysis.request.level
-chapter.findings(analysis.findings)
+findings = run(Request("bundled:danish_excess5", exceed=[100], layers=[[15, 45]]))
+chapter.findings(findings)
 
-# %% tags=["hide-input"]
-shown = [group.name for group in plots.shown_groups(posterior)]
-if len(shown) < len(posterior.groups):
-    chapter.say(
-        f"The figures show the {len(shown)} largest of the {len(posterior.groups):,} groups."
-    )
-chapter.figure(
-    plots.parameters(posterior),
-    "The posterior of the scale and of each shape. The axes are logarithmic.",
-    "Posterior density curves: one for the scale on the left, and one for each group's shape on the right.",
-)
-
-# %% [markdown]
-# ## Does the tail fit?
-#
-# If the model is right, the dots follow the curve, with more scatter among the last few. The band is the uncertainty of the curve, so single
-# dots may lie outside it. Two checks in the table above put numbers on the picture. `p_bands` compares the counts in ranges of size with
-# what the fit expects. `p_largest` is small if the largest value is too large for the fitted tail.
-
-# %% tags=["hide-input"]
-chapter.figure(
-    plots.tails(posterior, level),
-    f"The observed share of larger values (dots), and the fitted chance with its {level * 100:g}% interval.",
-    "For each group, a log-log plot of the observed tail against the fitted curve and its interval.",
-)
-
-# %% [markdown]
-# ## Does the threshold matter?
-#
-# Here the model is fitted again to the excesses over higher and higher thresholds. For a Lomax tail, the shapes and the scale less
-# the threshold stay level while their intervals widen. A steady drift means that the smaller values do not belong to the tail:
-# choose a threshold beyond which the drift stops. A group's line ends where it has too few values left.
-
-# %% tags=["hide-input"]
-refits = lomax.stability(posterior, level=level)
-if refits["threshold"].nunique() > 1:
-    chapter.figure(
-        plots.stability(refits, shown),
-        f"Posterior medians and {level * 100:g}% intervals against the threshold.",
-        "Two line charts with bands: each shape, and the scale less the threshold, against the threshold.",
-    )
-else:
-    chapter.say("There are too few distinct values to try higher thresholds.")
-
-# %% [markdown] tags=["example"]
-# For the Danish losses the shapes drift downwards: the very largest losses look heavier-tailed than the rest. Few values are left
-# at the high thresholds, and the refits share most of their data, so the drift is a warning and no proof.
-#
-# ## Checking the computation
-#
-# The library never forms the integral over all three parameters. Here we do, on a plain grid, straight from the likelihood and the
-# paper's matching prior (2.16), and ask how much probability lies below the library's quantiles of the scale.
-
-# %% tags=["example", "remove-cell"]
-import numpy as np  # noqa: E402
-import pandas as pd  # noqa: E402
-from scipy import integrate  # noqa: E402
-
-from calibayes import data  # noqa: E402
-
-# %% tags=["example"]
 losses = {
-    cover: rows["value"].to_numpy()
-    for cover, rows in data.load("danish_excess5").groupby("group")
+    cover: x.to_numpy()
+    for cover, x in data.load("danish_excess5").groupby("group")["value"]
 }
 danish = lomax.fit(losses)
 
-
-def log_density(log_scale):
-    """The log posterior of the log scale, summed over a grid of both log shapes."""
-    grids = np.ix_(*[np.linspace(-8, 5, 30)] * len(losses))
-    log_weight, information = 0.0, 0.0
-    for x, grid in zip(losses.values(), grids, strict=True):
-        total = np.log1p(x / np.exp(log_scale)).sum()
-        shape = len(x) / total * np.exp(grid / np.sqrt(len(x)))
-        log_likelihood = len(x) * (np.log(shape) - log_scale) - (shape + 1) * total
-        log_weight = log_weight + log_likelihood + np.log1p(1 / shape)
-        information = information + len(x) * shape / ((1 + shape) ** 2 * (2 + shape))
-    return np.logaddexp.reduce(log_weight + np.log(information) / 2, axis=None)
-
-
-# %% tags=["example", "hide-input"]
-probabilities = np.array([0.025, 0.5, 0.975])
-ends = np.log([0.3, *danish.scale.ppf(probabilities), 300])
-peak = log_density(ends[2])
-density = np.vectorize(lambda log_scale: np.exp(log_density(log_scale) - peak))
-masses = np.cumsum(
-    [integrate.fixed_quad(density, ends[i], ends[i + 1], n=24)[0] for i in range(4)]
-)
-gap = np.abs(masses[:3] / masses[3] - probabilities).max()
-chapter.confirm(
-    "pareto-own-danish-posterior",
-    gap < 1e-6,
-    f"The direct integral puts 2.5%, 50% and 97.5% below the library's quantiles, to within {gap:.0e}.",
+# %% tags=["hide-input"]
+chapter.figure(
+    plots.tails(danish),
+    "The observed share of larger losses (dots), and the fitted chance with its 95% interval. Single dots may lie outside the band.",
+    "For each cover, a log-log plot in which the observed tail follows the fitted curve.",
 )
 
-heavy, tails = lomax.heavy_tail(danish), lomax.tail_fit(danish)
-least = tails[["p_bands", "p_largest"]].to_numpy().min()
-chapter.confirm(
-    "pareto-own-danish-fit",
-    heavy.p_value < 0.001 and least > 0.05,
-    f"Exponential tails have p = {heavy.p_value:.0e}. The smallest of the {2 * len(tails)} tail checks has p = {least:.2f}.",
-)
-
-# %% [markdown] tags=["example"]
-# ## What the shared scale costs
+# %% [markdown]
+# ## What the shared scale does
 #
-# The paper takes a common scale as given. Here the check speaks against it, though not loudly, so we also fit each cover alone.
+# The paper takes a common scale as given. The test above speaks against it, though not loudly, so we set its answer beside ours.
 
-# %% tags=["example"]
-alone = {cover: lomax.fit({cover: x}) for cover, x in losses.items()}
-shared = lomax.shared_scale(danish)
+# %%
+pooled = lomax.fit(losses, risk="shared")
+quantiles = {"its own": danish.quantile(0.99), "shared": pooled.quantile(0.99)}
 
-# %% tags=["example", "hide-input"]
+# %% tags=["hide-input"]
 comparison = pd.DataFrame(
-    {"cover": cover, "quantity": quantity, "scale": scale, **law(fit, cover).estimate()}
+    {"cover": cover, "scale": scale, **laws[cover].estimate()}
     for cover in losses
-    for quantity, law in [
-        ("shape", lambda fit, cover: fit.shape[cover]),
-        ("99% quantile", lambda fit, cover: fit.quantile(0.99)[cover]),
-    ]
-    for scale, fit in [("shared", danish), ("its own", alone[cover])]
+    for scale, laws in quantiles.items()
 )
 chapter.table(
     comparison,
-    "Each cover with a shared scale and with its own, with 95% intervals.",
-    digits=3,
+    "The 99% quantile of each cover's excess, in million kroner, with 95% intervals.",
 )
+
+# %% [markdown]
+# With one scale, only the shape can express that contents losses are typically the larger, so their tail comes out the heavier.
+# With a scale each, the order of the tails reverses. These data cannot settle which cover has the heavier tail.
+# One fire can also hit both covers, so the groups are not quite independent.
+#
+# ## Checking the risk figures
+#
+# The rest of this page computes every figure above again, by other means. For each cover's own tail, a plain grid of $\xi$ and $\sigma$ says how much
+# probability lies below each median and bound, and gives the predictive figures as means.
+
+# %%
+ENDS, COLUMNS = np.array([0.025, 0.5, 0.975]), ["lower", "median", "upper"]
+reported = findings.export.set_index(["quantity", "group"])
+grids = {cover: coles2001.Grid(x, rows=50) for cover, x in losses.items()}
+figures = {
+    "sigma": lambda xi, sigma: sigma,
+    "99% quantile": coles2001.quantile(0.99),
+    "chance above 100": coles2001.chance(100),
+    "cost of 15 to 45": coles2001.cost(15, 45),
+}
+gaps = []
+for cover, grid in grids.items():
+    rows = reported.xs(cover, level="group")
+    predicted = rows["predictive"]
+    gaps += [
+        grid.cdf(figure, rows.loc[name, COLUMNS]) - ENDS
+        for name, figure in figures.items()
+    ]
+    gaps += [
+        [grid.mean(figures[name]) / predicted[name] - 1] for name in list(figures)[2:]
+    ]
+    gaps += [[grid.mean(coles2001.chance(predicted["99% quantile"])) / 0.01 - 1]]
+gap = np.abs(np.concatenate(gaps)).max()
+chapter.confirm(
+    "pareto-own-danish-risk",
+    gap < 1e-4,
+    f"The probabilities, and the ratios of the predictive figures, agree to within {gap:.0e}.",
+)
+
+# %% [markdown]
+# ## Checking the paper's model
+#
+# The library never forms the integral over all three parameters. Here we do, on a plain grid, straight from the likelihood and the
+# paper's matching prior (2.16).
+
+# %%
+log_scales, log_shapes = np.linspace(0, 4.6, 185), np.linspace(-0.9, 2.9, 115)
+scale, *shapes = np.ix_(*map(np.exp, (log_scales, log_shapes, log_shapes)))
+height, information = 1.0, 0.0
+for x, shape in zip(losses.values(), shapes, strict=True):
+    total = np.log1p(x / scale[..., None]).sum(axis=-1)
+    log_likelihood = len(x) * np.log(shape / scale) - (shape + 1) * total
+    height = height * np.exp(log_likelihood - log_likelihood.max()) * (1 + 1 / shape)
+    information = information + len(x) * shape / ((1 + shape) ** 2 * (2 + shape))
+mass = height * np.sqrt(information)
+mass /= mass.sum()
+
+
+def below(masses, grid, at):
+    """For masses on a grid (the first axis), the total below each point, by column."""
+    return interpolate.CubicSpline(grid, masses).antiderivative()(
+        np.clip(at, grid[0], grid[-1])
+    ) / (grid[1] - grid[0])
+
+
+# %%
+def ends(quantity, cover=""):
+    return reported.loc[(quantity, cover), COLUMNS].to_numpy(dtype=float)
+
+
+gaps = [
+    below(mass.sum(axis=(1, 2)), log_scales, np.log(at)) - ENDS
+    for at in (ends("scale"), 1 / ends("rate")[::-1])
+]
+for other, cover in zip((2, 1), losses, strict=True):
+    joint = mass.sum(axis=other).T
+    gaps.append(
+        below(joint.sum(axis=1), log_shapes, np.log(ends("shape", cover))) - ENDS
+    )
+    # The quantile is below x where the shape is above ln 100 / ln(1 + x / scale).
+    bounds = np.log(100) / np.log1p(
+        quantiles["shared"][cover].ppf(ENDS)[:, None] / scale.ravel()
+    )
+    gaps.append(1 - np.einsum("pii", below(joint, log_shapes, np.log(bounds))) - ENDS)
+gap = np.abs(gaps).max()
+chapter.confirm(
+    "pareto-own-danish-posterior",
+    gap < 1e-5,
+    f"The direct integral puts 2.5%, 50% and 97.5% below the library's quantiles, to within {gap:.0e}.",
+)
+
+# %% [markdown]
+# ## Checking the tests
+#
+# The tests of a shared scale and of exponential tails are likelihood ratios, which SciPy can form. An exponential law is an edge of the paper's model,
+# which halves the usual p-value.
+
+
+# %%
+def peak(samples):
+    """The greatest log likelihood of Lomax laws with one scale."""
+
+    def loss(scale):
+        return -sum(
+            stats.lomax.logpdf(x, 1 / np.log1p(x / scale).mean(), 0, scale).sum()
+            for x in samples
+        )
+
+    return -optimize.minimize_scalar(loss, bounds=(1, 50)).fun
+
+
+together, apart = peak(losses.values()), sum(peak([x]) for x in losses.values())
+exponential = sum(stats.expon.logpdf(x, scale=x.mean()).sum() for x in losses.values())
+p_shared = stats.chi2.sf(2 * (apart - together), 1)
+p_exponential = stats.chi2.sf(2 * (together - exponential), 1) / 2
+given = [findings.facts["p_shared_scale"], findings.facts["p_exponential_tail"]]
 chapter.confirm(
     "pareto-own-danish-scale",
-    0.01 < shared.p_value < 0.05,
-    f"The likelihood-ratio statistic is {shared.statistic:.2f} on one degree of freedom (p = {shared.p_value:.3f}).",
+    np.allclose(given, [p_shared, p_exponential], rtol=1e-4, atol=0)
+    and 0.01 < p_shared < 0.05,
+    f"SciPy and the library both give p = {p_shared:.3f} for one scale, and {p_exponential:.0e} for exponential tails.",
 )
-for cover in losses:
-    chapter.quote(
-        **{
-            cover: f"{danish.predictive[cover].ppf(0.99):.0f}",
-            f"{cover}_alone": f"{alone[cover].predictive[cover].ppf(0.99):.0f}",
-            f"{cover}_shape": f"{danish.shape[cover].median():.1f}",
-        }
-    )
-chapter.quote(p_shared=f"{shared.p_value:.3f}")
 
-# %% [markdown] tags=["example"]
-# With one scale, only the shape can express that contents losses are typically the larger, so their tail comes out the heavier.
-# With a scale each, the order of the shapes reverses. These data cannot settle which cover has the heavier tail, and a careful
-# insurer would price both ways.
-#
-# Two more cautions. One fire can hit both covers, so the groups are not quite independent. And a 99.9% quantile estimated from so few
-# losses rests almost wholly on the Lomax form.
+# %% [markdown]
+# The other tests use the cumulative hazards $\ln(1 + \lambda x)/\xi$, which are standard exponential if the law is right. The *bands* compare their counts
+# in five ranges with the time at risk there ([Akritas, 1988](../../book/references/pareto.bib#akritas1988)). The *largest* of $n$ such values takes a share $s$ of their sum with a chance
+# of at most $n(1 - s)^{n - 1}$, which we average over the posterior. *Drift* is their correlation with their place in the file.
+
+# %%
+expected_p = []
+for cover, x in losses.items():
+    grid, n = grids[cover], len(x)
+    rate = (
+        np.expm1(grid.mean(lambda xi, sigma, x=x: np.log1p(xi * x.max() / sigma)))
+        / x.max()
+    )
+    hazards = np.log1p(rate * x) / np.log1p(rate * x).mean()
+    cuts = -np.log([1, 0.8, 0.5, 0.25, 0.1, 1e-99])
+    at_risk = np.diff(np.minimum.outer(hazards, cuts).sum(axis=0))
+    terms = np.log1p(np.multiply.outer(grid.xi / grid.sigma, x))
+    share = np.abs(terms).max(axis=-1) / np.abs(terms).sum(axis=-1)
+    score = stats.pearsonr(np.arange(n), hazards).statistic * np.sqrt(n - 1)
+    expected_p.append(
+        [
+            stats.chisquare(np.histogram(hazards, cuts)[0], at_risk).pvalue,
+            (grid.weight * np.minimum(n * (1 - share) ** (n - 1), 1)).sum(),
+            2 * stats.norm.sf(abs(score)),
+        ]
+    )
+given = np.c_[
+    findings.tables["tail_checks"][["p_bands", "p_largest"]],
+    lomax.drift(danish)["p_drift"],
+]
+chapter.confirm(
+    "pareto-own-danish-fit",
+    np.allclose(given, expected_p, rtol=1e-3, atol=0)
+    and given.min() > 0.01
+    and p_exponential < 0.001,
+    f"All {given.size} p-values agree with the library's, and the smallest is {given.min():.2f}.",
+)
+
+# %% tags=["hide-input"]
+xi, own, one = (
+    [with_interval(*law.estimate().values()) for law in laws]
+    for laws in (
+        [tail.xi for tail in danish.tail.values()],
+        *(q.values() for q in quantiles.values()),
+    )
+)
+chapter.answer(
+    f"Both tails are heavy: ξ is {xi[0]} for buildings and {xi[1]} for contents, with 95% intervals. One large loss in a hundred has an "
+    f"excess above {own[0]} million kroner for buildings, and {own[1]} million for contents. A shared scale is in doubt (p = {p_shared:.3f}), "
+    f"and it matters: it would make those figures {one[0]} and {one[1]} million."
+)
