@@ -46,9 +46,7 @@ SampleSize = Annotated[int, Field(ge=5, le=100_000)]
 HighProbability = Annotated[float, Field(ge=0.5, le=0.999999)]
 
 # %% tags=["parameters"]
-replications: Count = (
-    160  # samples in each case; the shared model sees a quarter as many
-)
+replications: Count = 120  # in each case; the paper's model sees a quarter
 seed: Seed = 2001  # for all the samples
 xis: Xis = [0.5, 0.0, -0.2, -0.4]  # generalised Pareto shapes of the lone groups
 ratio: Ratio = 10.0  # of the scales of two heavy-tailed groups

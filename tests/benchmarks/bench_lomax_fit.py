@@ -1,13 +1,16 @@
-"""One Lomax posterior against a sampler, and its growth with the data."""
+"""One Lomax posterior against a sampler, a return level against R, and their growth with the data."""
 
+import shutil
+import subprocess
 import time
 from importlib.util import find_spec
 
 import numpy as np
 from harness import faster, seconds, skipped, within
-from scipy import special
+from scipy import special, stats
 
-from calibayes import lomax
+from calibayes import data, lomax
+from calibayes.papers import coles2001
 
 LEVELS = [0.025, 0.05, 0.5, 0.95, 0.975]
 PEER = "PyMC with nutpie, 4,000 draws"
@@ -68,7 +71,44 @@ def fit_time(groups, repeats=5):
     return seconds(lambda: lomax.fit(groups).rate.ppf(LEVELS), repeats)
 
 
+# The profile stops just beyond the 95% interval, which takes half the time of evd's default.
+EVD = """
+suppressMessages(library(evd))
+x <- read.csv(commandArgs(TRUE))$rain
+level <- function() {
+  capture.output(p <- profile(fpot(x, 30, npp = 365, mper = 100), which = 'rlevel', conf = 0.96))
+  confint(p)
+}
+cat(min(replicate(5, system.time(for (i in 1:10) level())[['user.self']])) / 10)
+"""
+
+
+def return_level(values, threshold, years):
+    return lomax.fit([values], threshold=threshold, years=years).return_level(100)[0].ppf([0.025, 0.5, 0.975])
+
+
+def return_level_rows():
+    work, peer = "rainfall's 100-year level with its interval", "R's evd with a profile interval"
+    rain = data.load("rain")["rain"].to_numpy()
+    given = rain, 30, len(rain) / 365
+    grid, scores = coles2001.Grid(rain[rain > 30] - 30), np.linspace(-5, 5, 21)
+    numbers = stats.gamma.ppf(special.ndtr(scores), (rain > 30).sum() + 0.5) / given[2]
+    below = np.array([grid.cdf(coles2001.chance(x - 30), 0.01 / numbers) for x in return_level(*given)])
+    error = np.abs(below @ special.softmax(-(scores**2) / 2) - [0.025, 0.5, 0.975]).max()
+    command = ["Rscript", "-e", EVD, str(data.path("rain"))]
+    done = shutil.which("Rscript") and subprocess.run(command, capture_output=True, text=True)
+    if done and done.returncode == 0:
+        ours = seconds(lambda: return_level(*given), 50)
+        yield faster(work, peer, ours, float(done.stdout), 4, f"CDF within {error:.0e}", error < 1e-4)
+    else:
+        yield skipped(work, peer, "R and evd are not installed")
+    (many,) = draw(1, 1_000_000)
+    times = [seconds(lambda size=size: return_level(many[:size], 0, 50)) for size in (1_000_000, 100_000)]
+    yield within("a return level from a million values", "a tenth of the values", *times, 15)
+
+
 def measurements():
+    yield from return_level_rows()
     work, groups = "one Lomax posterior with quantiles, n = m = 20", draw(2, 20)
     error = quantile_error(groups)
     if find_spec("nutpie") and find_spec("pymc"):

@@ -6,6 +6,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from calibayes.errors import listing
 from calibayes.lomax import checks
 from calibayes.lomax.groups import Group
@@ -56,7 +58,7 @@ def cautions(posterior: Posterior) -> Iterator[Caution]:
                 "not the next value. Remove the trend, or fit the latest values alone."
             )
     if posterior.risk == "shared":
-        for doubt in _against_the_shared_model(posterior):
+        for doubt in (doubt for doubt, strong in _against_the_shared_model(posterior) if strong):
             yield Caution(
                 f"{doubt} The risk figures rest on that model: take them from each group's own tail."
             )
@@ -96,7 +98,7 @@ def remarks(posterior: Posterior) -> Iterator[str]:
         if posterior.prior == MATCHING:
             said += " For the rate and the shapes, the matching prior gives way to Jeffreys'."
         yield said
-    if no_mean := _groups_where(posterior, above=1.0, probability=0.9):
+    if no_mean := [group for group in groups if _xi_below(posterior, group, 1) < 0.1]:
         yield f"The tail of {_names(no_mean, posterior)} probably has an infinite mean (ξ ≥ 1)."
     if few := [group for group in groups if group.events < checks.LEAST_FOR_BANDS]:
         yield f"There are too few values in {_names(few, posterior)} to check the form of the tail."
@@ -104,9 +106,11 @@ def remarks(posterior: Posterior) -> Iterator[str]:
 
 
 def _on_the_papers_parameters(posterior: Posterior) -> Iterator[str]:
-    if posterior.risk == "own":
-        for doubt in _against_the_shared_model(posterior):
+    for doubt, strong in _against_the_shared_model(posterior):
+        if posterior.risk == "own":
             yield f"{doubt} So its rate, scale and shapes may mislead. The risk figures do not use them."
+        elif not strong:
+            yield f"{doubt} Compare the risk figures with those from each group's own tail."
     if (p_value := checks.heavy_tail(posterior).p_value) >= _SIGNIFICANCE:
         yield (
             f"The data show no heavy tail: exponential laws fit about as well as Lomax laws ({_p(p_value)}). "
@@ -121,30 +125,23 @@ def _on_the_papers_parameters(posterior: Posterior) -> Iterator[str]:
         )
 
 
-def _against_the_shared_model(posterior: Posterior) -> Iterator[str]:
+def _against_the_shared_model(posterior: Posterior) -> Iterator[tuple[str, bool]]:
+    """Each doubt, and whether the evidence for it is strong."""
     groups = posterior.groups
-    if bounded := _groups_where(posterior, below=0.0, probability=1 - FALSE_ALARM / len(groups)):
-        yield f"The tail of {_names(bounded, posterior)} is bounded, unlike any in the paper's model."
+    if bounded := [g for g in groups if _xi_below(posterior, g, 0) > 1 - FALSE_ALARM / len(groups)]:
+        yield f"The tail of {_names(bounded, posterior)} is bounded, unlike any in the paper's model.", True
     if len(groups) > 1 and (p_value := checks.shared_scale(posterior).p_value) < _SIGNIFICANCE:
-        strength = "strong" if p_value < FALSE_ALARM else "some"
-        yield (
-            f"There is {strength} evidence that the groups do not share a scale ({_p(p_value)}), "
-            "but the paper's model gives them one."
-        )
+        strong = p_value < FALSE_ALARM
+        evidence = f"There is {'strong' if strong else 'some'} evidence that the groups do not share a scale"
+        yield f"{evidence} ({_p(p_value)}), but the paper's model gives them one.", strong
 
 
-def _groups_where(
-    posterior: Posterior, probability: float, above: float = -math.inf, below: float = math.inf
-) -> list[Group]:
-    """The groups whose own ξ lies in a range with at least this probability."""
-    tails = posterior.tail
-    return [
-        group
-        for group in posterior.groups
-        if group.has_tail
-        and (tails[group.name].xi.sf(above) if below == math.inf else tails[group.name].xi.cdf(below))
-        > probability
-    ]
+def _xi_below(posterior: Posterior, group: Group, value: float) -> float:
+    """From the posterior's nodes, which is quick and exact enough. NaN without a tail of its own."""
+    if not group.has_tail:
+        return math.nan
+    rates, log_shape, weight = posterior.tail[group.name].joint.nodes
+    return float(weight[rates.sign * np.exp(-log_shape) < value].sum())
 
 
 def _names(groups: Sequence[Group], posterior: Posterior) -> str:

@@ -33,6 +33,7 @@ class Tail(Tabular):
     """
 
     def __init__(self, joint: OwnJoint) -> None:
+        self.joint = joint
         self.xi: Law = risk.Xi(joint)
         self.sigma = Distribution(risk.LogSigma(joint))
 

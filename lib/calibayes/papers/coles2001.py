@@ -61,9 +61,9 @@ class Grid:
         self._largest, self._typical = values.max(), np.log(np.median(values))
         ends = np.arcsinh([[-4.0, 4e4]])
         for _ in range(3):
-            points = np.linspace(*ends[0], 30)
+            points = np.linspace(ends[0, 0], ends[0, 1], 30)
             ends = _narrowed(points[None], self._rows(np.sinh(points) / 4, 20)[1].max(axis=1)[None])
-        cuts = np.linspace(*ends[0], rows + 1)
+        cuts = np.linspace(ends[0, 0], ends[0, 1], rows + 1)
         self.edges, xi = np.sinh(cuts) / 4, np.sinh((cuts[1:] + cuts[:-1]) / 2) / 4
         self._places, logs = self._rows(xi, 121)
         self.xi = xi[:, None]
