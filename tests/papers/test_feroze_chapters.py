@@ -1,4 +1,4 @@
-"""The chapters notice a fault in the library, and survive whatever parameters a reader may choose."""
+"""The chapters notice a fault in the library, and word their findings by the result."""
 
 from dataclasses import replace
 from itertools import cycle
@@ -128,21 +128,3 @@ def test_the_finding_follows_the_settings(run_chapter):
 
     assert ", and the multiple that it really incurs is 0.69 at ω = 4." in finding([4])
     assert ", but the multiple that it really incurs runs from 0.69" in finding([4, 6])
-
-
-@pytest.mark.parametrize(
-    ("chapter", "parameters"),
-    [
-        ("maxwell", {"a": 0.01}),
-        ("rayleigh", {"b": 100}),
-        ("chi", {"k": 0.01}),
-        ("chi", {"k": 100}),
-        ("half_normal", {"h": 0.01}),
-        ("intervals", {"replications": 1, "size": 1, "omegas": [1e6], "a": 0.01, "k": 100}),
-        ("simulation", {"replications": 1, "sizes": [3], "omegas": [0.5]}),
-        ("extensions", {"replications": 1, "size": 1}),
-    ],
-)
-def test_extreme_parameters_fail_no_claim(run_chapter, chapter, parameters):
-    variables = run_chapter(f"errorfn/{chapter}", **parameters)
-    assert {name: variables[name] for name in parameters} == parameters

@@ -74,7 +74,7 @@ def describe(
     )
     about = "their own mean" if centre is None else exact(centre)
     answer = (
-        f"About {about}, the {values.size:,} values of {column!r} have a standard deviation of "
+        f"The {values.size:,} values of {column!r} scatter around {about} with a standard deviation of "
         f"σ = {with_interval(sigma, *_for_sigma(robust), level)}. "
         f"Their precision constant is ω = {with_interval(omega, *robust)}. {_on_the_fit(check)}"
     )
