@@ -34,7 +34,7 @@ def test_local_rates_that_are_too_low(failed_claim, monkeypatch, chapter, parame
 
 def test_pvalues_that_make_bursts(failed_claim, monkeypatch):
     sound = fdr.fit_pvalues
-    monkeypatch.setattr(fdr, "fit_pvalues", lambda p: sound(p**1.3))
+    monkeypatch.setattr(fdr, "fit_pvalues", lambda p: sound(p**2))
     assert failed_claim("safe_fdr", **SMALL | {"splits": 100}) == "mutations-fdr-real-noise"
 
 

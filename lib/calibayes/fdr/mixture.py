@@ -107,7 +107,7 @@ def maximise(
         else:
             break
         null, point, density, value = moved, trial, trial_density, trial_value
-        if gain < 0.05 and length == 1:
+        if gain < 0.05 + 1e-5 * total and length == 1:
             break
     used = point[5:] > 0
     weights = np.append(point[4], point[5:][used])

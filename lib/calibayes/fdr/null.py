@@ -41,10 +41,13 @@ class SplitNull(NamedTuple):
     def standardise(self, x: Floats) -> Floats:
         return (x - self.mode) / self.width(x - self.mode)
 
+    def _distance(self, x: Floats) -> Floats:
+        return np.minimum(np.abs(self.standardise(x)), (-_LEAST_LOG * self.power) ** (1 / self.power))
+
     def density(self, x: Floats) -> Floats:
         power = self.power
         area = 2 * cosh(self.skew) * exp(self.log_width + log(power) / power + lgamma(1 + 1 / power))
-        return np.exp(np.maximum(-(np.abs(self.standardise(x)) ** power) / power, _LEAST_LOG)) / area
+        return np.exp(-(self._distance(x) ** power) / power) / area
 
     def normal_pvalues(self, x: Floats) -> Floats:
         """Two-sided p-values under the split normal law that has the same variance on each side."""
@@ -56,13 +59,12 @@ class SplitNull(NamedTuple):
         """The derivatives of the log density by the four parameters, one in each column."""
         power = self.power
         side = np.sign(x - self.mode)
-        distance = np.abs(x - self.mode) + 1e-12
-        u = distance / self.width(side)
+        u = self._distance(x) + 1e-12
         raised = u**power
         area_slope = (1 - log(power) - digamma(1 + 1 / power)) / power
         return np.column_stack(
             [
-                side * raised / distance,
+                side * raised / (u * self.width(side)),
                 raised - 1,
                 side * raised - tanh(self.skew),
                 raised * (1 / power - np.log(u)) - area_slope,
