@@ -218,9 +218,18 @@ chapter.confirm(
 
 
 # %%
+def statsmodels_plain(z, *null):
+    try:
+        return local_fdr(z, *null) < 0.2
+    except (
+        ValueError
+    ):  # its Poisson regression now and then diverges, and then nothing is called
+        return np.zeros(z.size, dtype=bool)
+
+
 def statsmodels_fitted(z):
     null = NullDistribution(z, estimate_null_proportion=True)
-    return local_fdr(z, null.null_proportion, null.pdf) < 0.2
+    return statsmodels_plain(z, null.null_proportion, null.pdf)
 
 
 def pvalues(z):
@@ -231,7 +240,7 @@ methods = {
     "calibayes": lambda z: fdr.fit(z).lfdr < 0.2,
     "calibayes, from p-values": lambda z: fdr.fit_pvalues(pvalues(z)).lfdr < 0.2,
     "Benjamini–Hochberg": lambda z: stats.false_discovery_control(pvalues(z)) <= 0.05,
-    "statsmodels": lambda z: local_fdr(z) < 0.2,
+    "statsmodels": statsmodels_plain,
     "statsmodels, fitted null": statsmodels_fitted,
 }
 

@@ -148,3 +148,9 @@ def test_the_report_is_about_the_users_data(tmp_path):
     assert page.count("data:image/") >= 2
     assert "leukaemia" not in page
     assert "golub" not in page.lower()
+
+
+def test_too_many_rows_are_refused(analyse, monkeypatch):
+    monkeypatch.setattr("calibayes.analysis.fdr.MOST_ROWS", 1999)
+    with pytest.raises(InputError, match="2,000 rows, and the limit"):
+        analyse({"z": Z})

@@ -49,7 +49,7 @@ class Model:
     histogram: Histogram
     candidates: list[Mixture]
     weights: Floats
-    floor: Floats  #: q-values under normal tails, along the curve. No local rate is let fall below them.
+    floor: Floats  #: q-values under normal tails, along the curve. No local rate falls below them.
     piled_share: float = 0.0  #: of the scores, which were left out of the fit
 
     @property
@@ -64,9 +64,8 @@ class Model:
     @cached_property
     def null_moments(self) -> tuple[float, float, float]:
         """The null's mean, standard deviation and skewness."""
-        mass = (
-            self.weights @ [mixture.null.density(_CURVE) for mixture in self.candidates] * np.gradient(_CURVE)
-        )
+        mass = self.weights @ [mixture.null.density(_CURVE) for mixture in self.candidates]
+        mass *= np.gradient(_CURVE)
         mass /= mass.sum()
         mean = mass @ _CURVE
         variance, third = (mass @ (_CURVE - mean) ** order for order in (2, 3))
@@ -174,11 +173,11 @@ def _weigh(
 def _ranked(groups: Groups, peak: Peak, null: SplitNull) -> tuple[Floats, Floats, Floats]:
     """The p-values in rising order, with their counts and distances from the mode.
 
-    Scores within 1.5 widths are never the reason for a call, so they are pooled at p = 1 to save time.
+    Scores within 1.5 standard deviations never lead to a call, so they are pooled at p = 1 to save time.
     """
     x = np.clip(peak.standardise(groups.values), _CURVE[0], _CURVE[-1])
     sides = np.array([-1.0, 1.0])
-    start, stop = np.searchsorted(x, null.mode + 1.5 * sides * null.width(sides))
+    start, stop = np.searchsorted(x, null.mode + 1.5 * sides * null.spread * null.width(sides))
     x = np.concatenate([x[:start], [null.mode], x[stop:]])
     counts = np.concatenate([groups.counts[:start], [groups.counts[start:stop].sum()], groups.counts[stop:]])
     pvalues = null.normal_pvalues(x)

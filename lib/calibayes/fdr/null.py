@@ -34,6 +34,12 @@ class SplitNull(NamedTuple):
     def power(self) -> float:
         return 2 * exp(self.flatness)
 
+    @property
+    def spread(self) -> float:
+        """The root mean square of ``u``: 1 for normal tails, and less for lighter ones."""
+        power = self.power
+        return exp(log(power) / power + (lgamma(3 / power) - lgamma(1 / power)) / 2)
+
     def width(self, side: Floats) -> Floats:
         """The width to the left where `side` is negative, and to the right where it is positive."""
         return np.exp(self.log_width + self.skew * np.sign(side))
@@ -51,9 +57,7 @@ class SplitNull(NamedTuple):
 
     def normal_pvalues(self, x: Floats) -> Floats:
         """Two-sided p-values under the split normal law that has the same variance on each side."""
-        power = self.power
-        spread = exp(log(power) / power + (lgamma(3 / power) - lgamma(1 / power)) / 2)
-        return 2 * ndtr(-np.abs(self.standardise(x)) / spread)
+        return 2 * ndtr(-np.abs(self.standardise(x)) / self.spread)
 
     def log_slopes(self, x: Floats) -> Floats:
         """The derivatives of the log density by the four parameters, one in each column."""

@@ -20,7 +20,7 @@ from calibayes.results import Floats
 Null = Literal["empirical", "theoretical", "centred", "uniform"]
 
 # The squared relative error of an expected number of false calls: from correlation, and from n scores.
-_ERROR_FLOOR, _ERROR_OF_ONE = 0.25, 200
+_ERROR_FLOOR, _ERROR_OF_ONE = 0.5, 200
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,9 +22,17 @@ _SHARE, _EFFECT, _NOMINAL = 0.03, 4.0, 0.05
 # One replication fits thousands of tests with each routine, so fewer of them are needed, and affordable.
 _THINNING = 4
 
+
+def _statsmodels(z: Floats) -> NDArray[np.bool_]:
+    try:
+        return np.asarray(local_fdr(z) < 0.2)
+    except ValueError:  # its Poisson regression now and then diverges, and then nothing is called
+        return np.zeros(z.size, dtype=bool)
+
+
 _ROUTINES: dict[str, Callable[[Floats], NDArray[np.bool_]]] = {
     _OURS: lambda z: fdr.fit(z).lfdr < 0.2,
-    "statsmodels local_fdr": lambda z: local_fdr(z) < 0.2,
+    "statsmodels local_fdr": _statsmodels,
     "statsmodels Benjamini–Hochberg": lambda z: multipletests(2 * ndtr(-np.abs(z)), _NOMINAL, "fdr_bh")[0],
 }
 

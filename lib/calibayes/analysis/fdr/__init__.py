@@ -29,6 +29,8 @@ _ADJUSTED = ("padj", "adjp", "adjpval", "adjustedp", "q", "qval", "qvalue", "fdr
 _EXPECTED = [
     name.replace(" ", joint) for names in _USUAL_NAMES.values() for name in names for joint in ("", *" _-.")
 ]
+# A row takes about 210 bytes, with its label.
+MOST_ROWS = 50_000_000
 
 _log = logging.getLogger(__name__)
 
@@ -67,6 +69,8 @@ def run(request: Request) -> Analysis:
     table = tables.read(
         request.file, [*named, *_EXPECTED], request.sheet, request.decimal, request.sep, request.header
     )
+    if len(table) > MOST_ROWS:
+        raise InputError(f"{table.name} has {len(table):,} rows, and the limit is {MOST_ROWS:,}.")
     column = table.require(request.column) if request.column else _choose_column(table, request)
     values = table.numbers(column, allow_blank=True, allow_infinite=True)
     kind = _kind(column, values, request)
