@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
 import time
 from datetime import timedelta
@@ -36,7 +37,9 @@ class Progress:
                 bar_format=_BAR,
                 delay=_BAR_DELAY_SECONDS,
                 leave=False,
-                dynamic_ncols=True,
+                # tqdm's own measure hides the bar in a terminal that does not know its size, as in Docker.
+                ncols=min(shutil.get_terminal_size().columns, 80) - 1,
+                nrows=24,
                 # Steps may differ much in cost, so the rate is that of the whole run.
                 smoothing=0,
                 miniters=0,

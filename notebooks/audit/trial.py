@@ -89,7 +89,7 @@ def tally(cells):
 
 def listed(cells):
     return "".join(
-        f"\n- {cell.task}; departure: {cell.departure}. `{cell.routine}` is wrong {cell.wrong:.1%} of the time "
+        f"\n- `{cell.routine}`, for “{cell.task}” under “{cell.departure}”, is wrong {cell.wrong:.1%} of the time "
         f"({cell.lower:.1%} to {cell.upper:.1%}), and promises {100 * cell.promised:g}%."
         for cell in cells.itertuples()
     )
@@ -102,8 +102,8 @@ if len(failing):
     worst = failing.loc[(failing["wrong"] / failing["promised"]).idxmax()]
     chapter.write(f"**Where ours fail.**\n{listed(failing)}")
     chapter.answer(
-        f"Not everywhere. {finding} Our worst failure is wrong {worst['wrong']:.0%} of the time, and promises "
-        f"{100 * worst['promised']:g}% ({worst['task']}; departure: {worst['departure']})."
+        f"Not everywhere. {finding} Our worst failure is `{worst['routine']}` under “{worst['departure']}”: "
+        f"it is wrong {worst['wrong']:.0%} of the time, and promises {100 * worst['promised']:g}%."
     )
 else:
     nearest = ours.loc[[(ours["lower"] / ours["promised"]).idxmax()]]

@@ -1,9 +1,11 @@
 import json
+import re
 
 import pandas as pd
 import pytest
 
 from calibayes.analysis.audit import Request, run
+from calibayes.book import sources
 from calibayes.errors import InputError
 
 START = """\
@@ -83,3 +85,11 @@ def test_a_broken_study_gives_one_line(study, ending, message):
     with pytest.raises(InputError, match=message) as caught:
         run(Request(study(ending)))
     assert "\n" not in str(caught.value)
+
+
+def test_the_manuals_pytest_example_passes():
+    page = (sources.root() / "book" / "manual" / "audit.md").read_text(encoding="utf-8")
+    first, *_, last = re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)
+    variables = {}
+    exec(first + last, variables)
+    variables["test_wald_is_calibrated_in_large_samples"]()

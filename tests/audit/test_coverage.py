@@ -115,6 +115,14 @@ def test_an_interval_may_be_one_sided_or_a_point():
     assert (point.coverage, point.width) == (1, 0)
 
 
+def test_a_tolerance_that_is_lax_for_its_level_is_noted():
+    strict, lax = (
+        audit.coverage(uniform, covering(1), level=0.99, tolerance=t, rng=1) for t in (0.005, 0.015)
+    )
+    assert (strict.passed, strict.notes, lax.passed) == (False, (), True)
+    assert "97.5% to 100%" in lax.notes[0]
+
+
 def test_several_quantities_come_from_one_fit():
     def several(rng, size):
         return rng.random(), {"mean": 0, "slopes": np.arange(size)}
@@ -181,9 +189,9 @@ class Interrupter:
 
 
 def test_a_grid_may_list_its_settings_and_hold_functions():
-    grid = [{"law": np.sin}, {"law": np.cos, "n": 3}]
+    grid = [{"law": np.sin}, {"law": np.cos, "n": 3, "x": np.eye(2)}]
     result = audit.coverage(uniform, covering(0.5), grid, replications=100, rng=1)
-    assert result.cases == ["law = sin", "law = cos, n = 3"]
+    assert result.cases == ["law = sin", "law = cos, n = 3, x = [[1. 0.] [0. 1.]]"]
     assert "too narrow in both cases" in str(result)
 
 

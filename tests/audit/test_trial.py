@@ -49,7 +49,7 @@ def answer_with(run_chapter, monkeypatch):
 
 @pytest.mark.parametrize(
     ("coverage", "words"),
-    [(0.96, "Ours do"), (0.92, "None of ours is shown to fail"), (0.7, "worst failure is wrong 30%")],
+    [(0.96, "Ours do"), (0.92, "None of ours is shown to fail"), (0.7, "“outliers”: it is wrong 30%")],
 )
 def test_the_answer_follows_the_result(answer_with, coverage, words):
     assert words in answer_with(0.96, coverage)

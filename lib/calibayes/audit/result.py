@@ -44,9 +44,7 @@ class Audit(Result):
     def cases(self) -> list[str]:
         """The setting and the quantity of each row, in words."""
         keys = self._table.columns[1 : self._table.columns.get_loc("replications")]
-        # Column by column, so that whole numbers stay whole.
-        columns = [[(key, value) for value in self._table[key]] for key in keys]
-        return [described(dict(column[row] for column in columns)) for row in range(len(self._table))]
+        return [described({key: row[key] for key in keys}) for row in self._table.to_dict("records")]
 
     def _by_method(self) -> Iterator[tuple[Any, pd.DataFrame]]:
         """Each method's rows, with a column ``where`` that can end a clause."""
@@ -80,7 +78,7 @@ def described(setting: Mapping[str, Any]) -> str:
     return ", ".join(
         f"{name} = {value:g}" if isinstance(value, float) else f"{name} = {value}"
         for name, value in setting.items()
-        if pd.isna(value) is not True
+        if pd.notna(value)
     )
 
 

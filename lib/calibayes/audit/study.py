@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
+import textwrap
 import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import deepcopy
@@ -80,8 +81,15 @@ def _refuse_if_many(rows: int) -> None:
 
 
 def _labelled(setting: Mapping[str, Any]) -> dict[str, Any]:
-    """A setting as a table shows it, with each function by its name."""
-    return {name: getattr(value, "__name__", value) for name, value in setting.items()}
+    """A setting as a table can hold it: a function by its name, and any other object by a short text."""
+    return {
+        name: value if pd.api.types.is_scalar(value) else getattr(value, "__name__", None) or _brief(value)
+        for name, value in setting.items()
+    }
+
+
+def _brief(value: object) -> str:
+    return textwrap.shorten(str(value), 80, placeholder="…")
 
 
 def _draw(simulate: Simulator, generator: np.random.Generator, setting: dict[str, Any]) -> Sequence[Any]:

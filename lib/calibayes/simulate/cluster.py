@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
@@ -39,7 +40,7 @@ def connected(address: str) -> Iterator[Callable[[Iterable[Callable[[], Any]]], 
         client = client_class(address, timeout=_PATIENCE_SECONDS)
     except (OSError, ValueError) as error:
         raise CalibayesError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
-    with client:
+    with _without_client_log(), client:
         try:
             client.wait_for_workers(1, timeout=6 * _PATIENCE_SECONDS)
         except TimeoutError as error:
@@ -57,6 +58,17 @@ def connected(address: str) -> Iterator[Callable[[Iterable[Callable[[], Any]]], 
             raise CalibayesError(f"The study keeps killing the workers of {address}.") from error
         except (CancelledError, CommClosedError, ClosedClientError) as error:
             raise CalibayesError(f"Lost the Dask scheduler at {address} before the study ended.") from error
+
+
+@contextmanager
+def _without_client_log() -> Iterator[None]:
+    """A client that loses its scheduler logs pages of tracebacks, and our error says the same in a line."""
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 def _in_order(client: Any, window: int, tasks: Iterable[Callable[[], Any]]) -> Iterator[Any]:
