@@ -1,4 +1,4 @@
-"""A real Dask scheduler with two worker processes, on loopback."""
+"""A real Dask scheduler with worker processes, on loopback."""
 
 import os
 import socket
@@ -12,15 +12,15 @@ from calibayes.errors import CalibayesError
 distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
 
 
+def on_loopback(workers):
+    return distributed.LocalCluster(
+        n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+
+
 @pytest.fixture(scope="module")
 def cluster():
-    options = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-    }
-    with distributed.LocalCluster(**options) as running:
+    with on_loopback(2) as running:
         yield running
 
 
@@ -94,13 +94,7 @@ def test_an_audit_is_bit_identical_on_a_cluster(cluster):
 
 @pytest.fixture
 def lone_worker():
-    options = {
-        "n_workers": 1,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-    }
-    with distributed.LocalCluster(**options) as running:
+    with on_loopback(1) as running:
         yield running
 
 
