@@ -17,7 +17,7 @@ def test_it_finds_the_narrow_dip_of_wilsons_interval(binomial):
     exact = binomial.exact("wilson", **worst.setting).coverage
     assert exact < min(binomial.exact("wilson", 40, p).coverage for p in np.linspace(0.01, 0.5, 1000)) + 0.015
     assert stats.binomtest(round(worst.coverage * 10_000), 10_000, exact).pvalue > 1e-3
-    assert worst.search["fits"].sum() <= 40_000
+    assert worst.search["replications"].sum() <= 40_000
     assert "too narrow" in worst.answer
 
 
@@ -41,6 +41,19 @@ def test_it_finds_a_hollow_in_two_ranges_of_which_one_is_whole():
 
     worst = audit.worst_case(hollow, inside, {"x": (-3.0, 3.0), "n": (5, 50)}, replications=2000, rng=1)
     assert worst.coverage < 0.7
+
+
+def test_fits_that_fail_away_from_the_worst_setting_are_still_shown():
+    def method(data, level):
+        u, x = data
+        return (np.nan, np.nan) if x > 0.8 and u < 0.1 else inside(u - x, level)
+
+    worst = audit.worst_case(
+        lambda rng, x: ((rng.random(), x), 0), method, {"x": (0.2, 1.0)}, budget=4000, replications=100, rng=1
+    )
+    assert worst.summary()["failures"].tolist() == [0]
+    assert worst.search.query("failures > 0")["x"].min() > 0.8
+    assert "fits failed" in worst.notes[0]
 
 
 def test_of_several_quantities_it_reports_the_worst():

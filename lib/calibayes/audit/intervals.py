@@ -65,9 +65,10 @@ class CoverageAudit(Audit):
     def notes(self) -> tuple[str, ...]:
         notes: list[str] = [*self._failure_notes("A failed fit counts as a miss.")]
         if undecided := (self._table["verdict"] == UNDECIDED).sum():
+            rows = len(self._table)
             notes.append(
-                f"In {undecided:,} of {len(self._table):,} rows the bounds reach both inside and outside "
-                f"{self.accepted}. More replications decide a row, unless its coverage lies at the very edge."
+                f"The bounds{f' of {undecided:,} of {rows:,} rows' if rows > 1 else ''} reach both inside and "
+                f"outside {self.accepted}. More replications decide that, unless the coverage is at the edge."
             )
         if self.level + self.tolerance >= 1:
             notes.append(

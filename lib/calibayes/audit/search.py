@@ -15,7 +15,7 @@ import pandas as pd
 from calibayes.arguments import Rng, finite, generator_of, whole
 from calibayes.audit.bounds import Rule
 from calibayes.audit.intervals import CoverageAudit, coverage
-from calibayes.audit.result import CALIBRATED, TOLERANCE
+from calibayes.audit.result import TOLERANCE
 from calibayes.audit.study import Method, Simulator, named
 from calibayes.errors import InputError, listing
 from calibayes.results import Floats
@@ -34,7 +34,7 @@ class WorstCase(CoverageAudit):
 
     #: The worst setting that was found, with the fixed values. ``simulate(rng, **setting)`` draws from it.
     setting: dict[str, Any]
-    #: Each setting that was tried, with its ``fits`` and ``coverage`` in the search. The lowest are too low.
+    #: Each setting that was tried, with its ``replications``, ``coverage`` and ``failures`` in the search.
     search: pd.DataFrame
 
     @property
@@ -54,12 +54,12 @@ class WorstCase(CoverageAudit):
 
     @property
     def notes(self) -> tuple[str, ...]:
-        if self._table["verdict"].iloc[0] != CALIBRATED:
-            return super().notes
-        return (
-            *super().notes,
-            "A search can miss a narrow dip, so this does not prove that no setting is worse.",
-        )
+        notes = list(super().notes)
+        if failing := (self.search["failures"] > 0).sum():
+            notes.append(f"In the search, fits failed at {failing:,} of the settings, and counted as misses.")
+        if self.passed:
+            notes.append("A search can miss a narrow dip, so this does not prove that no setting is worse.")
+        return tuple(notes)
 
 
 def worst_case(
@@ -117,8 +117,12 @@ def worst_case(
             simulate, methods, grid, level=level, tolerance=tolerance, replications=count, rng=generator
         )
 
-    hits: dict[Point, Floats] = {}
-    fits: dict[Point, int] = {}
+    # For each point: its replications, hits and failures, with a column for each quantity.
+    totals: dict[Point, Floats] = {}
+
+    def lowest_coverage(point: Point) -> float:
+        return float(np.min(totals[point][1] / totals[point][0]))
+
     first = math.isqrt(budget) // 2
     ranked = box.scattered(first, generator)
     for number, share in enumerate(_ROUNDS):
@@ -127,18 +131,19 @@ def worst_case(
             survivors = points[: -(-len(points) // 2)]
             points = list(dict.fromkeys(survivors + box.near(survivors, _REACH[number], generator)))
         count = budget // (len(_ROUNDS) * len(points))
-        by_setting = audit(points, count).summary().groupby(box.names, sort=False)["coverage"]
-        for point, (_, shares) in zip(points, by_setting, strict=True):
-            hits[point] = hits.get(point, 0) + count * shares.to_numpy()
-            fits[point] = fits.get(point, 0) + count
-        ranked = sorted(points, key=lambda point: hits[point].min() / fits[point])
+        by_setting = audit(points, count).summary().groupby(box.names, sort=False)
+        for point, (_, rows) in zip(points, by_setting, strict=True):
+            counts = np.array([rows["replications"], count * rows["coverage"], rows["failures"]])
+            totals[point] = totals.get(point, 0) + counts
+        ranked = sorted(points, key=lowest_coverage)
 
     worst = ranked[0]
     confirmed = audit([worst], replications)
-    table = confirmed.summary().iloc[[hits[worst].argmin()]].reset_index(drop=True)
+    table = confirmed.summary().iloc[[totals[worst][1].argmin()]].reset_index(drop=True)
     search = pd.DataFrame(
-        box.setting(point) | {"fits": count, "coverage": hits[point].min() / count}
-        for point, count in fits.items()
+        box.setting(point)
+        | {"replications": int(count[0]), "coverage": lowest_coverage(point), "failures": int(failures.max())}
+        for point, (count, _, failures) in totals.items()
     )
     causes = confirmed.causes if table["failures"].any() else {}
     return WorstCase(table, causes, level, tolerance, box.setting(worst) | fixed, search)

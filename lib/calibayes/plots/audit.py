@@ -79,11 +79,11 @@ def ranks(result: RankAudit, most_rows: int = 8) -> Figure:
 def search(result: WorstCase) -> Figure:
     """The coverage at each setting that the search tried, with a panel for each range."""
     tried, (found,) = result.search, result.summary().to_dict("records")
-    names = tried.columns[:-2]
+    names = tried.columns[: tried.columns.get_loc("replications")]
     figure, grid = style.subplots(len(names), squeeze=False)
     for axes, name in zip(grid.flat, names, strict=True):
         axes.axhspan(result.level - result.tolerance, min(result.level + result.tolerance, 1), **_BAND)
-        sizes = 8 + 50 * tried["fits"] / tried["fits"].max()
+        sizes = 8 + 50 * tried["replications"] / tried["replications"].max()
         axes.scatter(
             tried[name], tried["coverage"], sizes, style.BLUE, alpha=0.6, linewidths=0, label="search"
         )
