@@ -639,8 +639,14 @@ chapter.table(
 # %% tags=["hide-input"]
 peer = quiet.loc["real splits", "statsmodels"]
 met = real["any"] <= 0.08 and among.fdr <= 0.05 and share.min() >= 0.85
+if not met:
+    verdict = "Not on every count in this run"
+elif decidable and splits >= 100:
+    verdict = "Yes, if the null has no heavy tails"
+else:
+    verdict = "The parameters of this run cannot decide it"
 chapter.answer(
-    f"{'Yes, if the null has no heavy tails' if met else 'Not on every count in this run'}. In {real.data_sets:,.0f} "
+    f"{verdict}. In {real.data_sets:,.0f} "
     f"random splits of real patients, where nothing differs, `fdr.fit` makes a call in {real['any']:.1%} of them, against "
     f"{peer['any']:.0%} for statsmodels. With effects planted among those genes it finds "
     f"{among.power:.0%} of them, and {among.fdr:.1%} of its calls are false. In {len(cases)} simulated cases of "
