@@ -82,7 +82,8 @@ chapter.table(
         {"pvalues": name, **with_errors(result, row)}
         for row, name in enumerate(["ordinary", "randomized"])
     ),
-    "Benjamini–Hochberg on simulated counts. For continuous data its false discovery rate would be 0.09.",
+    "Benjamini–Hochberg on simulated counts. For continuous data its false discovery "
+    "rate would be 0.09.",
     name="mutations-benjamini-hochberg",
     digits=3,
     labels={
@@ -97,8 +98,8 @@ rate, power = result["fdr"], result["power"]
 chapter.confirm(
     "mutations-continuous-methods",
     abs(rate.mean[1] - 0.09) < simulate.tolerance() * rate.se[1],
-    f"With randomized p-values the realised rate is {rate.mean[1]:.4f}, against 0.09 in theory. "
-    f"With ordinary ones it is {rate.mean[0]:.4f}.",
+    f"With randomized p-values the realised rate is {rate.mean[1]:.4f}, against 0.09 "
+    f"in theory. With ordinary ones it is {rate.mean[0]:.4f}.",
     decidable=replications >= 1000,
 )
 
@@ -125,7 +126,8 @@ ax.set(xlabel="Non-reference reads out of 50", ylabel="Local fdr")
 ax.legend(loc="lower left")
 chapter.figure(
     fig,
-    "An estimator made for continuous p-values recovers the posterior probability that a count is null.",
+    "An estimator made for continuous p-values recovers the posterior probability "
+    "that a count is null.",
     "Points follow an S-shaped curve that falls from one to zero as the count rises.",
 )
 
@@ -133,8 +135,9 @@ chapter.figure(
 chapter.confirm(
     "mutations-empirical-bayes-adapts",
     np.abs(estimated - exact).max() < 0.1 and abs(fitted.null_proportion - 0.9) < 0.03,
-    f"On simulated counts the estimated local fdr is within {np.abs(estimated - exact).max():.2f} of the exact one at every count, and "
-    f"the null share is {fitted.null_proportion:.3f}, against a true 0.9.",
+    "On simulated counts the estimated local fdr is within "
+    f"{np.abs(estimated - exact).max():.2f} of the exact one at every count, and the "
+    f"null share is {fitted.null_proportion:.3f}, against a true 0.9.",
 )
 
 # %% [markdown]
@@ -196,7 +199,8 @@ ax.legend(loc="lower left")
 chapter.figure(
     fig,
     "The null law at an error rate of 0.1% and σ = 0.3, computed in four ways.",
-    "A smooth hump on a log scale, which one curve follows exactly. Another swings wildly above and below it, and a third falls away too fast on the right.",
+    "A smooth hump on a log scale, which one curve follows exactly. Another swings "
+    "wildly above and below it, and a third falls away too fast on the right.",
 )
 
 # %%
@@ -214,20 +218,22 @@ chapter.confirm(
     and too_thin > 2
     and too_low > 10
     and np.isfinite(special.logit(baseline([0], [1000]))).all(),
-    f"Plain quadrature is out by a factor of up to {too_low:,.0f}, and a matched beta-binomial tail by a factor of {too_thin:.0f} at a "
-    f"probability of {true_tail:.0e}. Centring on the mode is accurate to {library_error:.0e}.",
+    f"Plain quadrature is out by a factor of up to {too_low:,.0f}, and a matched "
+    f"beta-binomial tail by a factor of {too_thin:.0f} at a probability of "
+    f"{true_tail:.0e}. Centring on the mode is accurate to {library_error:.0e}.",
 )
 
 # %% tags=["hide-input"]
 opening = (
-    "Yes, on all three. With randomized p-values, the Benjamini–Hochberg procedure has just the false discovery rate that it "
-    "has for continuous data."
+    "Yes, on all three. With randomized p-values, the Benjamini–Hochberg procedure "
+    "has just the false discovery rate that it has for continuous data."
     if replications >= 1000
     else "On the first and the last, yes. This run is too small to judge the second."
 )
 chapter.answer(
-    f"{opening} In our example the power is {power.mean[0]:.0%} with ordinary p-values and {power.mean[1]:.0%} with "
-    "randomized ones. Three natural short cuts in the fitting each give wrong answers."
+    f"{opening} In our example the power is {power.mean[0]:.0%} with ordinary "
+    f"p-values and {power.mean[1]:.0%} with randomized ones. Three natural short cuts "
+    "in the fitting each give wrong answers."
 )
 
 # %% [markdown]

@@ -107,9 +107,11 @@ axes[1].set_xlabel("Position")
 fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
 chapter.figure(
     fig,
-    f"One simulated virus: {positions:,} positions at a depth near {depth:,}, with {mutations:,} mutations that are each in "
-    f"{100 * fraction:g}% of the molecules. Dividing by the references' rate removes the differences between positions.",
-    "Two panels of points along the sequence, with the mutated positions marked: error rates, and their rise over the references.",
+    f"One simulated virus: {positions:,} positions at a depth near {depth:,}, with "
+    f"{mutations:,} mutations that are each in {100 * fraction:g}% of the molecules. "
+    "Dividing by the references' rate removes the differences between positions.",
+    "Two panels of points along the sequence, with the mutated positions marked: "
+    "error rates, and their rise over the references.",
 )
 
 # %% [markdown]
@@ -144,7 +146,8 @@ chapter.table(
         {"score": name, **with_errors(study, row)}
         for row, name in enumerate(["rate", "rise"])
     ),
-    "How well the error rate, and its rise over the references, pick out the mutations.",
+    "How well the error rate, and its rise over the references, pick out the "
+    "mutations.",
     name="mutations-virus-scores",
     digits=3,
     labels={
@@ -158,8 +161,8 @@ by_rate, by_rise = study["separation"].mean
 chapter.confirm(
     "mutations-virus-design",
     by_rate > 0.7 and by_rise > 0.95,
-    f"In simulation a mutated position has the higher rate {by_rate:.0%} of the time, and the larger rise "
-    f"over the references {by_rise:.1%} of the time.",
+    f"In simulation a mutated position has the higher rate {by_rate:.0%} of the time, "
+    f"and the larger rise over the references {by_rise:.1%} of the time.",
     decidable=replications * mutations >= 250
     and mutations <= positions / 2
     and fraction >= 0.001
@@ -195,9 +198,11 @@ ax.set(xlabel="Non-reference share in the normal, x/N", ylabel="In the tumour, y
 ax.legend(loc="lower right")
 chapter.figure(
     fig,
-    f"A simulated pair: {pair_positions:,} positions at a depth near {pair_depth:,}, with {pair_mutations:,} new mutations "
-    f"and {pair_losses:,} losses. A position with the same share in both samples lies on the diagonal.",
-    "The tumour's share of non-reference reads against the normal's, with new mutations and losses marked.",
+    f"A simulated pair: {pair_positions:,} positions at a depth near {pair_depth:,}, "
+    f"with {pair_mutations:,} new mutations and {pair_losses:,} losses. A position "
+    "with the same share in both samples lies on the diagonal.",
+    "The tumour's share of non-reference reads against the normal's, with new "
+    "mutations and losses marked.",
 )
 
 # %%
@@ -211,8 +216,9 @@ clear = (
 chapter.confirm(
     "mutations-tumour-design",
     separation(difference, changed) > 0.99,
-    f"In simulation a changed position has a larger difference within the pair than an unchanged one "
-    f"{separation(difference, changed):.1%} of the time. The median difference at changed positions is {np.median(difference[changed]):.2g}.",
+    "In simulation a changed position has a larger difference within the pair than "
+    f"an unchanged one {separation(difference, changed):.1%} of the time. The median "
+    f"difference at changed positions is {np.median(difference[changed]):.2g}.",
     decidable=clear,
 )
 
@@ -227,8 +233,9 @@ recovered = np.median(scan.change[new] / pair.change[new])
 chapter.erratum(
     "mutations-letters",
     abs(recovered - 1) < 0.1,
-    f"With slide 30's letters, Δ is typically {recovered:.2f} times the planted change. Slide 23's would reverse its sign, "
-    "which alters no call, since the rule uses |Δ|.",
+    f"With slide 30's letters, Δ is typically {recovered:.2f} times the planted "
+    "change. Slide 23's would reverse its sign, which alters no call, since the rule "
+    "uses |Δ|.",
     decidable=clear,
 )
 
@@ -270,7 +277,8 @@ chapter.confirm(
     "mutations-simulators",
     least * len(should_follow) > simulate.FALSE_ALARM
     and np.count_nonzero(deep.change) == 2000,
-    f"Of {len(should_follow)} Kolmogorov–Smirnov tests against SciPy's laws, the smallest p-value is {least:.2g}.",
+    f"Of {len(should_follow)} Kolmogorov–Smirnov tests against SciPy's laws, the "
+    f"smallest p-value is {least:.2g}.",
 )
 
 # %% [markdown]
@@ -282,12 +290,14 @@ chapter.confirm(
 # %% tags=["hide-input"]
 chapter.unverifiable(
     "mutations-rna-seq",
-    "The slides describe searches for mutations, and the paper's abstract says that they are in DNA. "
-    "A test by computation would need the reads, which we do not have.",
+    "The slides describe searches for mutations, and the paper's abstract says that "
+    "they are in DNA. A test by computation would need the reads, which we do not "
+    "have.",
 )
 chapter.unverifiable(
     "mutations-virus-figure",
-    "The figure is missing from our copy, and the virus counts are not available to us.",
+    "The figure is missing from our copy, and the virus counts are not available to "
+    "us.",
 )
 found = study["found"]
 gain = found.mean[1] - found.mean[0]
@@ -296,7 +306,9 @@ if replications >= 10 and gain > 3 * np.hypot(*found.se):
 else:
     lesson = "In this run the comparison does no better than the rate alone, as far as we can tell."
 chapter.answer(
-    "As too many reads that differ from the reference, *compared with the same position in another sample*. In our simulated "
-    f"virus, the {mutations:,} highest rates include on average {found.mean[0]:.1f} of the {mutations:,} mutations, and the "
-    f"{mutations:,} largest rises over the references include {found.mean[1]:.1f}. {lesson}"
+    "As too many reads that differ from the reference, *compared with the same "
+    f"position in another sample*. In our simulated virus, the {mutations:,} highest "
+    f"rates include on average {found.mean[0]:.1f} of the {mutations:,} mutations, "
+    f"and the {mutations:,} largest rises over the references include "
+    f"{found.mean[1]:.1f}. {lesson}"
 )

@@ -95,8 +95,10 @@ ax.set(xlabel="Level α", ylabel="Null chance of a p-value at most α")
 ax.legend()
 chapter.figure(
     fig,
-    "The exact distribution functions for 50 reads at an error rate of 2%. A uniform p-value lies on the diagonal.",
-    "A staircase that touches the diagonal only at its corners, and a straight diagonal line.",
+    "The exact distribution functions for 50 reads at an error rate of 2%. A uniform "
+    "p-value lies on the diagonal.",
+    "A staircase that touches the diagonal only at its corners, and a straight "
+    "diagonal line.",
 )
 
 # %%
@@ -105,7 +107,8 @@ chapter.confirm(
     np.allclose([above, at], [stats.binom.sf(x, 50, 0.02), chance], atol=1e-6)
     and (plain_cdf <= alphas + 1e-6).all()
     and (alphas - plain_cdf).max() > 0.3,
-    f"With 50 reads at an error rate of 2%, a test at 5% rejects {plain_cdf[50]:.1%} of the time, and {chance[0]:.0%} of p-values equal 1.",
+    f"With 50 reads at an error rate of 2%, a test at 5% rejects {plain_cdf[50]:.1%} "
+    f"of the time, and {chance[0]:.0%} of p-values equal 1.",
 )
 
 # %% [markdown]
@@ -153,7 +156,8 @@ for ax, (name, values) in zip(axes.flat, versions.items(), strict=True):
 chapter.figure(
     fig,
     "Null p-values of simulated counts. Uniform ones would follow the dotted line.",
-    "Four histograms, one for each version of the p-value. The axis of the second runs to two.",
+    "Four histograms, one for each version of the p-value. The axis of the second "
+    "runs to two.",
 )
 chapter.table(
     pd.DataFrame(
@@ -173,8 +177,10 @@ from_uniform = np.abs(random_cdf - alphas).max()
 chapter.correct(
     "mutations-randomized-formula",
     past_half > 0.5 and from_uniform < 1e-5,
-    f"As written it exceeds 1 for about {past_half:.0%} of null counts in our example. Without its first term, and between the "
-    f"possible p-values of one position, it is P(X > x) + U P(X = x). That is uniform, to within {from_uniform:.0e}.",
+    f"As written it exceeds 1 for about {past_half:.0%} of null counts in our "
+    "example. Without its first term, and between the possible p-values of one "
+    "position, it is P(X > x) + U P(X = x). That is uniform, to within "
+    f"{from_uniform:.0e}.",
 )
 
 # %%
@@ -182,7 +188,8 @@ chapter.correct(
 chapter.confirm(
     "mutations-randomized-mixed-depths",
     max(each.pvalue for each in wrong) < simulate.FALSE_ALARM < right.pvalue,
-    f"The Kolmogorov distance from uniform is {right.statistic:.3f}. For the other three versions it is {min(each.statistic for each in wrong):.2f} or more.",
+    f"The Kolmogorov distance from uniform is {right.statistic:.3f}. For the other "
+    f"three versions it is {min(each.statistic for each in wrong):.2f} or more.",
     decidable=replications >= 1000,
 )
 
@@ -226,8 +233,10 @@ right.semilogx(cost.expected, cost.disagree, color=style.INK, linewidth=1)
 right.set(xlabel="Expected errors", ylabel="Chance that two analysts disagree")
 chapter.figure(
     fig,
-    "Randomizing gains power and loses reproducibility. Both effects fade as the counts grow.",
-    "Left: a jagged power curve lies under a smoother one. Right: a jagged curve whose peaks fall from above a tenth to about a hundredth.",
+    "Randomizing gains power and loses reproducibility. Both effects fade as the "
+    "counts grow.",
+    "Left: a jagged power curve lies under a smoother one. Right: a jagged curve "
+    "whose peaks fall from above a tenth to about a hundredth.",
 )
 
 # %% [markdown]
@@ -247,12 +256,15 @@ chapter.confirm(
     np.allclose(cost["size"], 0.01, rtol=1e-3)
     and (cost.randomized >= cost.ordinary).all()
     and few > 0.05 > many,
-    f"It adds up to {100 * (cost.randomized - cost.ordinary).max():.0f} points of power. Two analysts disagree about a real effect up to "
-    f"{few:.0%} of the time when fewer than 2 errors are expected, and up to {many:.1%} when more than 100 are.",
+    f"It adds up to {100 * (cost.randomized - cost.ordinary).max():.0f} points of "
+    f"power. Two analysts disagree about a real effect up to {few:.0%} of the time "
+    f"when fewer than 2 errors are expected, and up to {many:.1%} when more than 100 "
+    "are.",
 )
 
 # %% tags=["hide-input"]
 chapter.answer(
-    f"Yes, exactly. The formula on the slide needs mending, since as written it puts about {past_half:.0%} of our p-values "
-    "above 1. And randomizing has a price: two analysts with the same data can disagree."
+    "Yes, exactly. The formula on the slide needs mending, since as written it puts "
+    f"about {past_half:.0%} of our p-values above 1. And randomizing has a price: two "
+    "analysts with the same data can disagree."
 )

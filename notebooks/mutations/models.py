@@ -75,7 +75,8 @@ seed: Seed = 2012  # of the random numbers
 # ## Fitting
 #
 # For each sample we maximise the likelihood of $\delta$ and $\sigma$ over all positions, with the rates integrated out. A few
-# real mutations would inflate $\sigma$ and so hide themselves, so a small share of the positions may come from a much wider law.
+# real mutations would inflate $\sigma$ and so hide themselves, so a small share of the positions may come from a much wider law:
+# a normal one about the median, whose standard deviation is 2, or four times the positions' scatter if that is more.
 # Half a read is added to each baseline, since the logit of zero is infinite.
 
 # %%
@@ -104,31 +105,46 @@ right.set(xlabel="Normal quantile", ylabel="Logit rate minus logit μ")
 fig.legend(loc="outside upper center", ncols=3)
 chapter.figure(
     fig,
-    "Three simulated test samples against the baseline, as on slide 28. The lines are the fitted normal laws, which the mutations at the top should not tilt.",
-    "Left: three histograms of logit rates. Right: their normal quantile plots, with a fitted line through each.",
+    "Three simulated test samples against the baseline, as on slide 28. The lines "
+    "are the fitted normal laws, which the mutations at the top should not tilt.",
+    "Left: three histograms of logit rates. Right: their normal quantile plots, with "
+    "a fitted line through each.",
 )
 
 # %% [markdown]
-# The fit approximates each integral. To check it, we take counts near ten, where the approximation is at its weakest, and
-# maximise a plain sum over the logit rate instead.
+# The fit approximates each integral. To check it, we take small counts, where the approximation is at its weakest, add a few
+# outliers, and maximise a plain sum over the logit rate instead.
+
 
 # %%
-counts = stats.nbinom.ppf((np.arange(200) + 0.5) / 200, 12, 0.5)
-logits = np.linspace(-8, -3, 101)
-chances = stats.binom.pmf(counts[:, None], 3000, special.expit(logits))
-by_sums = optimize.fmin(
-    lambda noise: (
-        -np.log(chances @ stats.norm.pdf(logits, -6 + noise[0], noise[1])).sum()
-    ),
-    [0, 0.3],
-    disp=False,
+def fit_error(size, outliers):
+    counts = np.r_[stats.nbinom.ppf((np.arange(200) + 0.5) / 200, size, 0.4), outliers]
+    logits = np.linspace(-12, 0, 401)
+    chances = stats.binom.pmf(counts[:, None], 3000, special.expit(logits))
+    median = np.median(special.logit((counts + 0.5) / 3001))
+    wide = chances @ stats.norm.pdf(logits, median, 2)
+
+    def loss(point):
+        narrow, share = (
+            chances @ stats.norm.pdf(logits, point[0] - 6, point[1]),
+            special.expit(point[2]),
+        )
+        return -np.log((1 - share) * narrow + share * wide).sum()
+
+    by_sums = optimize.fmin(loss, [0.5, 0.3, -3], disp=False)
+    return np.abs(fit_noise(counts, 3000, LogitNormal(-6.0)) - by_sums[:2]).max()
+
+
+# %%
+in_fit = np.max(
+    [fit_error(8, [30, 35, 40, 50, 60, 70]), fit_error(20, [60, 70, 80, 100, 150])]
 )
-fit_error = np.abs(fit_noise(counts, 3000, LogitNormal(-6.0)) - by_sums).max()
 in_baseline = baseline([[10, 0], [60, 0]], [[1000], [2000]])
 chapter.confirm(
     "mutations-fit-is-maximum",
-    fit_error < 0.002 and np.allclose(in_baseline, [60.5 / 3001, 0.5 / 3001]),
-    f"The fitted bias and noise are within {fit_error:.0e} of those that maximise the plain sum.",
+    in_fit < 0.003 and np.allclose(in_baseline, [60.5 / 3001, 0.5 / 3001]),
+    f"The fitted bias and noise are within {in_fit:.0e} of those that maximise the "
+    "plain sum.",
 )
 
 # %% [markdown]
@@ -177,12 +193,31 @@ chapter.table(
     digits=3,
 )
 
+
 # %%
+def moment_error(x, depth, mean, spread):
+    """The relative error of the posterior's variance, against a plain sum."""
+    logits = mean + spread * steps
+    weights = stats.norm.pdf(steps) * stats.binom.pmf(x, depth, special.expit(logits))
+    variance = np.cov(logits, aweights=weights, ddof=0)
+    return abs(LogitNormal(mean, spread**2).given(x, depth).variance / variance - 1)
+
+
+# %%
+in_variance = np.max(
+    [
+        moment_error(6, 20, -1, 1),
+        moment_error(10, 20, 0, 1),
+        moment_error(10, 3000, -6, 0.5),
+    ]
+)
 tail_error = abs(tails.library / tails.exact - 1).max(skipna=False)
 chapter.confirm(
     "mutations-conditional-null",
-    tail_error < 0.02,
-    f"The conditional tail is within {tail_error:.1%} of a double sum over both rates, down to a probability of {tails.exact.min():.0e}.",
+    tail_error < 0.02 and in_variance < 0.003,
+    f"The conditional tail is within {tail_error:.1%} of a double sum over both "
+    f"rates, down to a probability of {tails.exact.min():.0e}. The variance v is "
+    f"right to a relative {in_variance:.0e}.",
 )
 
 # %% [markdown]
@@ -204,8 +239,9 @@ own, shared = (law.pvalues(y, depth, rng=seed + 1) for depth in (m, n))
 chapter.confirm(
     "mutations-single-depth",
     stats.kstest(own, "uniform").pvalue > simulate.FALSE_ALARM,
-    f"With each sample's own depth the null p-values are uniform, and {np.mean(own < 0.01):.1%} fall below 1%. "
-    f"With the normal's depth for both, {np.mean(shared < 0.01):.1%} would.",
+    "With each sample's own depth the null p-values are uniform, and "
+    f"{np.mean(own < 0.01):.1%} fall below 1%. With the normal's depth for both, "
+    f"{np.mean(shared < 0.01):.1%} would.",
 )
 
 # %% [markdown]
@@ -228,8 +264,9 @@ chapter.confirm(
     surprise["as written"] < 1e-6
     and surprise["with the genotype"] > 0.1
     and slides.genotypes([1, 50, 99], 100).tolist() == [0, 0.5, 1],
-    f"With 50 of 100 reads variant in both samples, the tumour's tail probability is {surprise['as written']:.0e} as the model is "
-    f"written, and {surprise['with the genotype']:.2f} once the genotype is allowed for.",
+    "With 50 of 100 reads variant in both samples, the tumour's tail probability is "
+    f"{surprise['as written']:.0e} as the model is written, and "
+    f"{surprise['with the genotype']:.2f} once the genotype is allowed for.",
 )
 
 # %% [markdown]
@@ -306,7 +343,9 @@ recovery = pd.DataFrame(
 )
 chapter.table(
     recovery,
-    "The mean error of each estimate. The virus's δ is drawn afresh in each run. With an estimated baseline δ is relative to the other samples' biases, which we add back for the virus.",
+    "The mean error of each estimate. The virus's δ is drawn afresh in each run. "
+    "With an estimated baseline δ is relative to the other samples' biases, which we "
+    "add back for the virus.",
     name="mutations-recovery",
     digits=2,
 )
@@ -358,22 +397,25 @@ for model in results:
         f"mutations-{model}-model",
         recovered[known.model == model].all()
         and uniform[uniformity.model == model].all(),
-        f"On data simulated from it, the mean estimates miss the truth by {largest[model]:.2g} at most, "
-        f"and {small[model]:.2%} of fitted null p-values fall below 1%.",
+        "On data simulated from it, the mean estimates miss the truth by "
+        f"{largest[model]:.2g} at most, and {small[model]:.2%} of fitted null "
+        "p-values fall below 1%.",
         decidable=replications >= 20,
     )
 
 # %% tags=["hide-input"]
 chapter.unverifiable(
     "mutations-logit-normal-errors",
-    "The figure is missing from our copy, and the virus counts are not available to us. Our own figure is normal by construction.",
+    "The figure is missing from our copy, and the virus counts are not available to "
+    "us. Our own figure is normal by construction.",
 )
 opening = (
     "Yes to both." if replications >= 20 else "This run has too few data sets to tell."
 )
 chapter.answer(
-    f"{opening} With the baseline known, the mean estimates of the six parameters miss the truth by {largest.max():.2g} at most. "
-    f"With it estimated, the share of null p-values below 1% is {small['virus']:.2%} for the virus and "
+    f"{opening} With the baseline known, the mean estimates of the six parameters "
+    f"miss the truth by {largest.max():.2g} at most. With it estimated, the share of "
+    f"null p-values below 1% is {small['virus']:.2%} for the virus and "
     f"{small['tumour']:.2%} for the tumour."
 )
 

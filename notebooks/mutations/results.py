@@ -115,9 +115,12 @@ right.set(xlabel="Position", ylabel="Local fdr")
 fig.legend(loc="outside upper center", ncols=2)
 chapter.figure(
     fig,
-    f"The p-values and the discoveries of three simulated virus samples with σ = {min(noises):g}. Of their {mutated.sum():,} "
-    f"mutations, {np.sum(lfdr[mutated] < threshold):,} lie below the dotted threshold and are called.",
-    "Left: a histogram of p-values. Right: the local fdr along the sequence. Mutations are marked in both.",
+    "The p-values and the discoveries of three simulated virus samples with σ = "
+    f"{min(noises):g}. Of their {mutated.sum():,} mutations, "
+    f"{np.sum(lfdr[mutated] < threshold):,} lie below the dotted threshold and are "
+    "called.",
+    "Left: a histogram of p-values. Right: the local fdr along the sequence. "
+    "Mutations are marked in both.",
 )
 
 # %% [markdown]
@@ -165,7 +168,8 @@ curve, normal, quiet, heavy = study[:-3], study[:-2], study.iloc[-3], study.iloc
 LABELS = {"fdr": "share of calls false", "power": "share found"}
 chapter.table(
     study,
-    "The realised false discovery rate and power of the virus analysis. With no mutations, the rate is the share of samples that get any call.",
+    "The realised false discovery rate and power of the virus analysis. With no "
+    "mutations, the rate is the share of samples that get any call.",
     name="mutations-virus-study",
     digits=3,
     labels={"noise": "noise σ", **LABELS},
@@ -186,9 +190,10 @@ ax.set(xlabel="Noise σ", ylabel="Share", ylim=(-0.03, 1.03))
 ax.legend()
 chapter.figure(
     fig,
-    "The virus analysis under normal noise, with bars of two standard errors. If the local rates are honest, the share of "
-    "false calls stays below the threshold.",
-    "Power and the false discovery rate against the noise, with a dotted line at the threshold.",
+    "The virus analysis under normal noise, with bars of two standard errors. If the "
+    "local rates are honest, the share of false calls stays below the threshold.",
+    "Power and the false discovery rate against the noise, with a dotted line at the "
+    "threshold.",
 )
 
 # %%
@@ -204,22 +209,24 @@ chapter.confirm(
     "mutations-virus-calls",
     (normal.fdr + simulate.tolerance(len(normal)) * normal.fdr_se < 0.2).all()
     and curve.power.iloc[0] > 0.7,
-    f"In simulation the realised false discovery rate is at most {normal.fdr.max():.1%}. Power is {curve.power.iloc[0]:.0%} at "
-    f"σ = {curve.noise.iloc[0]:g}, the least noise tried.",
+    "In simulation the realised false discovery rate is at most "
+    f"{normal.fdr.max():.1%}. Power is {curve.power.iloc[0]:.0%} at σ = "
+    f"{curve.noise.iloc[0]:g}, the least noise tried.",
     decidable=as_planned and min(noises) == 0.1 and max(noises) <= 0.5,
 )
 chapter.confirm(
     "mutations-heavy-tails-mislead",
     heavy.fdr - simulate.tolerance() * heavy.fdr_se > 0.2,
-    f"With no mutations, {heavy.fdr:.0%} of samples get a call under Student noise on {tail_df:g} degrees of freedom, against "
-    f"{quiet.fdr:.1%} under normal noise.",
+    f"With no mutations, {heavy.fdr:.0%} of samples get a call under Student noise on "
+    f"{tail_df:g} degrees of freedom, against {quiet.fdr:.1%} under normal noise.",
     decidable=as_planned and tail_df == 3,
 )
 
 # %% tags=["hide-input"]
 chapter.unverifiable(
     "mutations-virus-results",
-    "The figures are missing from our copy, and the virus counts are not available to us.",
+    "The figures are missing from our copy, and the virus counts are not available "
+    "to us.",
 )
 
 # %% [markdown]
@@ -260,12 +267,14 @@ for ax, values, title in zip(
 axes[0].set_ylabel("Density")
 chapter.figure(
     fig,
-    "A simulated pair with heavy-tailed noise shows what slides 35 and 36 describe: a hump, and then a flatter histogram with an excess at each end.",
-    "Left: a histogram with a hump in the middle. Right: a nearly level histogram whose first and last bars are tall.",
+    "A simulated pair with heavy-tailed noise shows what slides 35 and 36 describe: "
+    "a hump, and then a flatter histogram with an excess at each end.",
+    "Left: a histogram with a hump in the middle. Right: a nearly level histogram "
+    "whose first and last bars are tall.",
 )
 
 # %%
-# The ends are left out, since the slides expect an excess there. A flat histogram gives 1.
+# A flat histogram gives 1. The ends, where the slides see an excess, are left out.
 hump = [
     np.mean(abs(p - 0.5) < 0.2) / np.mean(abs(abs(p - 0.5) - 0.3) < 0.1)
     for p in (before, after)
@@ -275,13 +284,15 @@ chapter.confirm(
     hump[0] > 1.3
     and empirical.null_width < 0.9
     and abs(hump[1] - 1) < (hump[0] - 1) / 2,
-    f"In simulation a null that is too wide makes the middle of the histogram {hump[0]:.2f} times as high as its flanks. The empirical null has width "
+    "In simulation a null that is too wide makes the middle of the histogram "
+    f"{hump[0]:.2f} times as high as its flanks. The empirical null has width "
     f"{empirical.null_width:.2f}, and brings that to {hump[1]:.2f}.",
 )
 chapter.unverifiable(
     "mutations-pair-7",
-    f"The figures and the counts of pair 7 are not available to us. Heavy-tailed noise gives the same pattern, with "
-    f"{np.mean(abs(after - 0.5) > 0.495):.1%} of p-values in the outer 1%.",
+    "The figures and the counts of pair 7 are not available to us. Heavy-tailed "
+    f"noise gives the same pattern, with {np.mean(abs(after - 0.5) > 0.495):.1%} of "
+    "p-values in the outer 1%.",
 )
 
 # %% [markdown]
@@ -299,7 +310,8 @@ chapter.confirm(
     "mutations-logit-exaggerates",
     np.isclose(0.002 / ((example + 0.001) * (0.999 - example)), 0.25, rtol=0.01)
     and stretched(0.5) < 0.01,
-    f"A rise from {example:.4f} to {example + 0.002:.4f} is 0.25 on the logit scale. The same rise from ½ is {stretched(0.5):.3f}.",
+    f"A rise from {example:.4f} to {example + 0.002:.4f} is 0.25 on the logit scale. "
+    f"The same rise from ½ is {stretched(0.5):.3f}.",
 )
 
 # %% [markdown]
@@ -327,8 +339,9 @@ chapter.correct(
     not as_written.any()
     and found >= 9
     and np.allclose(scan.change, difference - scan.lfdr * difference),
-    f"The weight must be 1 − fdr. Of 10 simulated mutations that are each in half the reads or more, the rule as written calls "
-    f"{as_written.sum()}, as it must for any data. Corrected, it calls {found}.",
+    "The weight must be 1 − fdr. Of 10 simulated mutations that are each in half the "
+    f"reads or more, the rule as written calls {as_written.sum()}, as it must for any "
+    f"data. Corrected, it calls {found}.",
 )
 
 # %% [markdown]
@@ -390,8 +403,8 @@ ax.set(xlabel="z-score, −Φ⁻¹(r), cut off at ±9", ylabel="Corrected effect
 ax.legend(loc="upper left")
 chapter.figure(
     fig,
-    "One simulated pair with heavy-tailed noise. The condition on Δ sets aside whatever lies between the dotted lines, "
-    "however extreme its z-score.",
+    "One simulated pair with heavy-tailed noise. The condition on Δ sets aside "
+    "whatever lies between the dotted lines, however extreme its z-score.",
     "The effect size against the z-score, with the changed positions marked.",
 )
 chapter.table(
@@ -409,8 +422,9 @@ chapter.confirm(
     "mutations-calling-rule",
     (both.fdr + simulate.tolerance(2) * both.fdr_se < 0.1).all()
     and (both.power > 0.5).all(),
-    f"With both conditions, at most {both.fdr.max():.1%} of simulated calls are false, and {both.power.min():.0%} or more of the changes are "
-    f"found. Under heavy-tailed noise the fdr alone lets {alone.fdr:.0%} of its calls be false.",
+    f"With both conditions, at most {both.fdr.max():.1%} of simulated calls are "
+    f"false, and {both.power.min():.0%} or more of the changes are found. Under "
+    f"heavy-tailed noise the fdr alone lets {alone.fdr:.0%} of its calls be false.",
     decidable=pairs >= 20
     and tail_df >= 3
     and (design, pair_losses, normal_noise, tumour_noise, *rule.values()) == usual,
@@ -445,19 +459,22 @@ when_heavy = (
     "Heavy-tailed noise misleads it: " if misled else "Under heavy-tailed noise, "
 ) + (f"{heavy.fdr:.0%} of samples with no mutation get a call.")
 chapter.answer(
-    f"{when_true} {power} {when_heavy} The rule for tumours needs one correction, without which it can never call anything."
+    f"{when_true} {power} {when_heavy} The rule for tumours needs one correction, "
+    "without which it can never call anything."
 )
 chapter.quote(finding=f"{when_true} {when_heavy}")
 
 guarded = side(alone, pair_threshold, pairs) > 0 and both.fdr.max() < pair_threshold
 chapter.write(
     (
-        "The condition on $\\Delta$ is a real safeguard against the model's thin tails. "
+        "The condition on $\\Delta$ is a real safeguard against the model's thin "
+        "tails. "
         if guarded
         else ""
     )
-    + f"Under heavy-tailed noise, {alone.fdr:.1%} of the tumour's calls are false without the condition, and "
-    f"{both.fdr.iloc[1]:.1%} with it. Its price is that no observed change of {least_change:g} or less can be called."
+    + f"Under heavy-tailed noise, {alone.fdr:.1%} of the tumour's calls are false "
+    f"without the condition, and {both.fdr.iloc[1]:.1%} with it. Its price is that no "
+    f"observed change of {least_change:g} or less can be called."
 )
 
 # %% [markdown]
@@ -468,7 +485,8 @@ chapter.write(
 # %% tags=["hide-input"]
 chapter.unverifiable(
     "mutations-total-calls",
-    "The lymphoma counts are not available to us, and a simulation cannot stand in for them.",
+    "The lymphoma counts are not available to us, and a simulation cannot stand in "
+    "for them.",
 )
 chapter.unverifiable(
     "mutations-repeat-shares",
@@ -476,9 +494,11 @@ chapter.unverifiable(
 )
 chapter.unverifiable(
     "mutations-repeats-mislead",
-    "This needs reads mapped to a genome with known truth. The slides' models, and so our simulations, have no mapping step.",
+    "This needs reads mapped to a genome with known truth. The slides' models, and "
+    "so our simulations, have no mapping step.",
 )
 chapter.unverifiable(
     "mutations-higher-power",
-    "We have neither list of calls, and a comparison of power would also need the true mutations.",
+    "We have neither list of calls, and a comparison of power would also need the "
+    "true mutations.",
 )

@@ -81,8 +81,11 @@ ax.set(xlabel="Error rate in one normal sample", ylabel="In another")
 ax.legend(loc="upper left")
 chapter.figure(
     fig,
-    "Two simulated normal samples at a depth near 20,000. Position stretches the cloud along the diagonal. Any difference in the samples' biases moves it off the diagonal, and their noise makes it wider than depth alone allows.",
-    "An elongated cloud of points on log axes, wider than a dashed funnel drawn round the diagonal.",
+    "Two simulated normal samples at a depth near 20,000. Position stretches the "
+    "cloud along the diagonal. Any difference in the samples' biases moves it off "
+    "the diagonal, and their noise makes it wider than depth alone allows.",
+    "An elongated cloud of points on log axes, wider than a dashed funnel drawn "
+    "round the diagonal.",
 )
 
 # %% [markdown]
@@ -124,7 +127,8 @@ table = pd.DataFrame(
 # %% tags=["hide-input"]
 chapter.table(
     table,
-    "The variance of the logit error rate about its expected value, and the share of positions that a binomial test at 5% rejects.",
+    "The variance of the logit error rate about its expected value, and the share of "
+    "positions that a binomial test at 5% rejects.",
     name="mutations-variation",
     labels={
         "noise": "noise σ",
@@ -149,8 +153,10 @@ ax.set(xlabel="Depth", ylabel="Standard deviation of the logit rate")
 ax.legend()
 chapter.figure(
     fig,
-    "Simulation (points) and the formula (lines). No depth takes the standard deviation below the noise σ.",
-    "The standard deviation of the logit rate against the depth, with and without noise between samples.",
+    "Simulation (points) and the formula (lines). No depth takes the standard "
+    "deviation below the noise σ.",
+    "The standard deviation of the logit rate against the depth, with and without "
+    "noise between samples.",
 )
 
 # %%
@@ -159,7 +165,9 @@ allowed = 0.05 * table.formula + simulate.tolerance(len(table)) * table.variance
 chapter.confirm(
     "mutations-depth-variation",
     (abs(table.variance - table.formula) < allowed).all(),
-    f"The simulated variance is within {abs(table.variance / table.formula - 1).max():.1%} of the binomial term plus σ², in all {len(table)} cells.",
+    "The simulated variance is within "
+    f"{abs(table.variance / table.formula - 1).max():.1%} of the binomial term plus "
+    f"σ², in all {len(table)} cells.",
     decidable=replications >= 50 and min(depths) >= 300_000,
 )
 
@@ -212,25 +220,30 @@ one, three, bias = np.sqrt(pooling["squares"].mean)
 chapter.confirm(
     "mutations-position-variation",
     abs(one / three / np.sqrt(3) - 1) < 0.1,
-    f"In simulation the baseline's error on the logit scale falls from {one:.3f} with one sample to {three:.3f} with three.",
+    f"In simulation the baseline's error on the logit scale falls from {one:.3f} with "
+    f"one sample to {three:.3f} with three.",
     decidable=replications >= 50,
 )
 chapter.confirm(
     "mutations-sample-variation",
     bias < 2 * one / np.sqrt(300),
-    f"In simulation 300 positions give a sample's bias to {bias:.4f}, where one position would give it to {one:.2f}.",
+    f"In simulation 300 positions give a sample's bias to {bias:.4f}, where one "
+    f"position would give it to {one:.2f}.",
     decidable=replications >= 50,
 )
 
 # %% tags=["hide-input"]
 chapter.unverifiable(
     "mutations-variation-figure",
-    "The figure is missing from our copy, and the lymphoma counts are not available to us.",
+    "The figure is missing from our copy, and the lymphoma counts are not available "
+    "to us.",
 )
 noisy = table[table.noise > 0]
 typical = noisy.loc[np.log(noisy.depth / 1e6).abs().idxmin()]
 chapter.answer(
-    "They differ by chance, by position and by sample. Depth removes only the first. In our simulated virus at a depth of "
-    f"{typical.depth:,.0f}, a binomial test that ignores the noise between samples rejects {typical.rejected:.0%} of unmutated "
-    "positions at the 5% level, even when it is told each position's rate and each sample's bias."
+    "They differ by chance, by position and by sample. Depth removes only the first. "
+    f"In our simulated virus at a depth of {typical.depth:,.0f}, a binomial test that "
+    f"ignores the noise between samples rejects {typical.rejected:.0%} of unmutated "
+    "positions at the 5% level, even when it is told each position's rate and each "
+    "sample's bias."
 )

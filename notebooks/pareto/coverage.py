@@ -99,8 +99,9 @@ near, far = reference_median(-50), reference_median(-100)
 chapter.erratum(
     "pareto-section-4-prior",
     abs(near - far - 25) < 0.1,
-    "The table is for Jeffreys' prior and the matching prior. Under the reference prior, moving the start of the "
-    f"integration from ln λ = −50 to −100 moves the median of ln λ from −{-near:.0f} to −{-far:.0f}.",
+    "The table is for Jeffreys' prior and the matching prior. Under the reference "
+    "prior, moving the start of the integration from ln λ = −50 to −100 moves the "
+    f"median of ln λ from −{-near:.0f} to −{-far:.0f}.",
 )
 
 # %% [markdown]
@@ -115,7 +116,8 @@ ratio, df = (repeats.var() / variance).mean(), 3 * repeats.ngroups
 chapter.confirm(
     "pareto-table-replications",
     stats.chi2.ppf(0.001, df) < ratio * df < stats.chi2.isf(0.001, df),
-    f"The variance among the printed repeats is {ratio:.2f} times what 10,000 samples and rounding would give.",
+    f"The variance among the printed repeats is {ratio:.2f} times what 10,000 samples "
+    "and rounding would give.",
 )
 
 # %% [markdown]
@@ -139,7 +141,8 @@ for prior, shape, size in product(printed_table.PRIORS, [0.5, 1, 2], [10, 30]):
 chapter.confirm(
     "pareto-coverage-definition",
     np.max(errors) < 1e-4,
-    f"At {len(errors)} posterior quantiles, the fast CDF is within {np.max(errors):.0e} of the quantile's level.",
+    f"At {len(errors)} posterior quantiles, the fast CDF is within "
+    f"{np.max(errors):.0e} of the quantile's level.",
 )
 
 # %% [markdown]
@@ -152,7 +155,7 @@ first_rng, second_rng, variation_rng = np.random.default_rng(seed).spawn(3)
 
 
 def regenerate(rows, rng, **options):
-    """Simulate each row, and set the printed figure, if there is one, beside each result."""
+    """Simulate each row, and set any printed figure beside each result."""
     cells = [((row.alpha, row.beta), (row.n, row.m)) for row in rows.itertuples()]
     study = lomax.coverage_study(cells, replications, rng, **options)
     study = study.rename(columns={"se": "coverage_se"}).set_index("cell")
@@ -178,10 +181,12 @@ front = (compared if len(compared) else table).query("probability == @top")
 holds = front.groupby("prior", sort=False)[["coverage", "printed"]].mean()
 promise = f"{100 * top:g}%"
 front_caption = (
-    f"How often an upper bound that promises {promise} holds, in {len(front) // len(holds)} simulated "
-    f"setting{'s' * (len(front) > len(holds))} with Pareto data. Each dot is one setting. "
+    f"How often an upper bound that promises {promise} holds, in "
+    f"{len(front) // len(holds)} simulated setting{'s' * (len(front) > len(holds))} "
+    "with Pareto data. Each dot is one setting. "
 ) + (
-    "Grey dots are the paper's printed figures, and coloured dots come from its own formulas."
+    "Grey dots are the paper's printed figures, and coloured dots come from its own "
+    "formulas."
     if len(compared)
     else "The paper prints no figure for them."
 )
@@ -242,14 +247,17 @@ differs = replications >= 500 and bool(z.abs().max() > simulate.tolerance(len(z)
 if len(compared):
     chapter.figure(
         pareto.printed_against_simulated(compared),
-        caption="The printed figures against the regenerated ones, with a point for each row. Agreement would put the "
-        "points on the diagonal, and perfect matching would put them on the dashed line.",
-        alt="Scatter plots of regenerated against printed coverage, one for each level.",
+        caption="The printed figures against the regenerated ones, with a point for "
+        "each row. Agreement would put the points on the diagonal, and perfect "
+        "matching would put them on the dashed line.",
+        alt="Scatter plots of regenerated against printed coverage, one for each "
+        "level.",
         name="pareto-table",
     )
     chapter.write(
-        f"The gap exceeds three standard errors for {far_off} of the pooled figures, out of {len(z)}. The squared "
-        f"gaps add up to {(z**2).sum():,.0f}, where chance would give about {len(z)}."
+        f"The gap exceeds three standard errors for {far_off} of the pooled figures, "
+        f"out of {len(z)}. The squared gaps add up to {(z**2).sum():,.0f}, where "
+        f"chance would give about {len(z)}."
     )
 else:
     chapter.write(
@@ -292,7 +300,7 @@ plain = simulate.summarize(
 
 # %%
 def error_of_mean(share, *counts):
-    """Of a mean over the table, or of a difference of such means, from so many samples a row."""
+    """Of a mean over the table, or of a difference, from so many samples a row."""
     return np.sqrt(
         share * (1 - share) * sum(1 / count for count in counts) / len(paper_rows)
     )
@@ -329,10 +337,15 @@ chapter.confirm(
     between.abs().max() < simulate.tolerance(len(means))
     and differing == 0
     and np.allclose(binomial, 0),
-    f"Given the same {len(plain) * direct_replications:,} samples, the two CDFs differ by "
-    f"{np.mean([cell['difference'].mean for cell in plain]):.0e} on average, and {differing:.0f} differ by 0.001 or more."
-    + both_complete
-    * f" On separate samples the four means are within {between.abs().max():.1f} standard errors.",
+    f"Given the same {len(plain) * direct_replications:,} samples, the two CDFs "
+    f"differ by {np.mean([cell['difference'].mean for cell in plain]):.0e} on "
+    f"average, and {differing:.0f} differ by 0.001 or more."
+    + (
+        f" On separate samples the four means are within {between.abs().max():.1f} "
+        "standard errors."
+        if both_complete
+        else ""
+    ),
     decidable=both_complete,
 )
 
@@ -340,12 +353,17 @@ chapter.confirm(
 second_gap = (means.second - means.printed).abs() / error_of_mean(
     means.printed, printed_table.REPLICATIONS, direct_replications
 )
+by_second = (
+    "An independent method misses the printed means by up to "
+    f"{second_gap.max():.1f} standard errors."
+)
 chapter.refute(
     "pareto-table-4-1",
     differs and second_gap.max() > simulate.tolerance(len(means)),
-    bool(len(z))
-    * f"The gap exceeds three standard errors for {far_off} of the pooled figures, out of {len(z)}. "
-    + f"An independent method misses the printed means by up to {second_gap.max():.1f} standard errors.",
+    f"The gap exceeds three standard errors for {far_off} of {len(z)} pooled figures. "
+    f"{by_second}"
+    if len(z)
+    else by_second,
     decidable=both_complete,
 )
 
@@ -364,17 +382,18 @@ varied_z = gaps(variation)
 chapter.confirm(
     "pareto-table-variation",
     varied_z.abs().max() < simulate.tolerance(len(varied_z)),
-    f"The {len(varied_z)} pooled figures are all within {varied_z.abs().max():.1f} standard errors of the printed "
-    f"ones (χ² = {(varied_z**2).sum():,.0f}).",
+    f"The {len(varied_z)} pooled figures are all within {varied_z.abs().max():.1f} "
+    f"standard errors of the printed ones (χ² = {(varied_z**2).sum():,.0f}).",
     decidable=replications >= 2000,
 )
 
 # %% tags=["hide-input"]
 chapter.figure(
     pareto.printed_against_simulated(variation, "varied"),
-    caption="The printed figures against ours with both priors evaluated at ten times the shapes. Agreement would put the "
-    "points on the diagonal.",
-    alt="Scatter plots of varied against printed coverage, for the 5% and the 95% bound.",
+    caption="The printed figures against ours with both priors evaluated at ten "
+    "times the shapes. Agreement would put the points on the diagonal.",
+    alt="Scatter plots of varied against printed coverage, for the 5% and the 95% "
+    "bound.",
 )
 chapter.table(
     variation,

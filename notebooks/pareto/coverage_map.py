@@ -86,9 +86,11 @@ bounds = curves[curves.probability.isin([0.05, 0.95])].reset_index(drop=True)
 LABELS = {"probability": "level"}
 chapter.figure(
     pareto.coverage_map(bounds, boundary=8),
-    caption="How far each bound's coverage is from nominal. Unshaded cells are within one point. The solid line marks K = 8 and "
-    "the dashed box the paper's range of shapes and sizes, where they fall on the map.",
-    alt="Four maps of coverage error by shape and size: the 5% and 95% bounds, under the matching prior and Jeffreys' prior.",
+    caption="How far each bound's coverage is from nominal. Unshaded cells are "
+    "within one point. The solid line marks K = 8 and the dashed box the paper's "
+    "range of shapes and sizes, where they fall on the map.",
+    alt="Four maps of coverage error by shape and size: the 5% and 95% bounds, under "
+    "the matching prior and Jeffreys' prior.",
 )
 chapter.table(
     bounds,
@@ -97,8 +99,9 @@ chapter.table(
     labels=LABELS,
 )
 chapter.write(
-    f"The map took {2 * len(grid) * replications:,} posteriors. A coverage near its level has a standard error of "
-    f"{100 * np.sqrt(0.05 * 0.95 / replications):.1f} points."
+    f"The map took {2 * len(grid) * replications:,} posteriors. A coverage near its "
+    f"level has a standard error of {100 * np.sqrt(0.05 * 0.95 / replications):.1f} "
+    "points."
 )
 
 # %% [markdown]
@@ -117,7 +120,8 @@ shows_light = len(light) > 0 and replications >= 2000
 chapter.confirm(
     "pareto-map-light-tails",
     (light.coverage > 0.99 - slack).all(),
-    f"In the {len(light)} cells with K below 2, the 95% bound covers at least {light.coverage.min():.1%} of the time."
+    f"In the {len(light)} cells with K below 2, the 95% bound covers at least "
+    f"{light.coverage.min():.1%} of the time."
     if len(light)
     else "No cell has K below 2.",
     decidable=shows_light,
@@ -130,10 +134,12 @@ excess = stats.binom.sf(round(worst.coverage * replications) - 1, replications, 
 chapter.write(
     "An upper bound that covers too often errs on the safe side. "
     + (
-        f"The lower bound errs on the other: with shape {worst['shape']:g} and {worst['size']} values a group, it lies above "
-        f"the true rate {worst.coverage:.1%} of the time, not 5%."
+        f"The lower bound errs on the other: with shape {worst['shape']:g} and "
+        f"{worst['size']} values a group, it lies above the true rate "
+        f"{worst.coverage:.1%} of the time, not 5%."
         if excess * len(lower) < 0.001
-        else "In no cell of this map does the lower bound clearly fail more than 6% of the time."
+        else "In no cell of this map does the lower bound clearly fail more than 6% "
+        "of the time."
     )
 )
 
@@ -152,7 +158,8 @@ chapter.explorer(
     ),
     {"shape": some_shapes, "values in each group": some_sizes},
     caption="Coverage minus nominal, at every level. Choose a shape and a sample size.",
-    alt="Coverage error against the nominal level, for Jeffreys' prior and the matching prior.",
+    alt="Coverage error against the nominal level, for Jeffreys' prior and the "
+    "matching prior.",
 )
 chapter.table(
     shown.reset_index(drop=True),
@@ -208,8 +215,9 @@ chapter.confirm(
     largest < 0.01 + simulate.tolerance(len(probed) + len(trusted) // 2) * se
     and off_map.mean()
     < 0.005 + se * (1 + simulate.tolerance() / np.sqrt(len(settings))),
-    f"In {len(settings)} settings off the map, the bounds miss their levels by {100 * off_map.mean():.2f} points "
-    f"on average and {100 * off_map.max():.1f} at most, simulation error included.",
+    f"In {len(settings)} settings off the map, the bounds miss their levels by "
+    f"{100 * off_map.mean():.2f} points on average and {100 * off_map.max():.1f} at "
+    "most, simulation error included.",
     decidable=replications >= 2000,
 )
 
@@ -237,7 +245,8 @@ wrong = crowded.set_index(["groups", "probability"]).coverage[counts[-1], 0.05]
 chapter.confirm(
     "pareto-map-many-groups",
     wrong > 0.05 + simulate.tolerance() * np.sqrt(0.05 * 0.95 / replications),
-    f"With {counts[-1]} groups of three, K is {counts[-1] * 3 / 4:g}, and the 5% bound covers {wrong:.1%} of the time.",
+    f"With {counts[-1]} groups of three, K is {counts[-1] * 3 / 4:g}, and the 5% "
+    f"bound covers {wrong:.1%} of the time.",
     decidable=replications >= 3000,
 )
 
@@ -247,13 +256,15 @@ if replications >= 2000:
     answer = f"The matching prior's 5% and 95% bounds on the rate are within about one point of nominal for {rule}."
 else:
     answer = (
-        f"This run has too few samples to tell. For {rule}, the matching prior's 5% and 95% bounds miss their levels by "
-        f"{100 * off_map.mean():.1f} points on average, but the simulation's own error is {100 * se:.1f}."
+        f"This run has too few samples to tell. For {rule}, the matching prior's 5% "
+        f"and 95% bounds miss their levels by {100 * off_map.mean():.1f} points on "
+        f"average, but the simulation's own error is {100 * se:.1f}."
     )
 if len(trusted) and replications >= 2000:
     answer += (
-        f" On this map its largest miss in such cells is {100 * on_map['matching']:.1f} points, and that of Jeffreys' prior "
-        f"is {100 * on_map['jeffreys']:.1f}."
+        " On this map its largest miss in such cells is "
+        f"{100 * on_map['matching']:.1f} points, and that of Jeffreys' prior is "
+        f"{100 * on_map['jeffreys']:.1f}."
     )
 if shows_light:
     answer += f" With $K$ below 2 the upper bound is too cautious, and covers at least {light.coverage.min():.1%} of the time."
@@ -308,7 +319,8 @@ error = np.max([fast_error(*cell) for cell in hard])
 chapter.confirm(
     "pareto-map-accuracy",
     error < 1e-4,
-    f"In {len(hard)} settings, for the two most extreme of 40 samples and a middling one, the CDFs differ by {error:.0e} at most.",
+    f"In {len(hard)} settings, for the two most extreme of 40 samples and a middling "
+    f"one, the CDFs differ by {error:.0e} at most.",
 )
 
 # %% [markdown]

@@ -60,8 +60,9 @@ least_skewness = stats.lomax.stats(np.geomspace(3.01, 1000, 50), moments="s").mi
 chapter.confirm(
     "pareto-law",
     bool(density_falls and hazard_falls and least_skewness > 0),
-    "The slopes of the log density and of the hazard rate are negative for all parameters. "
-    f"The skewness exists for α > 3, and is at least {least_skewness:.2f} at 50 shapes up to 1,000.",
+    "The slopes of the log density and of the hazard rate are negative for all "
+    f"parameters. The skewness exists for α > 3, and is at least {least_skewness:.2f} "
+    "at 50 shapes up to 1,000.",
 )
 
 # %% [markdown]
@@ -82,9 +83,10 @@ ax.set(xlabel="x, in medians", ylabel="P(X > x)", ylim=(1e-4, 1.2))
 ax.legend(loc="lower left")
 chapter.figure(
     fig,
-    caption="Lomax laws with the same median. A small sample cannot tell a large shape from the exponential limit.",
-    alt="Survival curves on logarithmic axes. Shape 0.5 falls slowly along a straight line, shape 2 faster, "
-    "and shape 10 lies close to the exponential curve.",
+    caption="Lomax laws with the same median. A small sample cannot tell a large "
+    "shape from the exponential limit.",
+    alt="Survival curves on logarithmic axes. Shape 0.5 falls slowly along a "
+    "straight line, shape 2 faster, and shape 10 lies close to the exponential curve.",
 )
 
 # %% [markdown]

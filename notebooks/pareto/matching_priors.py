@@ -99,8 +99,8 @@ chapter.confirm(
 chapter.confirm(
     "pareto-orthogonal",
     theory.vanishes(orthogonal - diagonal),
-    "The transformed information is diagonal, with entries W/λ², nα²/(1 + α)² and mβ²/(1 + β)². "
-    "Their reciprocals are the entries of (2.12).",
+    "The transformed information is diagonal, with entries W/λ², nα²/(1 + α)² and "
+    "mβ²/(1 + β)². Their reciprocals are the entries of (2.12).",
 )
 
 # %% tags=["hide-input"]
@@ -117,9 +117,11 @@ ax.contour(
 ax.set(xscale="log", yscale="log", xlabel="rate λ", ylabel="shape α")
 chapter.figure(
     fig,
-    caption="Curves of constant θ₂, in steps of 2. They follow the ridge of the likelihood: when λ moves a little, "
-    "the best-fitting shape moves along one of them.",
-    alt="Parallel curves that fall diagonally from large shapes at small rates, and flatten at small shapes.",
+    caption="Curves of constant θ₂, in steps of 2. They follow the ridge of the "
+    "likelihood: when λ moves a little, the best-fitting shape moves along one of "
+    "them.",
+    alt="Parallel curves that fall diagonally from large shapes at small rates, and "
+    "flatten at small shapes.",
 )
 
 # %% [markdown]
@@ -167,7 +169,8 @@ chapter.math(r"\text{residuals:}\quad", sp.Tuple(*residuals))
 chapter.confirm(
     "pareto-matching-class",
     residuals == [0, 0, 0],
-    "Peers's equation holds identically for g = 1, and multiplying by a function of θ₂ or θ₃ adds nothing to it.",
+    "Peers's equation holds identically for g = 1, and multiplying by a function of "
+    "θ₂ or θ₃ adds nothing to it.",
 )
 
 # %%
@@ -180,7 +183,8 @@ chapter.confirm(
     theory.proportional(matching, as_printed)
     and theory.proportional(matching, ours)
     and mismatch(ours) == 0,
-    "The derived prior is proportional to the printed one and to the library's, which satisfies Peers's equation.",
+    "The derived prior is proportional to the printed one and to the library's, "
+    "which satisfies Peers's equation.",
 )
 chapter.unverifiable(
     "pareto-other-matching-priors",
@@ -200,7 +204,8 @@ chapter.math(
 chapter.confirm(
     "pareto-jeffreys-not-matching",
     theory.vanishes(residual - expected),
-    "Jeffreys' prior leaves the residual −α/(1 + α)² − β/(1 + β)² in Peers's equation, which is never zero.",
+    "Jeffreys' prior leaves the residual −α/(1 + α)² − β/(1 + β)² in Peers's "
+    "equation, which is never zero.",
 )
 
 # %% [markdown]
@@ -243,8 +248,9 @@ value = float(condition.subs(point))
 chapter.erratum(
     "pareto-second-order",
     np.isclose(2 * integral, float(skewness.subs(point))) and abs(value) > 1e-6,
-    "The paper derives first-order priors only, and claims no more for the one that it recommends. That one is not of second "
-    f"order: with shapes 2 and one value in each group, the condition gives {value:.4f} where zero is needed.",
+    "The paper derives first-order priors only, and claims no more for the one that "
+    "it recommends. That one is not of second order: with shapes 2 and one value in "
+    f"each group, the condition gives {value:.4f} where zero is needed.",
 )
 
 # %% [markdown]

@@ -67,8 +67,9 @@ ratio = sp.lambdify((x, alpha, rate), density)(points, 0.7, 3.0) / stats.lomax.p
 chapter.confirm(
     "pareto-densities",
     is_density and np.allclose(ratio, 1, rtol=1e-12, atol=0),
-    "The density integrates to 1 − (1 + λx)^(−α), which tends to one. It equals SciPy's Lomax density with "
-    f"scale 1/λ to a relative {np.abs(ratio - 1).max():.0e}, so λ is the reciprocal of the usual scale.",
+    "The density integrates to 1 − (1 + λx)^(−α), which tends to one. It equals "
+    "SciPy's Lomax density with scale 1/λ to a relative "
+    f"{np.abs(ratio - 1).max():.0e}, so λ is the reciprocal of the usual scale.",
 )
 
 # %% [markdown]
@@ -109,8 +110,8 @@ gap = max(
 chapter.confirm(
     "pareto-likelihood",
     gap < 1e-8,
-    f"For both samples and {shapes.size:,} pairs of parameters, the formula's logarithm is within {gap:.0e} of the "
-    "sum of SciPy's log densities.",
+    f"For both samples and {shapes.size:,} pairs of parameters, the formula's "
+    f"logarithm is within {gap:.0e} of the sum of SciPy's log densities.",
 )
 
 # %% tags=["hide-input"]
@@ -123,9 +124,11 @@ fig.colorbar(filled, label="log likelihood, from its peak")
 ax.set(xscale="log", yscale="log", xlabel="rate λ", ylabel="shape α")
 chapter.figure(
     fig,
-    caption="The likelihood of the first sample. Along the ridge to the upper left, αλ is nearly constant and the "
-    "likelihood levels off at that of an exponential law.",
-    alt="Contours with a peak near rate 3 and shape 0.5, and a narrow ridge that runs to the upper left edge.",
+    caption="The likelihood of the first sample. Along the ridge to the upper left, "
+    "αλ is nearly constant and the likelihood levels off at that of an exponential "
+    "law.",
+    alt="Contours with a peak near rate 3 and shape 0.5, and a narrow ridge that "
+    "runs to the upper left edge.",
 )
 
 # %% [markdown]
@@ -158,8 +161,8 @@ chapter.confirm(
     "pareto-sampler",
     worst < simulate.tolerance(shares.size)
     and np.allclose(errors, stats.bernoulli.std(shares)),
-    f"In {replications:,} draws at each of {len(trial_shapes)} shapes, the share below each decile is within "
-    f"{worst:.1f} standard errors of its target.",
+    f"In {replications:,} draws at each of {len(trial_shapes)} shapes, the share "
+    f"below each decile is within {worst:.1f} standard errors of its target.",
     decidable=replications >= 2000,
 )
 
@@ -180,5 +183,6 @@ drift = np.abs(quantiles / quantiles[0] - 1).max()
 chapter.confirm(
     "pareto-equivariance",
     drift < 1e-6,
-    f"With the data multiplied by a millionth and by a million, three rescaled quantiles move by a relative {drift:.0e}.",
+    "With the data multiplied by a millionth and by a million, three rescaled "
+    f"quantiles move by a relative {drift:.0e}.",
 )

@@ -91,8 +91,9 @@ in_density, at_median = np.max([gaps("jeffreys"), gaps("matching")], axis=0)
 chapter.confirm(
     "pareto-theorem-3-3",
     in_density < 1e-4 and at_median < 1e-3,
-    f"For both priors, a plain sum of (3.9) agrees with the library's density of λ to a relative {in_density:.0e}, "
-    "and puts half of the mass below the library's median.",
+    "For both priors, a plain sum of (3.9) agrees with the library's density of λ to "
+    f"a relative {in_density:.0e}, and puts half of the mass below the library's "
+    "median.",
 )
 
 # %% [markdown]
@@ -119,10 +120,11 @@ ax.set(xlabel="u = ln λ", ylabel="ln p(u), from its value at u = 1")
 ax.legend()
 chapter.figure(
     fig,
-    caption="The posterior of ln λ for two small samples. A proper posterior must fall on the left. The reference "
-    "posterior levels off, and the counter-example, which Theorem 3.1 calls proper, rises without limit.",
-    alt="Four curves that all fall slowly on the right. On the left two fall along straight lines, one is flat and "
-    "one rises.",
+    caption="The posterior of ln λ for two small samples. A proper posterior must "
+    "fall on the left. The reference posterior levels off, and the counter-example, "
+    "which Theorem 3.1 calls proper, rises without limit.",
+    alt="Four curves that all fall slowly on the right. On the left two fall along "
+    "straight lines, one is flat and one rises.",
 )
 
 # %% [markdown]
@@ -167,8 +169,8 @@ upper_error = max(abs(over_the_rate(s, values.min()) - 1) for s in (0.3, 4, 50))
 chapter.confirm(
     "pareto-proof-upper-bound",
     (log_likelihood <= with_every_value_at(values.min())).all() and upper_error < 1e-8,
-    f"The bound holds for SciPy's likelihood at all {rates.size:,} points of a grid, and numerical integration "
-    f"gives (3.3) to a relative {upper_error:.0e}.",
+    f"The bound holds for SciPy's likelihood at all {rates.size:,} points of a grid, "
+    f"and numerical integration gives (3.3) to a relative {upper_error:.0e}.",
 )
 
 # %% [markdown]
@@ -232,7 +234,7 @@ chapter.confirm(
 
 # %%
 def measure(powers, sizes):
-    """The left slope in u, the right slope in ln u, and the growth as smaller shapes are let in."""
+    """The left slope in u, the right slope in ln u, and growth at small shapes."""
     samples = first[: sizes[0]], second[: sizes[1]]
     far_left, left, centre, right, far_right = log_p(
         [-60, -50, 0, 1e4, 2e4], powers, *samples
@@ -303,9 +305,10 @@ chapter.correct(
     abs(counter_slope + 0.5) < 0.01
     and (cases.measured == proper).all()
     and (cases.library == proper).all(),
-    f"The prior (¼, 0, ½) meets the paper's conditions, but its ln p(u) has slope {counter_slope:.3f} as u → −∞. "
-    f"Our four conditions agree with the measured tails in all {len(cases)} cases tried; the paper's conditions "
-    f"admit {wrongly_proper} of the improper ones.",
+    "The prior (¼, 0, ½) meets the paper's conditions, but its ln p(u) has slope "
+    f"{counter_slope:.3f} as u → −∞. Our four conditions agree with the measured "
+    f"tails in all {len(cases)} cases tried; the paper's conditions admit "
+    f"{wrongly_proper} of the improper ones.",
 )
 
 # %%
@@ -313,16 +316,17 @@ own = cases[: len(usual)]
 chapter.confirm(
     "pareto-proper-posteriors",
     (own.measured & own.library & proper[: len(usual)]).all(),
-    "Both priors meet the four corrected conditions: Jeffreys' from one value in each group, the matching prior "
-    f"from two. Their measured left slopes are {own['left slope'].min():.2f} or more, and their right powers "
+    "Both priors meet the four corrected conditions: Jeffreys' from one value in "
+    "each group, the matching prior from two. Their measured left slopes are "
+    f"{own['left slope'].min():.2f} or more, and their right powers "
     f"{own['right power'].min():.2f} or more.",
 )
 
 # %% tags=["remove-cell"]
 chapter.quote(
     finding="Theorem 3.1 is false as stated: it calls some improper posteriors proper "
-    f"({wrongly_proper} of the {(~cases.measured).sum()} that we tried). We prove the exact conditions, "
-    "which the paper's own two posteriors meet."
+    f"({wrongly_proper} of the {(~cases.measured).sum()} that we tried). We prove the "
+    "exact conditions, which the paper's own two posteriors meet."
 )
 
 # %% [markdown]
@@ -348,8 +352,8 @@ chapter.confirm(
     "pareto-theorem-3-2",
     distance < 1e-6
     and not lomax.PRIORS["reference"].is_proper([len(first), len(second)]),
-    f"At u = −30, −45 and −60 the summed density is within a relative {distance:.0e} of its positive limit. "
-    "The library classes this posterior as improper.",
+    f"At u = −30, −45 and −60 the summed density is within a relative {distance:.0e} "
+    "of its positive limit. The library classes this posterior as improper.",
 )
 
 # %% [markdown]
@@ -382,8 +386,9 @@ chapter.confirm(
     and np.isclose(over_the_rate(4, values.max()), 1)
     and np.allclose(ratios * size_x**size_x / special.beta(size_x, size_y), 1)
     and abs(slope + 1) < 1e-4,
-    "The bound (3.5) holds for SciPy's likelihood on the same grid. Numerical integration gives (3.6) and (3.7), "
-    f"and what is left falls like β to the power {slope:.3f}.",
+    "The bound (3.5) holds for SciPy's likelihood on the same grid. Numerical "
+    "integration gives (3.6) and (3.7), and what is left falls like β to the power "
+    f"{slope:.3f}.",
 )
 
 # %% [markdown]
@@ -410,7 +415,8 @@ chapter.table(
             "posterior mean": [f"{mean:.3g}" for mean in means],
         }
     ),
-    f"The mean of λ under the matching prior, cut off at ever larger rates. The median is {posterior.median():.3g}.",
+    "The mean of λ under the matching prior, cut off at ever larger rates. The "
+    f"median is {posterior.median():.3g}.",
 )
 
 # %%
@@ -418,8 +424,9 @@ power, predicted = measure(exponents["matching"], (size_x, size_y))[1], total - 
 chapter.refute(
     "pareto-bayes-estimator",
     abs(power - predicted) < 0.05 and means[-1] > 1e50,
-    f"The density of ln λ falls like a power (measured {power:.2f}, predicted {predicted:g}), so the mean is "
-    f"infinite. In the example it has reached {means[-1]:.0e} by λ = 1e{cutoffs[-1]}.",
+    f"The density of ln λ falls like a power (measured {power:.2f}, predicted "
+    f"{predicted:g}), so the mean is infinite. In the example it has reached "
+    f"{means[-1]:.0e} by λ = 1e{cutoffs[-1]}.",
 )
 
 # %% [markdown]

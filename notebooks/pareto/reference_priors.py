@@ -64,7 +64,7 @@ point = {rate: 1.5, alpha: 0.5, beta: 2.0, n: 10, m: 20}
 
 
 def squared_scores(level, group, shape):
-    """The outer product of the score of SciPy's density, by differences, at one quantile."""
+    """The outer product of SciPy's score, by differences, at one quantile."""
     value = stats.lomax.ppf(level, shape, scale=1 / point[rate])
     steps = 1e-5 * np.array([np.eye(3), -np.eye(3)])
     logs = stats.lomax.logpdf(
@@ -87,7 +87,8 @@ gap = np.abs(numerical - symbolic).max() / numerical.max()
 chapter.confirm(
     "pareto-information",
     theory.vanishes(information - printed) and gap < 1e-5,
-    f"SymPy's matrix equals the printed one. At one test point, numerical integration agrees to a relative {gap:.0e}.",
+    "SymPy's matrix equals the printed one. At one test point, numerical integration "
+    f"agrees to a relative {gap:.0e}.",
 )
 
 # %% [markdown]
@@ -119,14 +120,16 @@ ax.set(xlabel="shape α", ylabel="information about ln λ in one value")
 ax.legend()
 chapter.figure(
     fig,
-    caption="An unknown shape takes away nearly all that a light-tailed value says about the rate.",
-    alt="With the shape known, information rises towards one. With it unknown, information peaks below 0.1 "
-    "near shape 0.6 and then falls steeply.",
+    caption="An unknown shape takes away nearly all that a light-tailed value says "
+    "about the rate.",
+    alt="With the shape known, information rises towards one. With it unknown, "
+    "information peaks below 0.1 near shape 0.6 and then falls steeply.",
 )
 
 # %% tags=["hide-input"]
 chapter.write(
-    f"Even at the best shape, {shapes[weights.argmax()]:.2f}, it takes {1 / weights.max():.0f} values "
+    f"Even at the best shape, {shapes[weights.argmax()]:.2f}, it takes "
+    f"{1 / weights.max():.0f} values "
     r"to pin down $\lambda$ to a factor of $e$."
 )
 
@@ -189,8 +192,8 @@ for claim, derived in [
         h1_as_printed
         and not derived.has(sp.nan)
         and all(theory.proportional(derived, other) for other in formulas),
-        "Each conditional information splits as the algorithm needs. The result is proportional to 1/(λαβ), "
-        "and to the library's reference prior.",
+        "Each conditional information splits as the algorithm needs. The result is "
+        "proportional to 1/(λαβ), and to the library's reference prior.",
     )
 
 # %% [markdown]
@@ -225,8 +228,8 @@ power = (mean_log_information(0.5) - mean_log_information(-0.5)) / 2
 chapter.confirm(
     "pareto-other-compact-sets",
     abs(power - 1 / 16) < 0.003,
-    f"On boxes along the ridge with L = 300, the algorithm multiplies 1/(λαβ) by λ to the power {power:.4f}. "
-    "The limit is 1/16 = 0.0625.",
+    "On boxes along the ridge with L = 300, the algorithm multiplies 1/(λαβ) by λ to "
+    f"the power {power:.4f}. The limit is 1/16 = 0.0625.",
 )
 
 # %% [markdown]
@@ -249,8 +252,8 @@ chapter.confirm(
     "pareto-jeffreys",
     all(theory.proportional(jeffreys, other) for other in formulas)
     and weight_error < 1e-12,
-    "The root of the determinant is proportional to the printed formula and to the library's prior, "
-    f"whose w(α) is right to a relative {weight_error:.0e}.",
+    "The root of the determinant is proportional to the printed formula and to the "
+    f"library's prior, whose w(α) is right to a relative {weight_error:.0e}.",
 )
 
 # %% [markdown]

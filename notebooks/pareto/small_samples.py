@@ -104,16 +104,18 @@ same_drop = np.isclose(drop, top - by_scipy(zeros), atol=1e-6)
 chapter.confirm(
     "pareto-own-scipy-estimate",
     (agree & same_error & same_drop).sum() >= 0.99 * exists.sum(),
-    f"Of {exists.sum()} samples with an estimate, the two rates agree within 1% in {agree.sum()}, the standard errors within 3% in "
-    f"{same_error.sum()}, and the likelihood ratios in {same_drop.sum()}.",
+    f"Of {exists.sum()} samples with an estimate, the two rates agree within 1% in "
+    f"{agree.sum()}, the standard errors within 3% in {same_error.sum()}, and the "
+    f"likelihood ratios in {same_drop.sum()}.",
     decidable=scipy_fits >= 60,
 )
 runaway = scales[~exists] > 1000
 chapter.confirm(
     "pareto-own-no-estimate",
     len(runaway) > scipy_fits / 10 and runaway.mean() >= 0.99,
-    f"Of {scipy_fits} samples of 10 values with shape 2 and scale 1, {len(runaway)} have no estimate. "
-    f"For {runaway.sum()} of these SciPy reports a scale above 1,000.",
+    f"Of {scipy_fits} samples of 10 values with shape 2 and scale 1, {len(runaway)} "
+    f"have no estimate. For {runaway.sum()} of these SciPy reports a scale above "
+    "1,000.",
     decidable=scipy_fits >= 60,
 )
 
@@ -213,7 +215,8 @@ axes[0].set_ylabel("shape and sample size")
 fig.legend(loc="outside upper center", ncols=5, columnspacing=1, handletextpad=0.2)
 chapter.figure(
     fig,
-    "How often each bound for the rate is wrong, with two standard errors. The line marks the stated 5%.",
+    "How often each bound for the rate is wrong, with two standard errors. The line "
+    "marks the stated 5%.",
     "Two dot plots of error rates by shape and sample size, for five methods.",
 )
 chapter.table(
@@ -263,11 +266,13 @@ else:
     opening = "This run shows no clear lead over both."
 missing = study.no_estimate.max()
 chapter.answer(
-    f"{opening} A bound that should fail 5% of the time misses that level by {100 * distance['matching']:.1f} points on average "
-    f"under the matching prior, by {100 * distance['Wald']:.1f} with a standard error and by {100 * distance['bootstrap']:.1f} "
-    "with the percentile bootstrap."
+    f"{opening} A bound that should fail 5% of the time misses that level by "
+    f"{100 * distance['matching']:.1f} points on average under the matching prior, by "
+    f"{100 * distance['Wald']:.1f} with a standard error and by "
+    f"{100 * distance['bootstrap']:.1f} with the percentile bootstrap."
     + (
-        f" In up to {missing:.0%} of a cell's samples the maximum-likelihood estimate does not exist."
+        f" In up to {missing:.0%} of a cell's samples the maximum-likelihood estimate "
+        "does not exist."
         if missing >= 0.01
         else ""
     )
@@ -277,15 +282,18 @@ upper = study[study.bound == "upper"]
 rash = upper[upper.method == "bootstrap"].nlargest(1, "wrong").iloc[0]
 if enough and rash.wrong - 3 * rash.wrong_se > 0.05:
     chapter.write(
-        f"The bootstrap fails in the dangerous direction: its upper bound is wrong up to {rash.wrong:.0%} of the time. A resample "
-        "can never hold a value larger than the sample's own. So a sample that happens to lack extremes gives resamples that all "
-        "look light-tailed, and an upper bound for the rate that is far too low."
+        "The bootstrap fails in the dangerous direction: its upper bound is wrong up "
+        f"to {rash.wrong:.0%} of the time. A resample can never hold a value larger "
+        "than the sample's own. So a sample that happens to lack extremes gives "
+        "resamples that all look light-tailed, and an upper bound for the rate that "
+        "is far too low."
     )
 timid = upper[upper.method == "matching"].nsmallest(1, "wrong").iloc[0]
 if enough and timid.wrong + 3 * timid.wrong_se < 0.025:
     chapter.write(
-        f"With shape {timid['shape']:g} and {timid['size']} values, the matching prior's upper bound is too cautious: it is wrong "
-        f"{timid.wrong:.1%} of the time. Such a sample cannot rule out the exponential limit."
+        f"With shape {timid['shape']:g} and {timid['size']} values, the matching "
+        f"prior's upper bound is too cautious: it is wrong {timid.wrong:.1%} of the "
+        "time. Such a sample cannot rule out the exponential limit."
     )
 
 # %% [markdown]
