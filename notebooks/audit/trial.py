@@ -32,7 +32,7 @@ from scipy import stats
 from calibayes import simulate, trial
 from calibayes.book import Annotated, Chapter, Count, Field, Seed
 from calibayes.plots import audit as plots
-from calibayes.trial import errorfn, fdr
+from calibayes.trial import errorfn, fdr, lomax, regression
 
 chapter = Chapter("audit/trial")
 chapter.reserve_answer()
@@ -58,7 +58,7 @@ seed: Seed = 95  # of the simulated data
 # Raise `data_sets` to decide more.
 
 # %%
-methods = [errorfn, fdr]
+methods = [lomax, errorfn, regression, fdr]
 rows = pd.concat(
     [method.rows(data_sets, seed) for method in methods], ignore_index=True
 )
@@ -68,7 +68,7 @@ table = trial.judged(rows)
 chapter.figure(
     plots.trial(table),
     caption="How often each routine is wrong, with 95% bounds. The upright line is what it promises, and left of that "
-    "is safe. Ours is blue.",
+    "is safe. Ours is blue. The axis is stretched near zero.",
     alt="For each task, a row for each departure, with a mark for our method and one for each usual routine.",
     name="audit-trial",
 )

@@ -65,10 +65,10 @@ class CoverageAudit(Audit):
     def notes(self) -> tuple[str, ...]:
         notes: list[str] = [*self._failure_notes("A failed fit counts as a miss.")]
         if undecided := (self._table["verdict"] == UNDECIDED).sum():
-            rows = len(self._table)
+            which = f" of {undecided:,} of {len(self._table):,} rows" if len(self._table) > 1 else ""
             notes.append(
-                f"The bounds{f' of {undecided:,} of {rows:,} rows' if rows > 1 else ''} reach both inside and "
-                f"outside {self.accepted}. More replications decide that, unless the coverage is at the edge."
+                f"The bounds{which} reach both inside and outside {self.accepted}. "
+                "More replications decide that, unless the coverage is at the edge."
             )
         if self.level + self.tolerance >= 1:
             notes.append(

@@ -42,7 +42,7 @@ def coverage(result: CoverageAudit, most_rows: int = 40) -> Figure:
         _dot(axes, place, row["coverage"], (row["lower"], row["upper"]), colours[row["method"]], mark)
     least, most = max(result.level - result.tolerance, 0), min(result.level + result.tolerance, 1)
     axes.axvspan(least, most, **_BAND)
-    _share_axis(axes, min(table["lower"].min(), least), max(table["upper"].max(), most))
+    _coverage_axis(axes, min(table["lower"].min(), least), max(table["upper"].max(), most))
     axes.set_yticks(range(len(cases)), [_wrapped(case, 28) for case in cases])
     axes.set(ylim=(len(cases) - 0.5, -0.5), xlabel=f"coverage of {100 * result.level:g}% intervals")
     verdicts = [CALIBRATED, UNDECIDED, "too narrow or wide"]
@@ -114,12 +114,14 @@ def trial(table: pd.DataFrame) -> Figure:
                 _dot(axes, place + own, row["wrong"], bounds, colours[row["routine"]], row["verdict"])
             place += height
     figure.set_figheight(1.3 + 0.2 * place)
-    _share_axis(axes, 0, max(table["upper"].max(), table["promised"].max()))
+    # Nearly logarithmic, with room for zero.
+    axes.set_xscale("function", functions=(lambda x: np.arcsinh(x / 0.04), lambda y: 0.04 * np.sinh(y)))
+    axes.set_xticks([0, 0.02, 0.05, 0.1, 0.2, 0.5, 1], ["0%", "2%", "5%", "10%", "20%", "50%", "100%"])
     axes.set_yticks(list(labels), list(labels.values()))
     axes.tick_params(axis="y", length=0, pad=7)
     axes.tick_params(axis="x", labeltop=True)
     axes.spines["left"].set_visible(False)
-    axes.set(ylim=(place, 0), xlabel="how often it is wrong")
+    axes.set(xlim=(0, 1), ylim=(place, 0), xlabel="how often it is wrong")
     figure.legend(_mark_handles(), list(_MARKS), loc="outside upper right", ncols=3)
     return figure
 
@@ -164,7 +166,7 @@ def _dot(axes: Axes, place: float, share: float, bounds: tuple[float, float], co
     axes.plot(share, place, color=colour, clip_on=False, **_MARKS[mark])
 
 
-def _share_axis(axes: Axes, low: float, high: float) -> None:
+def _coverage_axis(axes: Axes, low: float, high: float) -> None:
     """The angular scale, which spreads out the shares near 0 and 1 and gives all the same standard error."""
 
     def angle(shares: Sequence[float] | np.ndarray) -> np.ndarray:
@@ -172,9 +174,9 @@ def _share_axis(axes: Axes, low: float, high: float) -> None:
 
     axes.set_xscale("function", functions=(angle, lambda angles: np.sin(angles) ** 2))
     low, high = _TICKS[low >= _TICKS][-1], _TICKS[high <= _TICKS][0]
-    # From the end that holds the usual levels, keep the ticks that have room for their labels.
+    # From the top, where the usual levels are, keep the ticks that have room for their labels.
     room, ticks = np.ptp(angle([low, high])) / 8, list[float]()
-    for tick in sorted(_TICKS[(low <= _TICKS) & (high >= _TICKS)], reverse=bool(low > 0 or high == 1)):
+    for tick in _TICKS[(low <= _TICKS) & (high >= _TICKS)][::-1]:
         if not ticks or np.ptp(angle([tick, ticks[-1]])) > room:
             ticks.append(tick)
     axes.set_xticks(ticks, [f"{tick:.0%}" for tick in ticks])
