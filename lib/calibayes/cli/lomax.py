@@ -98,7 +98,7 @@ def command(
     ] = False,
     replications: Annotated[
         int, typer.Option(metavar="N", min=2, help="Samples from each tail for --coverage.")
-    ] = 1000,
+    ] = 500,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="The seed for --coverage.")] = 0,
     sheet: Sheet = None,
     decimal: Decimal = None,

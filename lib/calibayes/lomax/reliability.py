@@ -33,7 +33,7 @@ def risk_coverage(
     posterior: Posterior,
     figures: Figures,
     level: float = 0.95,
-    replications: int = 1000,
+    replications: int = 500,
     rng: simulate.Rng = None,
 ) -> pd.DataFrame:
     """Simulate data like those of a fit, fit them in the same way, and count the intervals that miss.

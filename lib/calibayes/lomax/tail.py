@@ -63,19 +63,15 @@ class OwnJoint(Joint):
         self._log_largest, self._least_deductible = math.log(largest), group.least_deductible / largest
         self._points, self._weights = group.condensed(lambda x: _condense(x / largest))
         self._log_total = 0.0
-        cuts = self._locate()
-        self._panels = quadrature.panels_between(cuts)
-        self._first_rows = self._rows(quadrature.nodes_of(self._panels))
+        self._settle_on(quadrature.panels_between(self._locate()))
         total, panels = quadrature.integrate(self._marginal, self._panels)
         if len(panels) > len(self._panels):
-            self._panels = panels[np.argsort(panels[:, 0])]
-            self._first_rows = self._rows(quadrature.nodes_of(self._panels))
+            self._settle_on(panels[np.argsort(panels[:, 0])])
         self._total = float(total[0, 0])
 
     @cached_property
     def nodes(self) -> Nodes:
-        rows = self._first_rows
-        y, weight = self._inner(rows.log_weight, rows.offset, rows.floor, np.inf)
+        rows, (y, weight) = self._first_rows, self._first_rule
         weight = weight * quadrature.weights_of(self._panels)
         return Nodes(rows.rates, y - rows.offset, weight / weight.sum())
 
@@ -136,7 +132,7 @@ class OwnJoint(Joint):
             low, high = points[max(first - 1, 0)], points[min(last + 1, len(points) - 1)]
             if last - first > len(points) // 4:
                 self._log_total = ridge.max()
-                return np.unique(np.concatenate([_RANGE, low + (high - low) * _CORE]).round(12))
+                return np.concatenate([_RANGE[:1], low + (high - low) * _CORE, _RANGE[1:]])
 
     def _rates(self, scaled: Floats) -> Rates:
         """From λ max x."""
@@ -146,10 +142,7 @@ class OwnJoint(Joint):
         points = np.where(points == 0, 1e-14, points)
         s = np.sinh(points)
         scaled = np.expm1(s)
-        blocks = np.array_split(scaled, 1 + scaled.size * self._points.size // 2**20)
-        total, events = np.concatenate(
-            [np.log1p(b[:, None] * self._points) @ self._weights for b in blocks]
-        ).T
+        total, events = (np.log1p(scaled[:, None] * self._points) @ self._weights).T
         offset = np.log(np.abs(total) / self._power)
         log_weight = s + np.log(np.cosh(points)) - events - self._power * np.log(total / scaled)
         # The prior's σ is the scale at the least deductible, or it would be improper.
@@ -159,9 +152,17 @@ class OwnJoint(Joint):
     def _rows_of(self, panels: Floats) -> _Rows:
         return self._first_rows if panels is self._panels else self._rows(quadrature.nodes_of(panels))
 
+    def _settle_on(self, panels: Floats) -> None:
+        """Keep what every integral over these panels would otherwise compute again."""
+        self._panels, self._first_rows = panels, self._rows(quadrature.nodes_of(panels))
+        self._first_rule = self._whole(self._first_rows)
+
     def _marginal(self, panels: Floats) -> Floats:
-        rows = self._rows_of(panels)
-        return self._inner(rows.log_weight, rows.offset, rows.floor, np.inf)[1].sum(axis=0)[None, None]
+        _, weight = self._first_rule if panels is self._panels else self._whole(self._rows_of(panels))
+        return weight.sum(axis=0)[None, None]
+
+    def _whole(self, rows: _Rows) -> tuple[Floats, Floats]:
+        return self._inner(rows.log_weight, rows.offset, rows.floor, np.inf)
 
     def _density(self, log_weight: Floats, offset: Floats, y: Floats) -> Floats:
         g = np.exp(y)

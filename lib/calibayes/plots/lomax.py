@@ -21,7 +21,7 @@ from calibayes.results import Floats
 
 _MAX_POINTS = 300
 _CURVE_POINTS = 12
-_LINEAR_SPAN = 20  # the largest value over the median, beyond which an axis of amounts is logarithmic
+_LINEAR_SPAN = 10  # the largest value over the median, beyond which an axis of amounts is logarithmic
 
 
 def tails(posterior: Posterior, level: float = 0.95) -> Figure:

@@ -29,7 +29,7 @@ class Request:
     risk: str = "own"
     stability: bool = False
     coverage: bool = False
-    replications: int = 1000
+    replications: int = 500
     seed: int = 0
     sheet: str | None = None
     decimal: str | None = None
