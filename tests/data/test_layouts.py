@@ -47,8 +47,10 @@ def test_the_other_columns_do_not_matter(read, content):
 @pytest.mark.parametrize(
     "content", ['"x"\n"1" 295.6\n"2" 534\n', "x\n1 295.6\n2 534\n", '"x"\n"3" 295.6\n"7" 534\n']
 )
-def test_row_names_do_not_join_the_value(read, content):
-    assert read(content).numbers("x").tolist() == [295.6, 534]
+def test_row_names_do_not_join_the_value(read, content, caplog):
+    with caplog.at_level(logging.INFO):
+        assert read(content).numbers("x").tolist() == [295.6, 534]
+    assert "first cell is taken as its name" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -72,6 +74,11 @@ def test_a_doubtful_layout_is_refused(read, content, message):
 
 def test_grouped_digits_under_a_name_of_two_words(read):
     assert read("my value\n1 234,5\n12,5\n3 000\n").numbers("my value").tolist() == [1234.5, 12.5, 3000]
+
+
+def test_short_rows_are_not_decimal_commas(read):
+    assert read("a,b,note\n1,2\n3,4\n5\n").numbers("a").tolist() == [1, 3, 5]
+    assert read("w, kg\n1,2\n3\n", expect=["w, kg"]).numbers("w, kg").tolist() == [1.2, 3]
 
 
 def test_options_settle_the_rest(read):

@@ -70,6 +70,10 @@ def test_a_report_fits_a_phone_a_desk_and_paper(page):
         page.set_viewport_size({"width": width, "height": 900})
         page.emulate_media(media=media)
         assert page.locator("html").evaluate(OVERFLOW) == 0
+        edges = page.locator("h1, h2, .answer, figure").evaluate_all(
+            "all => all.map(part => part.offsetLeft)"
+        )
+        assert len(set(edges)) == 1
         for table in page.locator(".scroll").all():
             assert table.evaluate(OVERFLOW) <= 1
             size = table.locator("td").first.evaluate("cell => parseFloat(getComputedStyle(cell).fontSize)")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import logging
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,8 @@ MAX_CELLS = 500_000_000
 _SEPARATORS = "\t;,|"
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " "}
 _SAMPLE_BYTES = 4 * 1024**2
+
+_log = logging.getLogger(__name__)
 
 # The default of 128 KiB is less than one line of a wide table.
 csv.field_size_limit(2**31 - 1)
@@ -50,6 +53,8 @@ def grid(
     cells = split.parse(na_values=[""])
     _check_widths(split, cells)
     _check_quotes(split, cells)
+    if len(split.names) > len(split.layout.names):
+        _log.info("%s: the header is one short, so each row's first cell is taken as its name", name)
     return layout.Grid(
         split.layout,
         split.names,
@@ -172,7 +177,8 @@ def _best_split(content: bytes, name: str, expected: Sequence[str], header: int 
     def rank(split: _Split) -> tuple[float, ...]:
         rows = split.layout.data
         return (
-            split.agreement > 0.5,
+            # Some programs leave out blank cells at the end of a row.
+            split.agreement > 0.5 or (split.divides and split.separator != " "),
             layout.matches(split.names, keys),
             split.divides,
             split.agreement,
