@@ -46,7 +46,7 @@ SampleSize = Annotated[int, Field(ge=5, le=100_000)]
 HighProbability = Annotated[float, Field(ge=0.5, le=0.999999)]
 
 # %% tags=["parameters"]
-replications: Count = 120  # in each case; the paper's model sees a quarter
+replications: Count = 120  # in each case; the paper's model sees a sixth
 seed: Seed = 2001  # for all the samples
 xis: Xis = [0.5, 0.0, -0.2, -0.4]  # generalised Pareto shapes of the lone groups
 ratio: Ratio = 10.0  # of the scales of two heavy-tailed groups
@@ -103,7 +103,7 @@ def shared(groups, level):
 
 wider, papers = (
     audit.coverage(draw, method, cases, replications=max(count, 2), rng=seed).summary()
-    for method, count in [(own, replications), (shared, replications // 4)]
+    for method, count in [(own, replications), (shared, replications // 6)]
 )
 
 # %% tags=["hide-input"]
@@ -327,18 +327,13 @@ if chances(papers, 0.92)[0].min() < 0.001:
     theirs = f"The paper's model can fail: for {case}, its {quantile} held the truth in {least:.0%} of our samples."
 else:
     theirs = f"The paper's model did not clearly fail in these samples: its {quantile} held the truth in at least {least:.0%} of them."
-verdict = (
-    "fell short somewhere"
-    if chances(wider, 0.92)[0].min() < 0.001
-    else "did not clearly fall short in any case"
-)
-finding = (
-    f"{theirs} With a generalised Pareto tail for each group, which is our default, the interval {verdict}: "
-    f"it covered {ours.min():.0%} to {ours.max():.0%}."
-)
+mended = f"With a generalised Pareto tail for each group, which is our default, it held the truth in {ours.mean():.0%} over all {len(cases)} cases"
+if chances(wider, 0.92)[0].min() < 0.001:
+    mended += f", but in only {ours.min():.0%} in the worst"
+finding = f"{theirs} {mended}."
 chapter.quote(finding=finding)
 chapter.answer(
-    f"{finding} On real rainfall it puts the 100-year level, in millimetres, at {with_interval(*century.values(), level=0.95)}."
+    f"{finding} On real rainfall this model puts the 100-year level, in millimetres, at {with_interval(*century.values(), level=0.95)}."
 )
 
 # %% [markdown]

@@ -150,8 +150,8 @@ chapter.confirm(
 # %% [markdown]
 # ## When censoring hides the tail
 #
-# Matching is a property of large samples. When a limit hides much of the tail, the data say little about the shape, however many there
-# are, and the prior decides. The matching prior has the factor $(1 + \alpha)/\alpha$, which favours very heavy tails. Jeffreys' prior
+# Matching is a property of large samples. When a limit hides much of the tail, the data say little about the shape, unless there are very
+# many, and the prior decides. The matching prior has the factor $(1 + \alpha)/\alpha$, which favours very heavy tails. Jeffreys' prior
 # lacks it. So the adjusted prior hands over to Jeffreys' as the share of values beyond the greatest limit rises from 25% to 45%. With a
 # weight $\omega$ that falls from 1 to 0 over that range, the plain prior is multiplied by
 #

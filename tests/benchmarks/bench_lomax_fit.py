@@ -102,7 +102,7 @@ def return_level_rows():
         yield faster(work, peer, ours, float(done.stdout), 4, f"CDF within {error:.0e}", error < 1e-4)
     else:
         yield skipped(work, peer, "R and evd are not installed")
-    (many,) = draw(1, 1_000_000)
+    many = np.random.default_rng(2).pareto(2, 1_000_000)
     times = [seconds(lambda size=size: return_level(many[:size], 0, 50)) for size in (1_000_000, 100_000)]
     yield within("a return level from a million values", "a tenth of the values", *times, 15)
 
