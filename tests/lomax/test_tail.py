@@ -24,19 +24,19 @@ def draw(xi, size, seed=0):
 
 def cases():
     for xi, size in [(-0.4, 30), (-0.2, 150), (0.0, 60), (0.5, 100), (2, 30), (0.3, 5)]:
-        yield pytest.param(draw(xi, size), np.inf, 0.0, 400, id=f"xi {xi}, n {size}")
-    yield pytest.param(np.round(draw(-0.3, 5000) * 30) + 0.5, np.inf, 0.0, 400, id="condensed")
-    yield pytest.param(np.sqrt(draw(-1, 40)), np.inf, 0.0, 3000, id="beyond the prior's cut")
-    yield pytest.param(draw(0.7, 200), 0.1, 0.0, 400, id="mostly censored")
+        yield pytest.param(draw(xi, size), np.inf, 0.0, (400, 121), id=f"xi {xi}, n {size}")
+    yield pytest.param(np.round(draw(-0.3, 5000) * 30) + 0.5, np.inf, 0.0, (400, 121), id="condensed")
+    yield pytest.param(np.sqrt(draw(-1, 40)), np.inf, 0.0, (3000, 361), id="beyond the prior's cut")
+    yield pytest.param(draw(0.7, 200), 0.1, 0.0, (400, 121), id="mostly censored")
     floors = np.tile([0.5, 1.0], 30)
-    yield pytest.param(floors + (1 + floors / 3) * draw(1 / 3, 60), 9.0, floors, 400, id="deductibles")
+    yield pytest.param(floors + (1 + floors / 3) * draw(1 / 3, 60), 9.0, floors, (400, 121), id="deductibles")
 
 
-@pytest.mark.parametrize(("values", "limit", "deductibles", "rows"), list(cases()))
-def test_every_figure_matches_brute_force(values, limit, deductibles, rows):
+@pytest.mark.parametrize(("values", "limit", "deductibles", "size"), list(cases()))
+def test_every_figure_matches_brute_force(values, limit, deductibles, size):
     flags, values = values > limit, np.minimum(values, limit)
     posterior = lomax.fit([values], censored=[flags], deductibles=[deductibles], years=10)
-    grid, tail = coles2001.Grid(values, flags, deductibles, rows=rows), posterior.tail[0]
+    grid, tail = coles2001.Grid(values, flags, deductibles, *size), posterior.tail[0]
     low, high = np.quantile(values, 0.8), 1.05 * values.max()
     cost, chance = coles2001.cost(low, high), coles2001.chance
     figures = {

@@ -52,7 +52,12 @@ class Grid:
     """
 
     def __init__(
-        self, values: ArrayLike, censored: ArrayLike = False, deductibles: ArrayLike = 0.0, rows: int = 200
+        self,
+        values: ArrayLike,
+        censored: ArrayLike = False,
+        deductibles: ArrayLike = 0.0,
+        rows: int = 200,
+        columns: int = 121,
     ) -> None:
         values, censored, deductibles = np.broadcast_arrays(values, censored, deductibles)
         self._events, self._limits, self._entries = (
@@ -65,7 +70,7 @@ class Grid:
             ends = _narrowed(points[None], self._rows(np.sinh(points) / 4, 20)[1].max(axis=1)[None])
         cuts = np.linspace(ends[0, 0], ends[0, 1], rows + 1)
         self.edges, xi = np.sinh(cuts) / 4, np.sinh((cuts[1:] + cuts[:-1]) / 2) / 4
-        self._places, logs = self._rows(xi, 121)
+        self._places, logs = self._rows(xi, columns)
         self.xi = xi[:, None]
         self.sigma = self._sigma(self.xi, self._places)
         height = np.exp(logs - logs.max()) * np.diff(self._places[:, :2]) * np.hypot(1, 4 * self.xi)
