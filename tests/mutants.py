@@ -54,10 +54,11 @@ def plant(file, number):
 def execute(chapter):
     """The text of a chapter's outputs."""
     from calibayes.book import chapter as machinery
-    from calibayes.book import fragments, sources
+    from calibayes.book import sources
+    from calibayes.display import html
 
     shown = []
-    fragments.image = lambda *arguments: ""
+    html.image = lambda *arguments: ""
     machinery._display = lambda bundle, *_, **record: shown.append(next(iter(bundle.values())))
     variables = {"__name__": "__main__"}
     with redirect_stdout(StringIO()), redirect_stderr(StringIO()), warnings.catch_warnings(action="ignore"):

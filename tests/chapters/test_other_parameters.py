@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from calibayes.book import chapter as machinery
-from calibayes.book import fragments, parameters, sources
+from calibayes.book import parameters, sources
+from calibayes.display import html
 
 SETTINGS = {
     chapter: settings
@@ -37,7 +38,7 @@ def test_far_from_the_defaults(run_chapter, monkeypatch, chapter, number):
         texts.append(alt)
         return ""
 
-    monkeypatch.setattr(fragments, "image", draw)
+    monkeypatch.setattr(html, "image", draw)
     monkeypatch.setattr(machinery, "_display", lambda bundle, *_, **record: texts.extend(bundle.values()))
     run_chapter(chapter, **SETTINGS[chapter][number])
     assert texts and empty == []
