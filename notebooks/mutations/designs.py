@@ -101,6 +101,8 @@ for ax, score, label in zip(axes, scores * [[100], [1]], names, strict=True):
     )
     ax.plot(places[mutated], score[mutated], "D", color=style.RED, label="mutated")
     ax.set(ylabel=label, yscale="log" if score.min() > 0 else "linear")
+    if score.min() > 0:
+        ax.yaxis.get_major_locator().set_params(subs=(1, 3))
     ax.yaxis.set_major_formatter("{x:g}")
     ax.yaxis.set_minor_formatter("")
 axes[1].set_xlabel("Position")

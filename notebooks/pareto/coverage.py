@@ -294,7 +294,7 @@ plain = simulate.summarize(
     paper_rows.to_dict("records"),
     direct_replications,
     second_rng,
-    chunk=150,
+    chunk=50,
 )
 
 

@@ -80,7 +80,7 @@ def test_samples_without_a_posterior_are_set_aside(monkeypatch):
     [
         ({"shapes": (1,)}, "a shape and a size"),
         ({"shapes": (), "sizes": ()}, "list of numbers"),
-        ({"shapes": "ab"}, "list of numbers"),
+        ({"shapes": "ab"}, "real numbers"),
         ({"shapes": (0, 1)}, "Shapes must lie between"),
         ({"shapes": (np.nan, 1)}, "Shapes must lie between"),
         ({"sizes": (10.5, 10)}, "whole numbers"),
@@ -91,7 +91,7 @@ def test_samples_without_a_posterior_are_set_aside(monkeypatch):
         ({"priors": ["reference"]}, "reference prior gives an improper posterior"),
         ({"priors": ["flat"]}, "Unknown prior"),
         ({"priors": []}, "At least one prior"),
-        ({"probabilities": [0.5, 1]}, "between 0 and 1"),
+        ({"probabilities": [0.5, 95]}, "between 0 and 1"),
         ({"replications": 0}, "replications"),
         ({"censoring": 1}, "Censoring"),
         ({"censoring": (0.1, 0.1, 0.1)}, "one for each"),

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
-from calibayes import simulate
+from calibayes import arguments, simulate
 from calibayes.errors import InputError
 from calibayes.lomax import fast, sampling
 from calibayes.lomax.priors import Prior
@@ -107,11 +107,9 @@ def coverage_study(
     import pandas as pd
 
     checked = [_checked_cell(*cell) for cell in cells]
-    levels = _numbers(probabilities, "probabilities")
+    levels = arguments.probabilities(_numbers(probabilities, "probabilities"))
     if not checked:
         raise InputError("A study needs at least one cell.")
-    if not np.all((levels > 0) & (levels < 1)):
-        raise InputError(f"Probabilities must lie strictly between 0 and 1, not {probabilities!r}.")
     if not 0 < stretch < np.inf:
         raise InputError(f"The stretch must be positive and finite, not {stretch!r}.")
     shares = _numbers(censoring, "censored shares")
@@ -184,10 +182,7 @@ def _checked_cell(shapes: ArrayLike, sizes: ArrayLike) -> Cell:
 
 
 def _numbers(values: ArrayLike, name: str) -> Floats:
-    try:
-        numbers = np.array(values, dtype=float, ndmin=1)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"The {name} must be a list of numbers, not {values!r}.") from error
+    numbers = np.atleast_1d(arguments.as_floats(values, f"The {name}"))
     if numbers.ndim != 1 or not numbers.size:
         raise InputError(f"The {name} must be a list of numbers, not {values!r}.")
     return numbers

@@ -10,12 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from calibayes.arguments import as_floats
 from calibayes.errors import InputError
 from calibayes.lomax.fast import polynomials, tables
 from calibayes.lomax.fast.grid import Grid, checked_cdf, design
 from calibayes.lomax.fast.polynomials import Reals
 from calibayes.lomax.fast.tables import Integers, Priors, Singles
 from calibayes.lomax.priors import Prior, as_prior, require_proper
+from calibayes.lomax.shapes import softplus
 from calibayes.results import Floats
 
 DEFAULT_PRIORS = ("jeffreys", "matching")
@@ -59,7 +61,7 @@ def rate_cdf(
     >>> rate_cdf([[[0.2, 1.5, 40.0]], [[0.1, 0.7, 3.0, 9.0]]], rate=1.0).round(3)
     array([[0.514, 0.218]])
     """
-    groups = [np.asarray(group, dtype=float) for group in samples]
+    groups = [as_floats(group, "The samples") for group in samples]
     if not groups or any(
         group.ndim != 2 or not group.size or len(group) != len(groups[0]) for group in groups
     ):
@@ -69,7 +71,7 @@ def rate_cdf(
     if not all(np.all((values > 0) & np.isfinite(values)) for values in (np.asarray(rate), *groups)):
         raise InputError("The rate and every value must be positive and finite.")
     checked = usable_priors(priors, [group.shape[1] for group in groups])
-    return cdf_of_log_terms([np.logaddexp(0, np.log(group) + np.log(rate)) for group in groups], checked)
+    return cdf_of_log_terms([softplus(np.log(group) + np.log(rate)) for group in groups], checked)
 
 
 def usable_priors(priors: Sequence[str | Prior], sizes: Sequence[int]) -> Priors:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, betaln, expit, log_expit, ndtr
 
-from calibayes.arguments import generator_of
+from calibayes.arguments import as_floats, generator_of
 from calibayes.errors import InputError
 from calibayes.mutations import likelihood
 from calibayes.results import Floats
@@ -22,7 +22,7 @@ _MINOR = 0.5 - 12**-0.5  # the weight at which a mixture of two normals has no e
 
 def as_reads(counts: ArrayLike, depths: ArrayLike) -> tuple[Floats, Floats]:
     """Counts and their depths as arrays of one shape, refused unless they can be numbers of reads."""
-    counts, depths = np.asarray(counts, dtype=float), np.asarray(depths, dtype=float)
+    counts, depths = as_floats(counts, "Counts"), as_floats(depths, "Depths")
     try:
         counts, depths = np.broadcast_arrays(counts, depths)
     except ValueError:
