@@ -203,7 +203,7 @@ chapter.confirm(
 # 3. A few rows may carry most of $V$. If row $i$ has the share $q_i = a_i^2 / \sum a^2$, then $V$ has about $d = 1 / \sum q_i^2 (1 + h_i)^2 (1 - h_i)$ degrees of freedom, by Satterthwaite's rule.
 # 4. We pool $V$ with the model's own variance, which counts as four degrees of freedom. That steadies it in small samples, and fades in large ones.
 #
-# Three refinements follow. The part of $V$ that leverage hides has the error law's own degrees of freedom. A curve adds the variance $FPF\sigma^2$ of its smoothing bias. And $\rho_i$ grows with the uncertainty of $\ln v_i$, since the row had a hand in its own weight.
+# Four refinements follow. Weights bound the residuals, which multiplies $d$ by at least $(\eta + 5)/(\eta + 1)$. The part of $V$ that leverage hides has the error law's own degrees of freedom. A curve adds the variance $FPF\sigma^2$ of its smoothing bias. And $\rho_i$ grows with the uncertainty of $\ln v_i$, since the row had a hand in its own weight.
 # Here is the recipe with dense matrices.
 
 
@@ -222,7 +222,7 @@ def margins(design, errors, groups, eta, prior_df):
     trust, hidden = 1 / (1 + prior_df * seen), np.hstack(hidden)
     pooled = trust * robust + (1 - trust) * variance * np.sum(pulls**2, axis=1)
     unseen = np.sum(hidden**2, axis=1) / eta + hidden.sum(axis=1) ** 2 / spare
-    inverse = np.maximum(trust * seen + (1 - trust) / spare + unseen, 1 / spare)
+    inverse = np.maximum(trust * seen * (1 - 4 / (eta + 5)) + (1 - trust) / spare + unseen, 1 / spare)
     return stats.t.ppf(0.975, 1 / inverse) * np.sqrt(pooled)
 
 

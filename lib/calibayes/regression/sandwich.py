@@ -84,7 +84,7 @@ class Sandwich:
     def _inverse_df(self, directions: Floats) -> Floats:
         """Satterthwaite's sums of the units' squared shares in each variance: those seen, and the hidden."""
         heavy = by_unit(self.leverage, self.groups) > _NEGLIGIBLE
-        rows = heavy[self.groups.codes] if self.groups else heavy
+        rows = heavy[self.groups.codes] & (self.leverage > 0) if self.groups else heavy
         design, leverage = self.design[rows], self.leverage[rows, None]
         groups = self.groups.rows(rows) if self.groups and rows.any() else None
         units = directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-300)
@@ -109,7 +109,9 @@ class Sandwich:
         seen, hidden = self._inverse_df(directions)
         trust = np.ones_like(seen) if self.groups else 1 / (1 + PRIOR_DF * seen)
         variance = model + trust[:, None] * (np.maximum(robust, 0) - model) + np.outer(smoothing, self.scale)
-        inverse_df = trust * seen + (1 - trust) / self.residual_df + hidden
+        # Weights bound the residuals, whose squares then vary less than a normal law's.
+        steadiness = 1 if self.groups else 1 - 4 / (self.tail + 5)
+        inverse_df = trust * seen * steadiness + (1 - trust) / self.residual_df + hidden
         return np.sqrt(variance), 1 / np.clip(inverse_df, 1 / self.residual_df, 1)
 
 
