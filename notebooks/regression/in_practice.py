@@ -171,7 +171,7 @@ chapter.table(
 # Rows of low weight need not be mistakes. Here they point to a missing term.
 #
 # Do the curve and the heavy tails earn their place? We hold out whole models, since a single row would be predicted from its twin. The *gain* is the mean log predictive density less that of straight least squares,
-# whose errors we recompute by hand.
+# whose errors we recompute by hand. A density that did not integrate to one would cheat, so we check that too.
 
 # %%
 validation = regression.cross_validate(
@@ -185,9 +185,22 @@ misses = [
     for out in (cars.model == model for model in cars.model.unique())
 ]
 straight, chosen = validation.iloc[0], validation.iloc[-1]
+
+city, highway = np.meshgrid(*[22 + 2 * np.sinh(np.linspace(-5, 5, 70))] * 2)
+grid = cars.iloc[[0] * city.size].assign(cty=city.ravel(), hwy=highway.ravel() + 7)
+masses = [
+    np.trapezoid(
+        np.trapezoid(
+            np.exp(one.log_score(grid).to_numpy()).reshape(city.shape), city[0]
+        ),
+        city[0],
+    )
+    for one in (economy, regression.fit(cars, **terms, errors="normal"))
+]
 chapter.confirm(
     "regression-fuel-economy",
     np.isclose(straight["rmse hwy"], np.sqrt(np.mean(np.concatenate(misses) ** 2)))
+    and np.allclose(masses, 1, atol=0.01)
     and chosen.gain > 2 * chosen.se,
     f"The log score gains {chosen.gain:.2f} ± {chosen.se:.2f} a car, when one model is left out at a time.",
 )

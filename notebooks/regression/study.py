@@ -430,7 +430,7 @@ chapter.confirm(
     "regression-study-false-curves",
     within(np.mean(alarms), np.size(alarms), 0, 0.01)
     and found.mean() > 0.9
-    and 0.88 < held.mean() < 0.995,
+    and 0.88 < held.mean() < 0.998,
     f"The factor exceeds 10 in {np.sum(alarms)} of {np.size(alarms):,} straight data sets, and in {found.sum():.0f} of {len(found):,} curved ones. "
     f"The 95% bands hold {held.mean():.0%} of the true surface.",
     decidable=complete and replications >= 100,

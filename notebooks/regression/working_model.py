@@ -222,7 +222,9 @@ def margins(design, errors, groups, eta, prior_df):
     trust, hidden = 1 / (1 + prior_df * seen), np.hstack(hidden)
     pooled = trust * robust + (1 - trust) * variance * np.sum(pulls**2, axis=1)
     unseen = np.sum(hidden**2, axis=1) / eta + hidden.sum(axis=1) ** 2 / spare
-    inverse = np.maximum(trust * seen * (1 - 4 / (eta + 5)) + (1 - trust) / spare + unseen, 1 / spare)
+    inverse = np.maximum(
+        trust * seen * (1 - 4 / (eta + 5)) + (1 - trust) / spare + unseen, 1 / spare
+    )
     return stats.t.ppf(0.975, 1 / inverse) * np.sqrt(pooled)
 
 

@@ -164,3 +164,10 @@ def test_the_typical_payment_is_not_passed_off_as_the_mean(external_data):
     assert rows["mean"].mean() == pytest.approx(1853, rel=0.05) and rows["typical"].mean() < 1100
     assert rows.lower.quantile(0.01) > -100
     assert "typical" in findings.answer and "for the mean" in findings.answer
+
+
+def test_dates_in_another_form_are_not_taken_for_categories(save):
+    file = save(regression.simulate_rows(60, rng=1).assign(day=["01/02/2024", "03/02/2024"] * 30))
+    with pytest.raises(InputError, match="Write them as 2024-03-01"):
+        run(Request(file, ["y1"], ["day"]))
+    assert len(run(Request(file, ["y1"], categorical=["day"])).findings.export) == 2

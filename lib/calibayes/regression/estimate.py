@@ -79,6 +79,11 @@ class Estimate:
         problem = replace(self.problem, equal_say=False)
         return problem, em.solve(problem, self.solution.weights, self.solution)
 
+    def features_for(self, response: int) -> list[Feature]:
+        """The features without the other responses' fitted values."""
+        fitted = [feature for feature in self.features if isinstance(feature.name, FittedValue)]
+        return self.features[: len(self.features) - len(fitted)] + fitted[response : response + 1]
+
     def flexibilities(self) -> list[float]:
         """Each curve's effective number of parameters."""
         penalty = self.problem.penalty(self.solution.roughness)

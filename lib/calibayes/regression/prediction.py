@@ -44,7 +44,7 @@ class ErrorLaw:
         groups = problem.groups.rows(seen) if problem.groups else None
         level = 1 + solution.group_variance
         distances = Distances(errors**2 / level, 1, min(max(solution.tail, 1), 5), groups)
-        noise = learn(estimate.features, design, distances)
+        noise = learn(estimate.features_for(response), design, distances)
         variance = noise.variance(design)
         if noise.components:
             # Take the row's own hand out of its variance too.

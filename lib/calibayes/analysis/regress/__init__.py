@@ -22,6 +22,7 @@ from calibayes.regression.model import specify
 
 EXPORTS = ("coefficients", "rows", "curves", "predictions")
 OUTLIERS_SHOWN = 5
+_LOOSE_DATE = r"\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}|[A-Za-z]{3,9} \d\d?, \d{4}"
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,16 @@ def _read(request: Request) -> tuple[pd.DataFrame, dict[str, Any]]:
             columns[name] = table.numbers(name, allow_blank=True)
         else:
             columns[name] = _in_natural_order(pd.Series(table.labels(name, allow_blank=True))).array
+            levels = columns[name].categories.astype(str)
+            if (
+                table.require(name) not in categories
+                and len(levels)
+                and levels.str.fullmatch(_LOOSE_DATE).all()
+            ):
+                raise InputError(
+                    f"Column {name!r} holds dates such as {levels[0]!r}. Write them as 2024-03-01 to count "
+                    "them as time, or name the column with --categorical."
+                )
     model = {"responses": responses, "linear": linear, "smooth": smooth, "formula": request.formula}
     return _numbered(columns, table), model | {"errors": request.errors.strip().lower()}
 
