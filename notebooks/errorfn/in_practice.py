@@ -26,7 +26,7 @@ from scipy import stats
 
 from calibayes import data, errorfn, simulate
 from calibayes.analysis.errorfn import Request, run
-from calibayes.book import Chapter, Count, Seed
+from calibayes.book import Chapter, Count, Options, Seed
 from calibayes.display import with_interval
 from calibayes.plots import errorfn as plots
 
@@ -34,6 +34,7 @@ chapter = Chapter("errorfn/in_practice")
 chapter.reserve_answer()
 
 # %% tags=["parameters"]
+request: Options = {}  # a file of your own, and options for it
 replications: Count = 10_000  # normal samples on which the model check is tried
 seed: Seed = 2012  # of those samples
 
@@ -179,3 +180,13 @@ chapter.answer(
     f"and no test rejects the model for him. Michelson's scatter by {michelson.findings.facts['sigma']:.0f} km/s, but each "
     f"has a correlation of {serial.autocorrelation:.2f} with the next, so they are not independent repeats and the model does not fit."
 )
+
+# %% [markdown]
+# ## Your own file
+#
+# [`calibayes errorfn`](../../book/manual/errorfn.md) does all this for your data. To see its findings here as well, set the
+# parameter `request`, as in `{file: errors.csv, centre: 5.5}`.
+
+# %% tags=["remove-input"]
+if request:
+    chapter.findings(run(Request(**request)).findings)

@@ -27,11 +27,14 @@ from scipy import stats
 
 from calibayes import CalibrationWarning, data, fdr
 from calibayes.analysis.fdr import Request, run
-from calibayes.book import Chapter
+from calibayes.book import Chapter, Options
 from calibayes.plots import fdr as plots
 
 chapter = Chapter("mutations/fdr_in_practice")
 chapter.reserve_answer()
+
+# %% tags=["parameters"]
+request: Options = {}  # a file of your own, and options for it
 
 # %% [markdown]
 # ## One command
@@ -132,3 +135,13 @@ chapter.answer(
     f"genes it depends on the null: {empirical.findings.facts['calls'] or 'no'} genes stand out from the rest, while "
     f"{called.sum()} stand out from what independent noise would give."
 )
+
+# %% [markdown]
+# ## Your own file
+#
+# [`calibayes fdr`](../../book/manual/fdr.md) does all this for your data. To see its findings here as well, set the
+# parameter `request`, as in `{file: scores.csv, column: z}`.
+
+# %% tags=["remove-input"]
+if request:
+    chapter.findings(run(Request(**request)).findings)

@@ -26,13 +26,16 @@ from scipy import interpolate, optimize, stats
 
 from calibayes import data, lomax
 from calibayes.analysis.lomax import Request, run
-from calibayes.book import Chapter
+from calibayes.book import Chapter, Options
 from calibayes.display import with_interval
 from calibayes.papers import coles2001
 from calibayes.plots import lomax as plots
 
 chapter = Chapter("pareto/in_practice")
 chapter.reserve_answer()
+
+# %% tags=["parameters"]
+request: Options = {}  # a file of your own, and options for it
 
 # %% [markdown]
 # The data are losses from large Danish fires of 1980 to 1990, a standard test for tail models ([McNeil, 1997](../../book/references/pareto.bib#mcneil1997)). Each value is the
@@ -256,3 +259,13 @@ chapter.answer(
     f"excess above {own[0]} million kroner for buildings, and {own[1]} million for contents. A shared scale is in doubt (p = {p_shared:.3f}), "
     f"and it matters: it would make those figures {one[0]} and {one[1]} million."
 )
+
+# %% [markdown]
+# ## Your own file
+#
+# [`calibayes lomax`](../../book/manual/lomax.md) does all this for your data. To see its findings here as well, set the
+# parameter `request`, as in `{file: losses.csv, quantiles: [0.99]}`.
+
+# %% tags=["remove-input"]
+if request:
+    chapter.findings(run(Request(**request)))

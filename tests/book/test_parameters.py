@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from calibayes.book import parameters, sources
@@ -64,3 +66,10 @@ def test_the_real_books_profiles_are_valid(profile):
     assert [
         name for name, chosen in values.items() if "replications" in chosen and "seed" not in chosen
     ] == []
+
+
+def test_a_parameter_file_of_the_first_release_is_accepted_whole():
+    stored = parameters.from_file(Path(__file__).parent / "fixtures" / "format-1.yml")
+    values = parameters.resolve({name: sources.read(name) for name in sources.chapters()}, "paper", [stored])
+    assert len(stored) > 100
+    assert {key: values[key.split(".")[0]][key.split(".")[1]] for key in stored} == stored

@@ -9,11 +9,10 @@ from calibayes.book import chapter as machinery
 from calibayes.book import parameters, sources
 from calibayes.display import html
 
-SETTINGS = {
-    chapter: settings
-    for file in sorted(Path(__file__).parent.glob("settings/*.yml"))
-    for chapter, settings in sources.read_yaml(file).items()
-}
+SETTINGS = {}
+for file in sorted(Path(__file__).parent.glob("settings/*.yml")):
+    for name, settings in sources.read_yaml(file).items():
+        SETTINGS.setdefault(name, []).extend(settings)
 
 
 def test_every_chapter_with_parameters_has_two_settings():

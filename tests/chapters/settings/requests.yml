@@ -1,0 +1,9 @@
+# The first of each pair is what a parameter file of the first release held.
+pareto/in_practice:
+  - request: {file: "bundled:danish_excess5", quantiles: [0.99, 0.999], exceed: [100], layers: [[15, 45]]}
+  - request: {file: "bundled:aircondit"}
+errorfn/in_practice:
+  - request: {file: "bundled:cavendish", centre: 5.514}
+mutations/fdr_in_practice:
+  - request: {file: "bundled:golub_scores", "null": theoretical}
+  - request: {file: "bundled:golub_scores", threshold: 0.001}
