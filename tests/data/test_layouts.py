@@ -59,6 +59,7 @@ def test_row_names_do_not_join_the_value(read, content, caplog):
         ("x\n3 295.6\n17 534\n", "row 2: '3 295.6' could be one number"),
         ("x\n1,5\n2,7\n3,1\n", "row 2: '1,5' could be one number"),
         ("1 295.6\n2 534\n", "row 1: '1 295.6' could be one number"),
+        ('id,x\n"a",1,234\n"b",2,345\n', "row 2: it has more cells"),
         ("id,x\n1,0,5\n2,0,25\n", "row 2: it has more cells"),
         ("g x\nNew York 5\nLos Angeles 7\n", "row 2: it has more cells"),
         ("g w x\na 1 5\nb 2 6\nc 7\n", "row 4: it has fewer cells"),

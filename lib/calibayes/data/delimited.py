@@ -91,7 +91,7 @@ class _Split:
         if not (names and all(names) and one_short) or len({row[0] for row in rows}) < len(rows):
             return names
         # Values hold commas and spaces too, so an extra cell may be a piece of one.
-        marked = self.content.startswith(b'"', self.start) or (
+        marked = (self.quoted and self.content.startswith(b'"', self.start)) or (
             self.separator == " " and (self.indented or all(row[0].isdecimal() for row in rows))
         )
         return ["", *names] if marked or self.separator not in ", " else names
