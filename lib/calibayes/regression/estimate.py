@@ -164,7 +164,11 @@ def _kept(problem: em.Problem, first: start.Start, layout: Layout) -> np.ndarray
         noise = learn_noise(layout.features, rest, bulk)
         if noise.components:
             _, bulk, noise = _alternate(rest, bulk, noise, layout.features, em.ROUGH_TOLERANCE)
-            wild = start.contradicted(problem, suspects, bulk, noise.variance(problem.design[suspects]))
+            # Beyond the other rows the noise is unknown, so they get the benefit of two standard errors.
+            doubt = np.exp(2 * np.sqrt(noise.uncertainty(problem.design)))
+            wild = start.contradicted(
+                problem, suspects, bulk, (noise.variance(problem.design) * doubt)[suspects]
+            )
     kept[suspects] = ~wild
     return kept
 

@@ -165,7 +165,7 @@ def linearise(problem: em.Problem, solution: em.Solution, variance_error: Floats
         growth = np.sqrt(1 + solution.group_variance * groups.sums(precision)) - 1
         residuals += (growth[:, None] * groups.means(residuals, precision))[groups.codes]
     # A row's own error has a hand in its variance, which flattens the likelihood further.
-    residuals *= roots * np.reshape(1 + np.minimum(variance_error, 1) * 0.75, (-1, 1))
+    residuals *= roots * np.reshape(1 + np.minimum(variance_error, 1), (-1, 1))
     df = _residual_df(problem, solution)
     typical = (residuals**2).sum(axis=0) / max(len(design) - np.vdot(design, design), 1)
     if groups:
