@@ -25,11 +25,15 @@ import numpy as np
 from scipy import stats
 
 from calibayes import CalibrationWarning, data, regression
-from calibayes.book import Chapter
+from calibayes.analysis.regress import Request, run
+from calibayes.book import Chapter, Options
 from calibayes.plots import regression as plots
 
 chapter = Chapter("regression/in_practice")
 chapter.reserve_answer()
+
+# %% tags=["parameters"]
+request: Options = {}  # a file of your own, and options for it
 # The notes are printed below.
 warnings.simplefilter("ignore", CalibrationWarning)
 
@@ -218,3 +222,13 @@ chapter.answer(
     f"effect is {diet.estimate:.0f} g ({diet.lower:.0f} to {diet.upper:.0f}), so it is {'not ' if diet.lower < 0 else ''}established. It finds the four outliers planted in the wood data. "
     f"For car models that it has not seen, it improves the log score of least squares by {chosen.gain:.2f} a car (standard error {chosen.se:.2f})."
 )
+
+# %% [markdown]
+# ## Your own file
+#
+# [`calibayes regress`](../../book/manual/regress.md) does all this for your data. To see its findings here as well, set the
+# parameter `request`, as in `{file: data.csv, responses: [y], linear: [x]}`.
+
+# %% tags=["remove-input"]
+if request:
+    chapter.findings(run(Request(**request)).findings)

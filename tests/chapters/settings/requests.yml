@@ -7,3 +7,6 @@ errorfn/in_practice:
 mutations/fdr_in_practice:
   - request: {file: "bundled:golub_scores", "null": theoretical}
   - request: {file: "bundled:golub_scores", threshold: 0.001}
+regression/in_practice:
+  - request: {file: "bundled:mpg", responses: [cty, hwy], linear: [year, drv], smooth: [displ], group: model}
+  - request: {file: "bundled:engel", formula: "log(foodexp) ~ log(income)"}
