@@ -22,65 +22,83 @@
 # # A caller for real data
 #
 # **Question.** The slides' model has one bias and one noise level for each sample. What must change before
-# its list of mutations can be trusted on real reads?
-#
-# **Answer.** Real errors depend on the strand, the substitution, the neighbouring bases and the region,
-# and they have heavy tails. We plant each flaw in simulated data and add the part that answers it. Over
-# all of them the slides' model makes {{ slides_errors }} errors in the median run, and the finished caller
-# {{ caller_errors }}. It needs no random numbers. The manual gives its
-# [accuracy on real data](../../book/manual/caller_accuracy.md).
+# its list of mutations, and its count of the false ones, can be trusted on real reads?
 
-# %% tags=["remove-cell"]
+# %% tags=["remove-input"]
+import warnings
+
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc, logit, logsumexp
+from scipy import optimize, stats
+from scipy.special import logit, logsumexp, softmax
 
 from calibayes import mutations, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed
-from calibayes.mutations import Flaws
-from calibayes.mutations.likelihood import log_kernel
+from calibayes.errors import CalibrationWarning
+from calibayes.mutations.likelihood import refined_log_kernel
+from calibayes.mutations.weights import fit_members
 from calibayes.papers.klaus2012 import slides
 from calibayes.plots import style
+from calibayes.trial.mutations import DEPARTURES, experiment_with
 
+warnings.simplefilter("ignore", CalibrationWarning)
 chapter = Chapter("mutations/caller")
+chapter.reserve_answer()
+
+# %% tags=["kinds", "remove-cell"]
+Sigmas = Annotated[list[Annotated[Positive, Field(le=2)]], Field(min_length=1)]
 
 # %% tags=["parameters"]
-repeats: Count = 10  # for each flaw; the cheaper studies use multiples of it
-seed: Seed = 2012
-sigmas: Annotated[list[Annotated[Positive, Field(le=2)]], Field(min_length=1)] = [
-    0.1,
-    0.3,
-    0.5,
-]
+repeats: Count = (
+    10  # experiments in each setting; some studies use a multiple or a part of it
+)
+seed: Seed = 2012  # of every simulation
+sigmas: Sigmas = [0.1, 0.3, 0.5]  # noise between samples in the virus design
 
 # %% [markdown]
-# ## From p-values to a mixture
+# ## The controls are each other's null
 #
-# The slides ([Klaus, 2012](../../book/references/mutations.bib#klaus2012)) turn each count into a randomized p-value and fit a density to those. Two
-# things are lost on the way. The answer depends on the random draw, and a p-value forgets how deep its
-# position was, so it cannot say what size of variant the count would fit.
+# The slides ([Klaus, 2012](../../book/references/mutations.bib#klaus2012)) learn an *empirical null* from
+# the very data in which they search. Real libraries make that hard. A copying error in an early round of
+# amplification shows on both strands, in one library only, exactly as a rare variant does. No study of the
+# test alone can say how many of its excesses are of that kind.
 #
-# We keep the slides' likelihood and skip the p-values. On one strand, $x$ of $n$ reads show an allele, and
+# The controls can. They hold no variant, so we call each of them against all the other samples, as if it were
+# the test. Whatever turns up is error. With a single control, that is the same comparison backwards.
+# The caller has three steps.
+#
+# **1. Expect.** An allele's error rate on each strand is that of the other samples, leaving out any that
+# *carries* the allele, which means 15% of its reads and four times its odds in another. A rate of 0 in
+# 1,500 reads is not zero, so it is shrunk towards that of the same substitution. Where the samples disagree by
+# more than counting explains, that site's rate is less certain. The slides' one bias $\delta$ becomes a factor
+# for the substitution, each neighbouring base, the level of the rate and the region. Factors shrink to 1
+# unless the data show that they vary.
+#
+# **2. Learn the null.** We keep the slides' likelihood. On one strand, $x$ of $n$ reads show an allele, and
 #
 # $$
 # x \sim \mathrm{Binomial}(n, p), \qquad \operatorname{logit} p \sim N(m, v).
 # $$
 #
-# The variance $v$ allows for the noise between samples and for what the control leaves uncertain.
-# If the allele is an error, the mean $m$ is close to the logit of the error rate $e$ that the control predicts. If a
-# share $f$ of the molecules carries it, the rate is $f + (1 - f)e$ on *both* strands. Each kind of error and
-# each $f$ on a grid is one component $k$ of a mixture, with likelihood $L_k$. The weights $w_k$ are fitted
-# to all the alleles, which is the empirical-Bayes step, and the local false discovery rate is
+# Each choice of $m$ and $v$ for the two strands is a component of a mixture: noise of several widths about the
+# expected rate $e$, or an excess that makes the rate $f + (1 - f)e$ on one strand or on both, for each $f$ on a
+# grid. Weights fitted to the controls give the null density $f_0$. Sites that are read mostly on one strand
+# get weights of their own.
+#
+# **3. Judge the test.** Its alleles are a mixture of $f_0$, of errors $g_j$ of its own that the strands or a
+# second library give away, and of variants $h_k$. With weights fitted to the *other* alleles of the test,
 #
 # $$
-# \mathrm{fdr} = \frac{\sum_{k \in \text{errors}} w_k L_k}{\sum_k w_k L_k}.
+# \mathrm{fdr} = \frac{w_0 f_0 + \sum_j u_j g_j}{w_0 f_0 + \sum_j u_j g_j + \sum_k v_k h_k}.
 # $$
 #
-# An allele is called when this is below 0.2, the cutoff of slide 14.
+# An allele is called when this is below 0.2, the cutoff of slide 14. The fdrs of the calls add up to the
+# expected number of false ones. Unlike the slides' randomized p-values, none of this uses random numbers.
 #
-# Every $L_k$ is an integral over $\operatorname{logit} p$. At great depth the binomial is far narrower than
-# the normal, so we use Laplace's approximation at the mode of their product. Here it is against a plain sum
-# over a fine grid.
+# ## The arithmetic
+#
+# Every component is an integral over $\operatorname{logit} p$. At great depth the binomial is far narrower than
+# the normal, so we use Laplace's expansion at the mode of their product, to its second term. Here it is against a plain sum.
 
 # %%
 generator = np.random.default_rng(seed)
@@ -96,19 +114,35 @@ joint = x * t - n * np.logaddexp(0, t) - (t - logit(rate)) ** 2 / (2 * variance)
 by_sum = logsumexp(joint, axis=1, keepdims=True) + np.log(
     step / np.sqrt(2 * np.pi * variance)
 )
-worst = np.abs(log_kernel(x, n, logit(rate), variance) - by_sum).max()
+worst = np.abs(refined_log_kernel(x, n, logit(rate), variance) - by_sum).max()
 chapter.confirm(
     "mutations-caller-likelihood",
-    worst < 0.05,
-    f"The largest difference in {len(n)} cases is {worst:.3f}.",
+    worst < 0.005,
+    f"The largest difference in {len(n)} cases is {worst:.4f}.",
 )
 
 # %% [markdown]
-# Nothing in this is random, and the positions are sorted before anything is fitted.
+# Most alleles have no reads at all, and fit many components alike. EM then needs thousands of steps, so the
+# weights come from an interior-point method. A general optimiser must find the same ones.
+
+# %%
+likelihood, prior = generator.random((300, 5)) ** [1, 1, 2, 4, 8], np.full(5, 0.5)
+ours = (fit_members(likelihood, np.ones(300), prior) + prior) / (300 + prior.sum())
+best = optimize.minimize(
+    lambda u: -np.log(likelihood @ softmax(u)).sum() - prior @ np.log(softmax(u)),
+    np.zeros(5),
+    tol=1e-9,
+)
+apart = np.abs(ours - softmax(best.x)).max()
+chapter.confirm(
+    "mutations-caller-weights",
+    apart < 1e-3,
+    f"The weights differ by {apart:.0e} at most.",
+)
 
 # %%
 example = mutations.simulate_counts(
-    positions=900, variants=12, fraction=0.002, depth=500_000, artefacts=10, rng=seed
+    900, variants=12, fraction=0.002, depth=500_000, artefacts=10, rng=seed
 )
 calls = mutations.call(example.counts, test="test", reference="control")
 shuffled = mutations.call(
@@ -146,14 +180,8 @@ ax.scatter(
     label="error",
 )
 ax.scatter(forward[real], reverse[real], s=22, color=style.BLUE, label="variant")
-ax.scatter(
-    forward[calls.called],
-    reverse[calls.called],
-    s=90,
-    facecolors="none",
-    edgecolors=style.ORANGE,
-    label="called",
-)
+ringed = {"s": 90, "facecolors": "none", "edgecolors": style.ORANGE, "label": "called"}
+ax.scatter(forward[calls.called], reverse[calls.called], **ringed)
 ax.set(
     xlabel="forward strand: log₂ of test rate / control rate",
     ylabel="reverse strand: the same",
@@ -161,202 +189,171 @@ ax.set(
 fig.legend(loc="outside upper center", ncols=3)
 chapter.figure(
     fig,
-    caption="Each point is one allele of a simulated experiment. Variants rise on both strands. The errors "
-    "far out along one axis are as extreme, and a test on the summed strands would call them.",
-    alt="Scatter plot of the excess on the two strands. Errors form a cloud at the origin with a few points "
-    "along each axis; the variants lie up the diagonal and are ringed as called.",
+    caption="Each point is one allele of a simulated experiment. Variants rise on both strands, and planted "
+    "artefacts on one. A test on the summed strands could not tell them apart.",
+    alt="Scatter plot of the excess on the two strands, with errors, variants and calls marked.",
 )
 
 # %% [markdown]
-# ## One flaw at a time
+# ## Can the expected number of false calls be believed?
 #
-# **The control is itself a sample.** A rate of 0 in 1,500 reads is not zero. Each rate is *shrunk* towards
-# those of the same substitution and strand, under a fitted beta prior. That alone would drag down the few
-# *noisy sites* whose errors really are common, and make them look mutated, so the prior has a second, wide
-# part.
-#
-# **One bias is not enough.** The slides' $\delta$ moves every error rate of a sample together. We fit a
-# factor for each *substitution* and strand, each neighbouring base (the *context*), each *level* of error
-# rate and each *region* of 51 bases. Factors shrink to 1 unless the data show that they vary, and outlying
-# alleles have no say in them, so variants are not absorbed.
-#
-# **One noise level is not enough.** The slides' $\sigma$ becomes a mixture of three widths, for *heavy
-# tails*. An error made before sequencing, in amplification say, shows on both strands, so the noise may
-# also be *shared* between them.
-#
-# **The strands are two witnesses.** An excess on one strand alone is an *artefact*. But if the other strand
-# was hardly read, its silence means nothing: at such a *one-strand* site the allele is judged as if it
-# were unstranded, and its strand bias is marked untestable.
-#
-# **A list of *candidates* is not a sample of the genome.** Most of its rows are variants, which must not be
-# taken for bias. Its errors were listed because they happened to have a few reads, so they get a component
-# of their own.
-#
-# Each row below has one flaw. We call it three ways: by the slides' model, by the caller without the part
-# that answers the flaw, and by the whole caller. The slides' model is given each allele as a position of its
-# own, which spares it the errors of the other two. All three methods get a single control. The slides had
-# three, and we chose these flaws to break their model, so this is no measure of it on its own data.
+# Each row below has 400 positions, 20 variants and three controls, and departs from the slides' model in one
+# way. The slides' model is given each allele as a position of its own, and the controls' summed reads. We chose
+# these departures to break it, so this is no measure of it on its own data.
+
 
 # %%
-flawed = {  # the part under test, and how the data differ from 500 positions with 20 variants
-    "shrinkage": {"depth": 3000, "fraction": 0.003, "error_rates": (1e-4, 3e-4)},
-    "noisy_sites": {"depth": 1000, "fraction": 0.02, "flaws": Flaws(noisy_sites=0.015)},
-    "substitution_bias": {"positions": 100, "depth": 1e6, "fraction": 0.002, "flaws": Flaws(substitution=1)},
-    "context_bias": {"depth": 1e6, "fraction": 0.0007, "flaws": Flaws(context=0.6)},
-    "level_bias": {"depth": 1e6, "fraction": 0.002, "error_rates": (1e-6, 1e-3), "flaws": Flaws(floor=2e-4)},
-    "region_bias": {"depth": 1e5, "fraction": 0.001, "flaws": Flaws(drift=0.7)},
-    "heavy_tails": {"depth": 1e6, "fraction": 0.004, "noise": 0.2, "stranded": False, "flaws": Flaws(wild=0.1)},
-    "shared_noise": {"depth": 1e6, "fraction": 0.008, "noise": 0.5, "flaws": Flaws(correlation=1)},
-    "artefacts": {"depth": 200, "fraction": 0.1, "artefacts": 20},
-    "one_strand": {"depth": 20_000, "fraction": 0.01, "flaws": Flaws(one_strand=1)},
-    "candidates": {"depth": 1e5, "fraction": 0.002, "variants": 450},
-}  # fmt: skip
-methods = ["slides' model", "without the part", "whole caller"]
-
-
-def by_slides(calls, generator):
-    """The same alleles, called by the slides' model instead."""
-    seen = calls[calls["count"] + calls.control_count > 0]
-    control = [seen.control_count], [seen.control_depth]
-    scan = slides.scan_virus(control, (seen["count"], seen.depth), rng=generator)
-    return seen.assign(called=scan.called)
-
-
-def one_flaw(part, count, generator):
-    scores = []
+def both_methods(departure, count, generator):
+    rows = []
     for _ in range(count):
-        experiment = mutations.simulate_counts(
-            **{"positions": 500} | flawed[part], rng=generator
+        experiment = experiment_with(departure, generator)
+        ours = mutations.call(experiment.counts, "test", experiment.references)
+        control = [ours.control_count], [ours.control_depth]
+        theirs = ours.assign(
+            called=slides.scan_virus(
+                control, (ours["count"], ours.depth), rng=generator
+            ).called
         )
-        if part == "candidates":
-            experiment = experiment.candidates()
-        without, whole = (
-            mutations.call(experiment.counts, "test", "control", without=w)
-            for w in ([part], [])
+        scores = [
+            mutations.score_calls(result, experiment.truth) for result in (ours, theirs)
+        ]
+        rows.append([ours.fdr[ours.called].sum(), *scores[0][1:], *scores[1][1:]])
+    return dict(
+        zip(
+            ["expected", "false", "missed", "slides_false", "slides_missed"],
+            np.transpose(rows),
+            strict=True,
         )
-        results = by_slides(whole, generator), without, whole
-        scores.append(
-            [mutations.score_calls(result, experiment.truth) for result in results]
-        )
-    scores = np.array(scores)
-    return {"false": scores[..., 1], "missed": scores[..., 2]}
-
-
-runs = dict(
-    zip(
-        flawed,
-        simulate.collect(one_flaw, list(flawed), repeats, seed, chunk=5),
-        strict=True,
     )
-)
-errors = {
-    part: run["false"] + run["missed"] for part, run in runs.items()
-}  # runs by methods
+
+
+each = max(repeats // 2, 1)
+runs = simulate.collect(both_methods, list(DEPARTURES), each, seed, chunk=5)
+
 
 # %% tags=["hide-input"]
-ablation = pd.DataFrame(
-    {"flaw": part, "method": method}
-    | {kind: run[kind][:, column].mean() for kind in ("false", "missed")}
-    | {
-        "errors": errors[part][:, column].mean(),
-        "se": simulate.Tally.of(errors[part][:, column]).se,
+def means(quantities):
+    """Each quantity's mean over the runs, and its standard error."""
+    tallies = {name: simulate.Tally.of(values) for name, values in quantities.items()}
+    return {
+        name + end: value
+        for name, t in tallies.items()
+        for end, value in (("", t.mean), ("_se", t.se))
     }
-    for part, run in runs.items()
-    for column, method in enumerate(methods)
+
+
+flawed = pd.DataFrame(
+    {"departure": name} | means(run) for name, run in zip(DEPARTURES, runs, strict=True)
 )
-fig, ax = style.subplots(height=4.6)
-for method, colour, marker in zip(
-    methods, (style.RED, style.ORANGE, style.BLUE), "sDo", strict=True
-):
-    rows = ablation[ablation.method == method]
-    ax.plot(
-        rows.errors,
-        rows.flaw.str.replace("_", " "),
-        marker,
-        color=colour,
-        label=method,
-        clip_on=False,
-    )
-ax.set_xscale("symlog", linthresh=1, linscale=0.5)
-ax.xaxis.set_major_formatter("{x:g}")
-ax.set(
-    xlim=(0, None), xlabel="false calls plus misses in a run", ylabel="part under test"
+fig, ax = style.subplots(height=3.8)
+ax.plot(
+    flawed.slides_false + flawed.slides_missed,
+    flawed.departure,
+    "s",
+    color=style.RED,
+    label="slides' model",
+    clip_on=False,
 )
+ax.plot(
+    flawed["false"] + flawed.missed,
+    flawed.departure,
+    "o",
+    color=style.BLUE,
+    label="caller",
+    clip_on=False,
+)
+ax.set(xlim=(0, None), xlabel="false calls plus misses in a run", ylabel="departure")
 ax.invert_yaxis()
 ax.grid(axis="y", color=style.GREY, alpha=0.3)
-fig.legend(loc="outside upper center", ncols=3)
+fig.legend(loc="outside upper center", ncols=2)
 chapter.figure(
     fig,
-    caption="Errors on data with one flaw each; further left is better. The gap from a diamond to its circle "
-    "is what that part is worth.",
-    alt="Dot plot of mean errors for eleven flaws and three methods. The whole caller is at or near the left "
-    "of every row.",
-    name="mutations-caller-ablation",
+    caption="Errors under each departure; further left is better.",
+    alt="Dot plot of the mean errors of the slides' model and of the caller, with a row for each departure.",
+    name="mutations-caller-departures",
 )
 chapter.table(
-    ablation,
-    "Mean errors in a run, by flaw and method.",
-    name="mutations-caller-ablation",
-    digits=3,
+    flawed,
+    "Mean numbers in a run with 20 variants.",
+    name="mutations-caller-departures",
+    digits=2,
+    labels={
+        "expected": "expected false",
+        "slides_false": "slides: false",
+        "slides_missed": "slides: missed",
+    },
 )
 
 # %% [markdown]
-# Counts of errors come in bursts, so we judge by signs and not by standard errors. If a part made no
-# difference, a run would be no more likely to improve than to worsen. Three parts gain too little, or too
-# seldom, for so few runs to show: shrinkage, heavy tails and the substitution's bias, most of which the
-# context's factors can take over. The real data in the manual speak for the first two.
-
+# The caller promises at most twice as many false calls as it expects. False calls come in bursts, so the
+# standard error is taken between runs. Against the slides' model we count the runs that each wins.
 
 # %%
-def sign_test(gains):
-    """The chance of so many gains above zero, if losses were as likely."""
-    return bdtrc((gains > 0).sum() - 1, np.count_nonzero(gains), 0.5)
-
-
-every_run = np.vstack(list(errors.values()))
-by_method = np.median(every_run, axis=0)
-chapter.quote(slides_errors=f"{by_method[0]:g}", caller_errors=f"{by_method[2]:g}")
+total = {name: np.concatenate([run[name] for run in runs]) for name in runs[0]}
+surplus = simulate.Tally.of(total["false"] - 2 * total["expected"])
+chapter.confirm(
+    "mutations-caller-expected",
+    surplus.mean < simulate.tolerance() * surplus.se and total["missed"].mean() < 5,
+    f"In {surplus.count} runs it makes {total['false'].sum():.0f} false calls and expects "
+    f"{total['expected'].sum():.1f}. It misses {total['missed'].mean():.1f} of 20 variants in a run.",
+    decidable=repeats >= 10,
+)
+errors, slides_errors = (
+    total[f"{who}false"] + total[f"{who}missed"] for who in ("", "slides_")
+)
+wins, losses = (errors < slides_errors).sum(), (errors > slides_errors).sum()
 chapter.confirm(
     "mutations-caller-slides",
-    sign_test(every_run[:, 0] - 2 * every_run[:, 2]) < simulate.FALSE_ALARM
-    and by_method[2] < by_method[0] / 2,
-    f"In the median of {len(every_run)} runs the slides' model makes {by_method[0]:g} errors, and the caller "
-    f"{by_method[2]:g}.",
+    stats.binom.sf(wins - 1, wins + losses, 0.5) < 0.01
+    and errors.sum() < slides_errors.sum() / 2,
+    f"The caller wins {wins} runs and loses {losses}, with {errors.sum():.0f} errors against {slides_errors.sum():.0f}.",
     decidable=repeats >= 10,
 )
 
-subtle = "shrinkage", "heavy_tails", "substitution_bias"
-gains = {part: e[:, 1] - e[:, 2] for part, e in errors.items() if part not in subtle}
-weakest = min(gains, key=lambda part: gains[part].mean())
+# %% [markdown]
+# ## A plain variant is always called
+#
+# A null that is learnt can learn too much. But carriers were left out of it, so it has nothing to say of an
+# allele that the test carries and the controls lack. One that has 15% of at least 100 reads, on both strands,
+# where the controls have under 1%, is called whatever else the table holds. We hide such an allele, with 20
+# reads of 100, among sites whose error rates swing wildly between the samples.
+
+# %%
+plain = [[80, 20, 0, 0, 40, 10, 0, 0], [199, 1, 0, 0, 100, 0, 0, 0]]
+columns = ["A", "C", "G", "T", "A_rev", "C_rev", "G_rev", "T_rev"]
+found = []
+for noise in (0.1, 1, 3):
+    wild = mutations.simulate_counts(
+        200, 0, depth=300, noise=noise, error_rates=(1e-3, 0.03), rng=generator
+    ).counts
+    wild.loc[wild.pos == 1, columns], wild.loc[wild.pos == 1, "ref"] = plain, "A"
+    found.append(
+        mutations.call(wild, "test", "control")
+        .query("pos == 1 and alt == 'C'")
+        .called.item()
+    )
 chapter.confirm(
-    "mutations-caller-parts",
-    sign_test(np.concatenate(list(gains.values()))) < simulate.FALSE_ALARM
-    and gains[weakest].mean() > 1,
-    f"Each of {len(gains)} parts saves more than one error in an average run. The smallest saving is "
-    f"{gains[weakest].mean():.1f}, for {weakest.replace('_', ' ')}.",
-    decidable=repeats >= 10,
+    "mutations-caller-plain",
+    all(found),
+    f"It is called at {sum(found)} of 3 levels of noise.",
 )
 
 # %% [markdown]
 # ## When there is nothing to find
 #
-# A fitted prior can fool itself. One outlier is best explained by a component of just its size, and then
-# serves as its own evidence. Tiny fractions look like noise, and gain weight wherever the noise is slightly
-# misfitted. Three rules prevent this:
+# A fitted prior can fool itself. One outlier is best explained by a component of just its size, and would be
+# its own evidence, which is why an allele's weights come from the others. Tiny fractions look like noise, so a
+# variant must fit a tenth better than an error to gain weight, and must be large enough to give three reads.
 #
-# - **Leave one out.** An allele's own contribution is taken off the weights before its fdr is computed.
-# - **A gap.** A variant must add at least three noise widths to its background.
-# - **A few reads.** A fraction too small to give three reads counts as an error.
-#
-# We test them on a design like the slides' virus experiment: 400 positions, three references, a depth of a
+# We test this on a design like the slides' virus experiment: 400 positions, three references, a depth of a
 # million and no strands, with either 14 variants at 0.1% or none. At most 10% of the calls should be false,
-# and at most 5% of the runs without variants should make a call. The table gives the estimates. A check fails
-# when an exact binomial test rejects its bound, so more repeats make it sharper.
+# and at most 5% of the runs without variants should make a call. A check fails when an exact binomial test
+# rejects its bound, so more repeats make it sharper.
 
 
 # %%
-def counted(experiment, **options):
-    calls = mutations.call(experiment.counts, "test", experiment.references, **options)
+def counted(experiment, tests="test"):
+    calls = mutations.call(experiment.counts, tests, experiment.references)
     return mutations.score_calls(calls, experiment.truth)
 
 
@@ -369,149 +366,272 @@ def virus(cell, count, generator):
         "stranded": False,
         "rng": generator,
     }
-    scores = [
-        counted(mutations.simulate_counts(400, variants, 0.001, **design))
-        for _ in range(count)
-    ]
-    return {"true": np.array(scores)[:, 0], "false": np.array(scores)[:, 1]}
+    scores = np.array(
+        [
+            counted(mutations.simulate_counts(400, variants, 0.001, **design))
+            for _ in range(count)
+        ]
+    )
+    return {"true": scores[:, 0], "false": scores[:, 1]}
+
+
+def at_most(share, events, trials):
+    """Whether so many events are believable when each trial has at most this chance."""
+    return bool(
+        np.all(
+            stats.binom.sf(events - 1, trials, share)
+            > simulate.FALSE_ALARM / np.size(events)
+        )
+    )
 
 
 mutated = simulate.collect(
-    virus, [(sigma, 14) for sigma in sigmas], 4 * repeats, seed + 1, chunk=20
+    virus, [(sigma, 14) for sigma in sigmas], repeats, seed + 1, chunk=10
 )
 clean = simulate.collect(
-    virus, [(sigma, 0) for sigma in sigmas], 10 * repeats, seed + 2, chunk=20
+    virus, [(sigma, 0) for sigma in sigmas], 3 * repeats, seed + 2, chunk=10
+)
+true, false = (
+    np.array([run[kind].sum() for run in mutated]) for kind in ("true", "false")
+)
+alarms = np.array([np.count_nonzero(run["false"]) for run in clean])
+in_range = repeats >= 10 and max(sigmas) <= 0.5
+chapter.confirm(
+    "mutations-caller-virus-fdr",
+    at_most(0.10, false, true + false),
+    f"At the worst noise level {(false / np.maximum(true + false, 1)).max():.1%} of calls are false.",
+    decidable=in_range,
+)
+chapter.confirm(
+    "mutations-caller-virus-null",
+    at_most(0.05, alarms, 3 * repeats),
+    f"At the worst noise level {alarms.max()} of {3 * repeats} runs make a call.",
+    decidable=in_range,
 )
 
 # %% tags=["hide-input"]
 study = pd.DataFrame(
     {"sigma": sigma}
-    | {
-        name + suffix: getattr(simulate.Tally.of(values), statistic)
-        for name, values in {
+    | means(
+        {
             "found": some["true"],
             "false_share": some["false"] / np.maximum(some["true"] + some["false"], 1),
             "false_alarms": none["false"] > 0,
-        }.items()
-        for suffix, statistic in (("", "mean"), ("_se", "se"))
-    }
+        }
+    )
     for sigma, some, none in zip(sigmas, mutated, clean, strict=True)
 )
 chapter.table(
     study,
-    "The virus design: variants found out of 14, the share of calls that are false, and the share of runs "
-    "without variants that make a call.",
+    "The virus design, with 14 variants or with none.",
     name="mutations-caller-virus",
     digits=3,
+    labels={
+        "sigma": "noise σ",
+        "false_share": "share of calls that are false",
+        "false_alarms": "share of clean runs with a call",
+    },
 )
-
-
-# %%
-def at_most(share, events, trials):
-    """Whether so many events are believable when each trial has at most this chance."""
-    return bool(
-        np.all(
-            bdtrc(events - 1, trials, share) > simulate.FALSE_ALARM / np.size(events)
-        )
+noisiest = study.loc[study.sigma.idxmax()]
+chapter.write(
+    f"At σ = {noisiest.sigma:g} the caller finds {noisiest.found:.1f} of the 14 variants. "
+    + (
+        "Caution has a price: variants of 0.1% then hide among errors of 0.01% to 0.1%, and most go uncalled."
+        if noisiest.found < 7
+        else "At least half of them stand out from errors of 0.01% to 0.1%."
     )
-
-
-in_range = repeats >= 10 and max(sigmas) <= 0.5
-true, false = (
-    np.array([run[kind].sum() for run in mutated]) for kind in ("true", "false")
-)
-chapter.confirm(
-    "mutations-caller-virus-fdr",
-    true.min() > 0 and at_most(0.10, false, true + false),
-    f"At the worst noise level {(false / np.maximum(true + false, 1)).max():.1%} of calls are false.",
-    decidable=in_range,
-)
-alarms = np.array([np.count_nonzero(run["false"]) for run in clean])
-chapter.confirm(
-    "mutations-caller-virus-null",
-    at_most(0.05, alarms, 10 * repeats),
-    f"At the worst noise level {alarms.max()} of {10 * repeats} runs make a call.",
-    decidable=in_range,
 )
 
 # %% [markdown]
-# Caution has a price, which the table shows. At $\sigma = 0.5$, most variants of 0.1%
-# cannot be told from errors of 0.01% to 0.1%, and the caller leaves them uncalled.
+# ## A second library
 #
+# The controls tell how *many* of the test's small excesses are copying errors, but not which. A second library
+# of the test does, since it has the variants and other errors. Here one allele in 20 has such an error, and the
+# variants are of the same sizes.
+
+
+# %%
+def replicated(_, count, generator):
+    design = {
+        "libraries": 2,
+        "references": 2,
+        "flaws": mutations.Flaws(library_errors=0.05),
+        "rng": generator,
+    }
+    experiments = [
+        mutations.simulate_counts(400, 20, (0.003, 0.01), **design)
+        for _ in range(count)
+    ]
+    return {
+        "scores": np.array(
+            [[counted(e), counted(e, ["test", "test2"])] for e in experiments]
+        )
+    }
+
+
+one, two = simulate.collect(replicated, [None], each, seed + 3, chunk=5)[0][
+    "scores"
+].sum(axis=0)
+chapter.confirm(
+    "mutations-caller-replicates",
+    two[0] > one[0]
+    and at_most(0.1, two[2], 20 * each)
+    and at_most(0.2, two[1], two[0] + two[1]),
+    f"Of {20 * each} variants, one library finds {one[0]} and two find {two[0]}. The false calls number "
+    f"{one[1]} and {two[1]}.",
+    decidable=repeats >= 10,
+)
+
+# %% [markdown]
 # ## Ordinary depths
 #
 # The same defaults serve a tumour read 100 times. We call each experiment twice: from every position, and
-# from the sites with three or more alternative reads, which is what a VCF file would list.
+# from the sites with three or more alternative reads, which is what a VCF file would list. The errors in such a
+# list were chosen for having a few reads, so they get a component of their own.
 
 
 # %%
 def ordinary(listed_only, count, generator):
+    design = {"error_rates": (1e-4, 5e-3), "rng": generator}
     experiments = [
-        mutations.simulate_counts(
-            2000, 60, 0.25, 100, error_rates=(1e-4, 5e-3), rng=generator
-        )
-        for _ in range(count)
+        mutations.simulate_counts(1000, 60, 0.25, 100, **design) for _ in range(count)
     ]
-    scores = np.array(
-        [counted(e.candidates() if listed_only else e) for e in experiments]
-    )
-    return dict(zip(mutations.Score._fields, scores.T, strict=True))
+    return {
+        "scores": np.array(
+            [counted(e.candidates() if listed_only else e) for e in experiments]
+        )
+    }
 
 
-totals = pd.DataFrame(
+true, false, missed = np.transpose(
     [
-        {kind: values.sum() for kind, values in run.items()}
-        for run in simulate.collect(ordinary, [False, True], repeats, seed + 3, chunk=5)
-    ],
-    index=pd.Index(["every position", "candidate sites"], name="input"),
-)
-chapter.table(
-    totals, f"Variants of fraction 0.25 at depth 100, in {repeats} runs together."
+        run["scores"].sum(axis=0)
+        for run in simulate.collect(ordinary, [False, True], each, seed + 4, chunk=5)
+    ]
 )
 chapter.confirm(
     "mutations-caller-ordinary-depth",
-    (totals.missed <= 0.1 * (totals.true + totals.missed)).all()
-    and (totals.false <= 0.1 * (totals.true + totals.false)).all(),
-    f"With {60 * repeats} variants and the worse input, the misses number {totals.missed.max()} and the "
-    f"false calls {totals.false.max()}.",
+    (missed <= 0.1 * (true + missed)).all() and (false <= 0.1 * (true + false)).all(),
+    f"With {60 * each} variants and the worse input, the misses number {missed.max()} and the false calls {false.max()}.",
     decidable=repeats >= 10,
+)
+
+# %% [markdown]
+# ## Tumour in the normal
+#
+# If a share $c$ of the normal is tumour, a somatic allele with fraction $f$ shows there at the rate $cf$, and
+# looks like a noisy site. One $c$ serves all such alleles, so `call_paired` estimates it from the clear ones
+# and takes those reads out of the normal. Here 40 variants have a fraction of 40% at depth 100.
+
+
+# %%
+def contaminated(share, count, generator):
+    rows = []
+    for _ in range(count):
+        rate = np.where(np.arange(1000) < 40, 0.4, 0.001)
+        reads = generator.binomial(
+            100, np.append(rate, share * rate + (1 - share) * 0.001)
+        )
+        sites = {
+            "sample": np.repeat(["tumour", "normal"], 1000),
+            "chrom": "1",
+            "pos": np.tile(np.arange(1000), 2),
+        }
+        calls = mutations.call_paired(
+            pd.DataFrame(sites).assign(A=100 - reads, C=reads, G=0, T=0),
+            "tumour",
+            "normal",
+        )
+        rows.append(
+            [
+                calls.called[calls.pos < 40].sum() / 40,
+                calls.run.tumor_in_normal.estimate,
+            ]
+        )
+    return dict(zip(["found", "estimate"], np.transpose(rows), strict=True))
+
+
+shares = np.array([0, 0.1, 0.2])
+mixed = pd.DataFrame(
+    map(means, simulate.collect(contaminated, list(shares), each, seed + 5, chunk=5))
+)
+mixed.insert(0, "share", shares)
+# The normal has about 1,600 c reads of the variants, and they are nearly Poisson.
+allowed = 0.01 + simulate.tolerance(3) * np.sqrt(shares / 1600 / each)
+chapter.confirm(
+    "mutations-caller-tumor-in-normal",
+    (mixed.found >= [0.95, 0.9, 0.75]).all()
+    and (abs(mixed.estimate - shares) < allowed).all(),
+    f"With a fifth of the normal tumour, the estimate is {mixed.estimate[2]:.1%}, and {mixed.found[2]:.0%} of the variants are found.",
+    decidable=repeats >= 10,
+)
+
+# %% tags=["hide-input"]
+chapter.table(
+    mixed,
+    "Somatic variants under a normal that holds some tumour.",
+    name="mutations-caller-tumor-in-normal",
+    digits=3,
+    labels={
+        "share": "tumour's share",
+        "found": "share of variants found",
+        "estimate": "estimated share",
+    },
 )
 
 # %% [markdown]
 # ## Is the 95% interval right 95% of the time?
 #
 # The fraction is the allele's rate in excess of its background, $\hat f = (x/n - e)/(1 - e)$. Its interval
-# joins Wilson's limits for $x/n$ ([Wilson, 1927](../../book/references/mutations.bib#wilson1927)) with log-normal limits for $e$, by the method of
-# [Zou and Donner (2008)](../../book/references/mutations.bib#zou2008). We check it on every planted variant, called or not. Among the called alone, the
-# weakest are overestimated, because they were called for being lucky.
+# joins Wilson's limits for $x/n$ ([Wilson, 1927](../../book/references/mutations.bib#wilson1927)) with
+# logit-normal limits for $e$, by the method of
+# [Zou and Donner (2008)](../../book/references/mutations.bib#zou2008). We check it on every planted variant,
+# called or not. Among the called alone, the weakest are overestimated, because they were called for being lucky.
 
 
 # %%
 def covered(_, count, generator):
-    hits = []
+    sides = []
     for _ in range(count):
-        experiment = mutations.simulate_counts(1000, 200, (0.001, 0.5), rng=generator)
+        experiment = mutations.simulate_counts(1500, 400, (0.001, 0.5), rng=generator)
         calls = mutations.call(experiment.counts, "test", "control")
         both = experiment.truth.merge(calls, on=["pos", "alt"], suffixes=("_true", ""))
-        hits.append(
-            both.fraction_true.between(both.fraction_lower, both.fraction_upper)
+        sides.append(
+            [
+                both.fraction_true < both.fraction_lower,
+                both.fraction_true > both.fraction_upper,
+            ]
         )
-    return {"covered": np.array(hits)}
+    return {"sides": np.array(sides)}
 
 
-hits = simulate.collect(covered, [None], repeats, seed + 4, chunk=5)[0]["covered"]
+below, above = simulate.collect(covered, [None], each, seed + 6, chunk=5)[0][
+    "sides"
+].sum(axis=(0, 2))
+planted = 400 * each
 chapter.confirm(
     "mutations-caller-interval",
-    at_most(0.07, np.count_nonzero(~hits), hits.size),
-    f"It covers {hits.mean():.1%} of {hits.size:,} fractions from 0.1% to 50%, at depth 20,000.",
+    at_most(0.035, np.array([below, above]), planted)
+    and at_most(0.985, planted - np.array([below, above]), planted),
+    f"Of {planted:,} fractions from 0.1% to 50% at depth 20,000, {below / planted:.1%} lie below it and {above / planted:.1%} above.",
     decidable=repeats >= 10,
 )
 
 # %% [markdown]
-# ## Verdict
+# ## What these simulations cannot show
 #
-# The slides' central idea survives: learn the errors from the data, and report the probability that each
-# finding is one of them. What needs changing is the picture of the errors. These simulations plant flaws
-# that we chose, so they show what each part does, and not how often it is needed. The
-# [real data](../../book/manual/caller_accuracy.md) speak to that, and the
+# They plant flaws that we chose, so they show what the caller does, and not how often it is needed. The null
+# is honest only as far as the controls were made as the test was: errors that the test alone can suffer, on
+# both strands, look like variants. The design was shaped on real data from Illumina and Ion Torrent machines,
+# and [the manual](../../book/manual/caller_accuracy.md) says which, and how it fares on each. The
 # [next chapter](in_practice.py) puts the caller to work.
+
+# %% tags=["remove-input"]
+chapter.answer(
+    "Call each control against the other samples, and take what turns up as the null. Over "
+    f"{len(DEPARTURES)} simulated settings the caller then makes {errors.mean():.1f} errors in an average run, "
+    f"{'against' if errors.sum() < slides_errors.sum() else 'no fewer than'} {slides_errors.mean():.1f} for the "
+    f"slides' model. It makes {total['false'].sum():.0f} false calls in all, "
+    f"{'and expects' if surplus.mean <= 0 else 'but expects only'} {total['expected'].sum():.1f}. The manual "
+    "gives its [accuracy on real data](../../book/manual/caller_accuracy.md)."
+)

@@ -58,7 +58,7 @@ def measurements():
         work,
         peer,
         str(score.errors),
-        "≤ 95",
-        score.errors <= 95,
+        "≤ 89",
+        score.errors <= 89,
         f"{score.missed} missed, {score.false} false",
     )

@@ -15,6 +15,7 @@ import pandas as pd
 from harness import Row, faster, seconds, skipped, within
 from joblib import cpu_count
 
+from calibayes.analysis.call import Request, run
 from calibayes.data.sequencing.reads import count_reads
 
 READ = 150
@@ -72,12 +73,31 @@ def peak_megabytes(work):
     return peak / 1e6
 
 
+def fragmented(folder, contigs):
+    """A pair of files with eight reads on each of many short contigs."""
+    header = "".join(f"@SQ\tSN:c{number}\tLN:200\n" for number in range(contigs))
+    read = f"\t60\t100M\t*\t0\t0\t{'ACGT' * 25}\t{'I' * 100}\n"
+    reads = "".join(
+        f"r\t{16 * (copy % 2)}\tc{number}\t1{read}" for number in range(contigs) for copy in range(8)
+    )
+    files = [folder / f"{name}.bam" for name in ("test", "control")]
+    for file in files:
+        subprocess.run(
+            ["samtools", "view", "-1", "--write-index", "-o", file],
+            input=(header + reads).encode(),
+            check=True,
+        )
+    return Request([str(file) for file in files], jobs=1)
+
+
 def measurements():
     if not (shutil.which("samtools") and find_spec("pysam")):
         yield skipped("counting a BAM file", PEER, "samtools or pysam is not installed")
         return
     timed = partial(seconds, repeats=3, clock=cpu_seconds)
     with tempfile.TemporaryDirectory() as scratch:
+        many, few = (timed(partial(run, fragmented(Path(scratch), contigs))) for contigs in (6000, 300))
+        yield within("calling from BAM files of 6,000 contigs", "300 contigs", many, few, 20)
         for shape, large, small in (
             ("deep", (3000, 10_000), (3000, 1000)),
             ("long, shallow", (2_000_000, 10), (200_000, 10)),

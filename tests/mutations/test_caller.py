@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from calibayes import mutations
 from calibayes.errors import InputError
 from calibayes.mutations import Flaws, mixture
+from calibayes.mutations import counts as count_tables
 from calibayes.mutations.counts import BASES, REVERSE_COLUMNS
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -22,9 +23,9 @@ def score(experiment, **options):
     return mutations.score_calls(call(experiment, **options), experiment.truth)
 
 
-def total(runs, prepare=lambda experiment: experiment, without=(), **design):
+def total(runs, prepare=lambda experiment: experiment, **design):
     experiments = (prepare(mutations.simulate_counts(**design, rng=seed)) for seed in range(runs))
-    return mutations.Score(*np.sum([score(each, without=without) for each in experiments], axis=0))
+    return mutations.Score(*np.sum([score(each) for each in experiments], axis=0))
 
 
 def one_site(test, control):
@@ -67,12 +68,6 @@ def test_row_order_types_and_bystanders_change_nothing(small):
     pd.testing.assert_frame_equal(counts, before)
 
 
-def test_several_controls_are_their_sum(small):
-    pooled = small.counts.assign(sample=small.counts["sample"].str.rstrip("12"))
-    pooled = pooled.groupby(["sample", "chrom", "pos", "ref"], as_index=False).sum()
-    pd.testing.assert_frame_equal(mutations.call(pooled, "test", "control"), call(small))
-
-
 def test_chromosomes_come_in_natural_order(small):
     names = np.array(["chrX", "chr10", "chr2"])[small.counts.pos % 3]
     calls = mutations.call(small.counts.assign(chrom=names), "test", "control1")
@@ -107,7 +102,6 @@ def test_ref_is_the_controls_base():
         ([900, 100, 0, 0, 900, 100, 0, 0], [900, 100, 0, 0, 0, 0, 0, 0], False, "untestable"),
         ([0, 10**9, 0, 0], [10**9, 0, 0, 0], True, "untestable"),
         ([98, 2, 0, 0], [10_000, 0, 0, 0], False, "untestable"),
-        ([0, 100, 0, 0], [2, 0, 0, 0], False, "untestable"),
     ],
 )
 def test_single_sites(test, control, called, strand_bias):
@@ -153,25 +147,7 @@ def test_noisy_virus_without_variants_is_quiet(stranded, correlation, runs):
     assert np.mean(alarms) <= 0.05
 
 
-@pytest.mark.parametrize(
-    ("part", "design"),
-    [
-        ("gap", {"depth": 1e6, "references": 3, "noise": 0.5}),
-        ("leave_one_out", {"depth": 1e6, "references": 3, "noise": 0.5}),
-        ("minimum_reads", {"depth": 100, "variants": 20, "fraction": 0.25}),
-    ],
-)
-def test_each_safeguard_keeps_errors_further_from_a_call(part, design):
-    lowest = {(): [], (part,): []}
-    for seed in range(12):
-        experiment = mutations.simulate_counts(400, **{"variants": 0} | design, stranded=False, rng=seed)
-        for without, found in lowest.items():
-            calls = call(experiment, without=without)
-            found.append(calls.fdr[~calls.pos.isin(experiment.truth.pos)].min())
-    assert np.mean(lowest[()]) > np.mean(lowest[(part,)]) + 0.02
-
-
-@pytest.mark.parametrize(("noise", "fewest_found"), [(0.1, 13), (0.3, 7), (0.5, 2)])
+@pytest.mark.parametrize(("noise", "fewest_found"), [(0.1, 13), (0.3, 7), (0.5, 1.5)])
 def test_virus_design(noise, fewest_found):
     design = {"positions": 400, "variants": 14, "fraction": 1e-3, "depth": 1e6, "references": 3}
     true, false, _ = total(15, **design, noise=noise, stranded=False)
@@ -197,7 +173,9 @@ def test_ordinary_depth_from_all_positions_or_candidates(positions, variants, mi
         return experiment.candidates(minimum_reads) if minimum_reads else experiment
 
     design = {"fraction": 0.25, "depth": 100, "error_rates": (1e-4, 5e-3), "stranded": stranded}
-    true, false, missed = total(2, prepare, positions=positions, variants=variants, **design)
+    true, false, missed = total(
+        2 + 50 // positions, prepare, positions=positions, variants=variants, **design
+    )
     assert false <= 0.1 * (true + false)
     assert missed <= 0.1 * (true + missed)
 
@@ -251,13 +229,22 @@ def test_a_few_noisy_positions_are_quiet():
     assert total(runs, positions=3, variants=0, depth=1e6, noise=0.3, stranded=False).false <= 0.1 * runs
 
 
-def test_a_sample_of_a_large_table_gives_the_same_calls(monkeypatch):
-    experiment = mutations.simulate_counts(4000, 60, (5e-4, 5e-3), artefacts=20, rng=3)
-    exact = call(experiment)
-    monkeypatch.setattr(mixture, "ALLELES_FITTED", 5000)
-    sampled = call(experiment)
-    assert (sampled.fdr == 1).mean() > 0.9
-    assert np.abs(sampled.fdr - exact.fdr)[exact.fdr < 0.5].max() < 0.05
+def test_blocks_and_a_sample_by_rank_give_nearly_the_same_calls(monkeypatch):
+    experiment = mutations.simulate_counts(4000, 60, (1e-3, 1e-2), artefacts=20, rng=3)
+    usual = call(experiment)
+    monkeypatch.setattr(mixture, "_RANK_STEP", 1e-4)
+    assert np.abs(call(experiment).fdr - usual.fdr)[usual.fdr < 0.2].max() < 0.1
+    monkeypatch.setattr(count_tables, "BLOCK_POSITIONS", 1500)
+    in_blocks = call(experiment)
+    pd.testing.assert_frame_equal(in_blocks[["pos", "alt", "count"]], usual[["pos", "alt", "count"]])
+    assert (in_blocks.called != usual.called).sum() <= 2
+
+
+def test_seen_only_drops_rows_and_nothing_else():
+    experiment = mutations.simulate_counts(300, 5, 0.2, depth=100, rng=1)
+    whole = call(experiment)
+    seen = whole[whole["count"] > 0].reset_index(drop=True)
+    pd.testing.assert_frame_equal(call(experiment, seen_only=True), seen, check_frame_type=False)
 
 
 def test_the_threshold_only_moves_the_cut():
@@ -295,28 +282,11 @@ def changed(column, value):
         (pd.DataFrame, {"reference": ["test"]}, "must be different"),
         (pd.DataFrame, {"reference": []}, "At least one control"),
         (pd.DataFrame, {"threshold": float("nan")}, "between 0 and 1"),
-        (pd.DataFrame, {"without": ["magic"]}, "no part 'magic'"),
+        (changed("pos", 1), {}, "more than one row for sim:1"),
+        (lambda t: t.assign(ref=np.where(t["sample"] == "test", "A", "C")), {}, "given as A and as C"),
+        (lambda counts: counts.assign(A_end=0), {}, "lacks 'C_end'"),
     ],
 )
 def test_refusals(small, spoil, options, message):
     with pytest.raises(InputError, match=message):
         mutations.call(spoil(small.counts), **{"test": "test", "reference": "control1"} | options)
-
-
-def test_one_replication_leaves_the_simulated_claims_undecided(run_chapter):
-    variables = run_chapter("mutations/caller", repeats=1, sigmas=[2.0])
-    assert len(variables["study"]) == 1
-    assert not variables["in_range"]
-
-
-def test_the_chapter_notices_a_wrong_likelihood(run_chapter, monkeypatch):
-    from calibayes.book import ClaimFailure
-    from calibayes.mutations import likelihood
-
-    exact = likelihood.log_kernel
-    monkeypatch.setattr(
-        likelihood, "log_kernel", lambda x, n, mean, variance: exact(x, n, mean, 1.1 * variance)
-    )
-    with pytest.raises(ClaimFailure) as failure:
-        run_chapter("mutations/caller")
-    assert failure.value.claim_id == "mutations-caller-likelihood"

@@ -26,9 +26,8 @@ def test_the_spikes_are_those_that_deepsnv_was_given(cases):
 
 def test_the_nine_cases(cases):
     scores = {name: case.score() for name, case in cases.items()}
-    assert sum(score.errors for score in scores.values()) <= 95
-    assert scores["HIV mixture"].true >= 87
-    assert scores["HIV mixture"].false <= 4
+    assert sum(score.errors for score in scores.values()) <= 89
+    assert scores["HIV mixture"].errors <= 20
     assert max(scores["phiX run1"].false, scores["phiX run2"].false) <= 1
 
 
@@ -48,3 +47,31 @@ def test_the_renal_carcinoma(external_data):
     assert len(heterozygous) == 13
     assert heterozygous.query("chrom == 'chr3'").label.tolist() == ["imbalance"] * 9
     assert not mutations.call_paired(counts, "normal", "tumour").called.any()
+
+
+@pytest.mark.parametrize("name", accuracy.PANELS)
+def test_planted_variants_in_amplicon_panels(external_data, name):
+    score = accuracy.panel_score(external_data, name, seed=31)
+    assert score["missed"] + score["false"] <= 75
+    assert score["largest missed"] == 0
+    assert score["false"] <= 2 * score["expected"]
+
+
+def test_real_plain_alleles_are_called(external_data):
+    field = mutations.call(accuracy.read(external_data, "zika_field_amplicons"), "raw27", "raw26")
+    assert field.query("pos == 350 and count == 357").called.item()
+    ion = mutations.call(accuracy.read(external_data, "ion_normals"), "N1", ["N2", "N3", "N4", "N5"])
+    complete = ion[(ion["count"] > 0.95 * ion.depth) & (ion.depth >= 100) & (ion.carriers > 0)]
+    assert complete.called.mean() >= 0.9
+
+
+def test_calls_survive_tumour_in_the_normal(external_data):
+    table = accuracy.surviving_calls(external_data)
+    assert (table.surviving / table.calls[0] >= [1, 0.9, 0.75]).all()
+    assert table.estimate.diff()[0.1] == pytest.approx(0.1, abs=0.02)
+
+
+def test_a_library_with_errors_that_its_control_lacks_is_warned_of(external_data):
+    table = accuracy.influenza(external_data)
+    assert table.warned.all()
+    assert table.false["WT1"] <= 10

@@ -8,13 +8,13 @@ from scipy import stats
 from scipy.special import expit, logsumexp
 
 from calibayes.mutations.components import log_coupling
-from calibayes.mutations.likelihood import log_kernel, log_pmf, mode
+from calibayes.mutations.likelihood import log_kernel, log_pmf, mode, refined_log_kernel
 
 GRID, STEP = np.linspace(-25, 25, 250_001, retstep=True)
 
 
 @given(st.floats(0.5, 6.5), st.floats(-12, 8), st.floats(-2, 0), st.floats(-4, 4))
-def test_both_integrals_match_a_sum(log_depth, mean, log_variance, shift):
+def test_the_integrals_match_a_sum(log_depth, mean, log_variance, shift):
     n, variance = round(10**log_depth), 10**log_variance
     x = round(n * expit(mean + shift))
     joint = x * GRID - n * np.logaddexp(0, GRID) + stats.norm.logpdf(GRID, mean, np.sqrt(variance))
@@ -22,6 +22,7 @@ def test_both_integrals_match_a_sum(log_depth, mean, log_variance, shift):
     coefficient = stats.binom.logpmf(x, n, 0.5) + n * np.log(2)
     assert mode(x, n, mean, variance)[0] == pytest.approx(GRID[joint.argmax()], abs=STEP)
     assert log_kernel(x, n, mean, variance) == pytest.approx(expected, abs=0.03)
+    assert refined_log_kernel(x, n, mean, variance) == pytest.approx(expected, abs=0.01)
     assert log_pmf(x, n, mean, variance) == pytest.approx(expected + coefficient, abs=1e-4)
 
 

@@ -75,4 +75,17 @@ def test_without_germline_sites_it_agrees_with_call():
     experiment = mutations.simulate_counts(300, 8, rng=4)
     single = mutations.call(experiment.counts, "test", "control")
     paired = mutations.call_paired(experiment.counts, "test", "control")
-    pd.testing.assert_frame_equal(paired[single.columns], single)
+    pd.testing.assert_frame_equal(paired[single.columns], single, check_frame_type=False)
+
+
+@pytest.mark.parametrize(("share", "surviving"), [(0, 20), (0.1, 18), (0.2, 15)])
+def test_tumour_in_the_normal_is_estimated_and_taken_out(share, surviving):
+    generator = np.random.default_rng(3)
+    tumour, normal = np.repeat([[0.4, 0.5, 0.001], [0.001, 0.5, 0.001]], [20, 200, 1000], axis=1)
+    calls = pair(drawn(generator, tumour, 100), drawn(generator, normal + share * (tumour - normal), 100))
+    estimate, lower, upper = calls.run.tumor_in_normal
+    # Three standard errors of the normal's 800 × share reads of the variants.
+    assert estimate == pytest.approx(share, abs=3 * np.sqrt(share / 800))
+    assert lower <= estimate <= upper < estimate + 0.05
+    assert surviving <= calls.called[calls.pos < 20_000].sum() == calls.called.sum()
+    assert any("of the normal is tumour" in note for note in calls.notes) == (share > 0)

@@ -1,4 +1,4 @@
-"""The in-practice chapter notices a broken caller, and its figures survive the smallest inputs."""
+"""The chapters notice a broken caller, and the figures survive the smallest inputs."""
 
 import io
 
@@ -6,19 +6,32 @@ import pandas as pd
 import pytest
 
 from calibayes import mutations
-from calibayes.book import ClaimFailure
+from calibayes.book import Chapter, ClaimFailure
+from calibayes.mutations import likelihood
 from calibayes.plots import mutations as plots
 
 SMALL = {"repeats": 1, "depths": [50], "fractions": [0.5]}
 
 
-def test_the_smallest_study_runs(run_chapter):
-    assert len(run_chapter("mutations/in_practice", **SMALL)["study"]) == 1
+def test_the_wording_follows_the_power(run_chapter, monkeypatch):
+    written = []
+    monkeypatch.setattr(Chapter, "write", lambda _, text: written.append(text))
+    for fraction in (0.5, 1e-5):
+        run_chapter("mutations/in_practice", **SMALL | {"fractions": [fraction]})
+    assert [text.split()[:2] for text in written] == [["At", "least"], ["Where", "fewer"]]
+
+
+def test_a_wrong_likelihood_fails_the_callers_chapter(run_chapter, monkeypatch):
+    exact = likelihood.refined_log_kernel
+    monkeypatch.setattr(likelihood, "refined_log_kernel", lambda x, n, mean, v: exact(x, n, mean, 1.1 * v))
+    with pytest.raises(ClaimFailure) as failure:
+        run_chapter("mutations/caller")
+    assert failure.value.claim_id == "mutations-caller-likelihood"
 
 
 def test_swapped_samples_fail_the_chapter(run_chapter, monkeypatch):
     paired = mutations.call_paired
-    monkeypatch.setattr(mutations, "call_paired", lambda counts, a, b, **more: paired(counts, b, a, **more))
+    monkeypatch.setattr(mutations, "call_paired", lambda counts, a, b, **more: paired(counts, b, *a, **more))
     with pytest.raises(ClaimFailure) as failure:
         run_chapter("mutations/in_practice", **SMALL)
     assert failure.value.claim_id == "mutations-practice-somatic"

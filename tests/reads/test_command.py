@@ -10,6 +10,8 @@ from typer.testing import CliRunner
 
 from calibayes import mutations
 from calibayes.cli import app
+from calibayes.data.sequencing import reads
+from calibayes.data.sequencing.read_ends import count_read_ends
 from calibayes.errors import InputError
 
 PAIR = ["bundled:tumor_normal", "--tumor", "LIB-02240e4", "--normal", "LIB-02252e4"]
@@ -109,7 +111,7 @@ def test_regions_apply_to_tables(table):
     assert call(table, "-r", "sim:11-60", "-r", "sim:51-160")["positions_tested"] == 150
 
 
-def test_several_controls_are_pooled_and_must_be_named(tmp_path):
+def test_several_controls_are_used_and_must_be_named(tmp_path):
     counts = mutations.simulate_counts(positions=100, variants=2, references=3, rng=1).counts
     counts.to_csv(path := tmp_path / "counts.csv", index=False)
     found = call(path, "--test", "test", "--control", "control1", "--control", "control3")
@@ -195,11 +197,11 @@ def test_ref_is_the_genomes_base_even_where_the_control_differs(lab, bcftools, t
     first, second, plain = lab.other_base(105), lab.other_base(110), lab.other_base(115)
     third = next(base for base in "ACGT" if base not in (genome[104], first))
 
-    def reads(number, changes):
+    def copies(number, changes):
         return [lab.read(101, flag=16 * (n % 2), changes=changes) for n in range(number)]
 
-    lab.write("control.bam", reads(1000, {105: first, 110: second}))
-    lab.write("test.bam", reads(900, {105: first, 110: second}) + reads(100, {105: third, 115: plain}))
+    lab.write("control.bam", copies(1000, {105: first, 110: second}))
+    lab.write("test.bam", copies(900, {105: first, 110: second}) + copies(100, {105: third, 115: plain}))
     files, out = [lab.folder / "test.bam", lab.folder / "control.bam"], tmp_path / "calls.vcf.gz"
     with pytest.raises(InputError, match="--fasta"):
         call(*files, "--out", out)
@@ -230,6 +232,7 @@ def test_a_paired_vcf_passes_somatic_calls_only(bcftools, tmp_path):
     subprocess.run([bcftools, "index", "--tbi", out], check=True)
     kinds = pd.Series(query(bcftools, out, "%FILTER %SOMATIC %IMBALANCE")).value_counts().to_dict()
     assert kinds == {
+        **{f"{row['reason']} . .": row["alleles"] for row in found["rejected"]},
         "PASS 1 .": found["called"],
         "germline . 1": found["imbalanced_alleles"],
         "germline . .": found["germline_alleles"] - found["imbalanced_alleles"],
@@ -284,3 +287,116 @@ def test_a_report_speaks_of_the_users_data_only(experiment, table, tmp_path):
     assert "&lt;script&gt;$x^$" in page
     assert page.count("<img") >= 2
     assert not [word for word in (name, "LIB-", "tumour", "simulat") if word in page]
+
+
+def tiled(lab, changes=lambda start, copy: {}):
+    """Twenty reads of 60 bases from each of 120 starts."""
+    return [
+        lab.read(start, 60, flag=16 * (copy % 2), changes=changes(start, copy))
+        for start in range(61, 181)
+        for copy in range(20)
+    ]
+
+
+@pytest.fixture(scope="module")
+def library(make_lab):
+    """Position 130 has an allele in all parts of the reads, and 160 at their ends only."""
+    lab = make_lab({"chr1": 400})
+
+    def changes(start, copy):
+        at_end = 160 - start < 5 or start + 59 - 160 < 5
+        wanted = {130: copy < 2, 160: at_end and copy < 12}
+        return {pos: lab.other_base(pos) for pos in wanted if wanted[pos]}
+
+    lab.files = lab.write("test.bam", tiled(lab, changes)), lab.write("control.bam", tiled(lab))
+    return lab
+
+
+def test_an_allele_of_the_read_ends_is_filtered_also_from_saved_counts(library, bcftools, tmp_path):
+    out, saved = tmp_path / "calls.vcf", tmp_path / "counts.tsv"
+    found = call(*library.files, "--fasta", library.fasta, "--out", out, "--counts", saved)
+    assert query(bcftools, out, "%POS %FILTER[ %GT] [ %AF]") == [
+        "130 PASS 0/1 0/0  0.1 0",
+        "160 read_ends 0/0 0/0  0.1 0",
+    ]
+    assert found["rejected"] == [{"reason": "read_ends", "alleles": 1}]
+    assert "##contig=<ID=chr1,length=400>" in out.read_text()
+    assert call(saved)["rows"] == found["rows"]
+
+
+def test_read_ends_agree_with_pysams_aligned_pairs(lab):
+    shapes = {"30M": 30, "5S25M": 30, "4M2I24M": 30, "4M3D26M": 30, "22M8S": 30, "3M20N27M": 30}
+    made = [
+        lab.read(start, length, cigar=cigar, quality=quality, flag=flag)
+        for start in range(90, 130)
+        for cigar, length in shapes.items()
+        for quality, flag in ((35, 0), (10, 0), (35, 1024))
+    ]
+    path, positions = lab.write("test.bam", made), [100, 117, 140]
+    expected = {(pos, base): 0 for pos in positions for base in "ACGT"}
+    for read in lab.pysam.AlignmentFile(path):
+        for index, offset in read.get_aligned_pairs(matches_only=True):
+            near = min(offset - read.reference_start, read.reference_end - 1 - offset) < 10
+            if near and offset + 1 in positions and not read.is_duplicate and read.query_qualities[0] > 20:
+                expected[offset + 1, read.query_sequence[index]] += 1
+    wanted = pd.DataFrame({"chrom": "chr1", "pos": positions, "genome_ref": "N"})
+    found = count_read_ends({"test": str(path)}, wanted, None, reads.Filters())
+    assert found.iloc[:, 3:].to_numpy().ravel().tolist() == list(expected.values())
+
+
+def test_consensus_applies_the_calls_and_never_a_reversion(lab, bcftools, tmp_path):
+    changed = {pos: lab.other_base(pos) for pos in (112, 118)}
+    for name, pos in (("test", 112), ("control", 118)):
+        lab.write(
+            f"{name}.bam", [lab.read(101, flag=16 * (n % 2), changes={pos: changed[pos]}) for n in range(200)]
+        )
+    out = tmp_path / "calls.vcf.gz"
+    found = call(lab.folder / "test.bam", lab.folder / "control.bam", "--fasta", lab.fasta, "--out", out)
+    genome = lab.genome["chr1"]
+    assert query(bcftools, out, "%POS %REF %ALT %FILTER[ %GT]") == [
+        f"112 {genome[111]} {changed[112]} PASS 1/1 0/0",
+        f"118 {genome[117]} {changed[118]} reversion 0/0 1/1",
+    ]
+    shown = [(row["pos"], row["ref"], row["alt"]) for row in found["calls"] + found["reversions"]]
+    assert shown == [(pos, genome[pos - 1], base) for pos, base in changed.items()]
+    subprocess.run([bcftools, "index", out], check=True)
+    command = [bcftools, "consensus", "-s", "test", "-f", lab.fasta, out]
+    consensus = "".join(subprocess.check_output(command, text=True).split(">")[1].split()[1:])
+    assert consensus.upper() == genome[:111] + changed[112] + genome[112:]
+    assert subprocess.check_output([bcftools, "view", "-H", "-i", 'GT[0]="alt"', out]).count(b"\n") == 1
+
+
+def test_an_ambiguous_base_of_the_genome_is_its_first_in_the_alphabet(lab, bcftools, tmp_path):
+    lab.write("control.bam", [lab.read(101, changes={115: "A"})] * 200)
+    lab.write("test.bam", [lab.read(101, changes={115: "AG"[n < 40]}) for n in range(200)])
+    genome = lab.genome["chr1"]
+    (fasta := tmp_path / "iupac.fa").write_text(f">chr1\n{genome[:114]}R{genome[115:]}\n")
+    call(lab.folder / "test.bam", lab.folder / "control.bam", "--fasta", fasta, "--out", tmp_path / "out.vcf")
+    assert query(bcftools, tmp_path / "out.vcf", "%REF %ALT[ %AD]") == ["A G 160,40 200,0"]
+
+
+def test_a_header_need_not_be_utf8(lab, samtools, tmp_path):
+    text = (
+        b"@SQ\tSN:chr1\tLN:400\n@RG\tID:1\tSM:Jos\xe9\n@CO\tcaf\xe9\nr\t0\tchr1\t5\t60\t2M\t*\t0\t0\tAC\tII\n"
+    )
+    subprocess.run(
+        [samtools, "view", "-b", "--write-index", "-o", tmp_path / "x.bam"], input=text, check=True
+    )
+    assert reads.count_reads({"x": tmp_path / "x.bam"}, jobs=1).pos.tolist() == [5, 6]
+
+
+def test_every_sample_that_is_named_is_used(tmp_path):
+    experiment = mutations.simulate_counts(100, 3, 0.05, libraries=2, references=2, rng=1)
+    experiment.counts.to_csv(path := tmp_path / "counts.csv", index=False)
+    found = call(path, "--test", "test", "--test", "test2", "--control", "control1", "--control", "control2")
+    assert (found["test"], found["candidate_sites_only"]) == (["test", "test2"], False)
+    assert sites(found) == list(zip(experiment.truth.pos, experiment.truth.alt, strict=True))
+    pair = [path, "--tumor", "test", "--normal", "control2"]
+    found = call(*pair, "--control", "control1", "--candidates")
+    assert (found["normal"], found["panel"], found["candidate_sites_only"]) == (
+        "control2",
+        ["control1"],
+        True,
+    )
+    with pytest.raises(InputError, match="one matched normal"):
+        call(*pair, "--normal", "control1")

@@ -165,7 +165,7 @@ def test_the_parser_agrees_with_counting_by_hand(first, rows, run):
         f"chrA\t{pos}\tN\t{len(bases)}\t{bases or '*'}\t{'A' * len(bases) or '*'}\n"
         for pos, (_, bases) in zip(positions, rows, strict=True)
     )
-    found, counts = pileup.count_symbols(text.encode())
+    _, found, counts = pileup.count_symbols(text.encode())
     assert found.tolist() == positions.tolist()
     assert counts.T.tolist() == [[bases.count(chr(s)) for s in pileup.SYMBOLS] for _, bases in rows]
 

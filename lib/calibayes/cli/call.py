@@ -1,7 +1,6 @@
 """``calibayes call``: rare substitutions from alignments, a VCF file or a count table."""
 
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -20,15 +19,32 @@ def command(
         list[str] | None,
         Argument(metavar="FILE...", help="Indexed BAM or CRAM, VCF with allele depths, or count tables."),
     ] = None,
-    test: Annotated[str | None, Option(metavar="SAMPLE", help="The sample in which to call.")] = None,
+    test: Annotated[
+        list[str] | None,
+        Option(metavar="SAMPLE", help="The sample in which to call. Repeat for several libraries of it."),
+    ] = None,
     control: Annotated[
         list[str] | None, Option(metavar="SAMPLE", help="A sample without the variants. Repeat for several.")
     ] = None,
-    tumor: Annotated[str | None, Option("--tumor", "--tumour", metavar="SAMPLE", help="The tumour.")] = None,
-    normal: Annotated[str | None, Option(metavar="SAMPLE", help="Its matched normal.")] = None,
+    tumor: Annotated[
+        list[str] | None,
+        Option(
+            "--tumor", "--tumour", metavar="SAMPLE", help="The tumour. Repeat for several libraries of it."
+        ),
+    ] = None,
+    normal: Annotated[
+        list[str] | None, Option(metavar="SAMPLE", help="Its matched normal. Any --control is then a panel.")
+    ] = None,
     threshold: Annotated[
         float, Option(metavar="P", help="Call below this local false discovery rate.")
     ] = 0.2,
+    candidates: Annotated[
+        bool | None,
+        Option(
+            "--candidates/--all-sites",
+            help="Whether the input lists only sites chosen for their alternative reads. [default: detected]",
+        ),
+    ] = None,
     region: Annotated[
         list[str] | None,
         Option("--region", "-r", metavar="CHR:FIRST-LAST", help="Where to call. Repeatable."),
@@ -88,17 +104,18 @@ def command(
     from calibayes.analysis.call import Request, run
     from calibayes.analysis.call.samples import kind_of
     from calibayes.data.output import write_table
-    from calibayes.data.sequencing.vcf_writer import NEEDS_GENOME, write_vcf
+    from calibayes.data.sequencing.vcf_writer import NEEDS_GENOME
 
     if malformed := [pair for pair in column or [] if "=" not in pair]:
         raise InputError(f"--column takes ROLE=NAME, such as chrom=contig, not {malformed[0]!r}.")
     request = Request(
         files=files or [],
-        test=test,
+        tests=test or [],
         controls=control or [],
-        tumor=tumor,
-        normal=normal,
+        tumors=tumor or [],
+        normals=normal or [],
         threshold=threshold,
+        candidates=candidates,
         regions=region or [],
         bed=bed,
         fasta=fasta,
@@ -115,17 +132,16 @@ def command(
     )
     # Counting may take minutes, so this refusal is not left to the writer.
     as_vcf = out is not None and out.name.lower().endswith(_VCF)
-    given = files or [name for name in (test, tumor, normal, *request.controls) if name]
+    given = files or [*request.tests, *request.tumors, *request.normals, *request.controls]
     if as_vcf and not fasta and given and all(kind_of(file) == "alignments" for file in given):
         raise InputError(NEEDS_GENOME)
     analysis = run(request)
-    roles = analysis.roles
     with ExitStack() as stack:
         if counts:
             others = [*map(locate, analysis.files), *filter(None, (out, report))]
             if counts.resolve() in [path.resolve() for path in others]:
                 raise InputError(f"--counts names {counts}, which is an input or another output.")
-            write_table(analysis.counts, stack.enter_context(replacing(counts)))
+            write_table(analysis.count_table(), stack.enter_context(replacing(counts)))
         deliver(
             analysis.findings,
             json=json,
@@ -133,7 +149,5 @@ def command(
             report=report,
             request=request,
             inputs=analysis.files,
-            write=partial(write_vcf, analysis.alleles, analysis.counts, roles.test, roles.controls)
-            if as_vcf
-            else None,
+            write=analysis.write_vcf if as_vcf else None,
         )

@@ -3,8 +3,18 @@
 from calibayes.mutations.caller import call
 from calibayes.mutations.flaws import Flaws
 from calibayes.mutations.paired import call_paired
-from calibayes.mutations.parts import Part
+from calibayes.mutations.result import Calls, Run
 from calibayes.mutations.scoring import Score, score_calls
 from calibayes.mutations.simulation import Experiment, simulate_counts
 
-__all__ = ["Experiment", "Flaws", "Part", "Score", "call", "call_paired", "score_calls", "simulate_counts"]
+__all__ = [
+    "Calls",
+    "Experiment",
+    "Flaws",
+    "Run",
+    "Score",
+    "call",
+    "call_paired",
+    "score_calls",
+    "simulate_counts",
+]

@@ -1,98 +1,98 @@
-"""The three alternative alleles of each position, with their reads in the test and the control."""
+"""The three alternative alleles of each position, and which samples carry them."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from calibayes.mutations.counts import BASES, Counts, Integers, Pileup
+from calibayes.mutations.counts import BASES, UNKNOWN_BASE, Block, Integers, Pileup
 
-# Row b lists the bases other than b.
-_OTHER_BASES = np.array([[1, 2, 3], [0, 2, 3], [0, 1, 3], [0, 1, 2]], dtype=np.int8)
-# A list of candidates has a second alternative allele at fewer than this share of its sites.
-_MULTIALLELIC_SHARE = 0.1
-# Fewer reads cannot say which base the control has.
+# Column b lists the bases other than b.
+_OTHER_BASES = np.array([[1, 0, 0, 0], [2, 2, 1, 1], [3, 3, 3, 2]], dtype=np.int8)
+# Fewer reads cannot say which base the controls have.
 MINIMUM_CONTROL_DEPTH = 3
-# An allele is germline when it has this share of the control's reads, and this many.
-GERMLINE_SHARE = 0.2
-GERMLINE_READS = 3
+# A sample carries an allele that has this share of its reads, and this many times its odds in another.
+# The share lies below a fifth, so that an allele in a fifth of the molecules seldom falls short by chance.
+CARRIER_SHARE = 0.15
+CARRIER_RATIO = 4
+_SITES_INSPECTED = 20_000
+# No platform has this error rate at most of its sites.
+_BEYOND_ERRORS = 0.02
 
 Flags = NDArray[np.bool_]
+Singles = NDArray[np.float32]
+Codes = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
 class Alleles:
-    """The test has `x` reads of an allele out of `n`, and the control `y` out of `m`.
+    """Each sample has `x` reads of an allele out of `n`.
 
-    `x` and `y` are indexed by strand, position and allele; `n` and `m` by strand and position, with a last
-    axis of length one. `alt` and `tested` are indexed by position and allele.
+    `x` is indexed by sample, strand, allele and position, and `n` likewise with one allele. `alt` and
+    `tested` are indexed by allele and position.
     """
 
     place: Integers
     base: NDArray[np.int8]
     alt: NDArray[np.int8]
-    x: Counts
-    n: Counts
-    y: Counts
-    m: Counts
+    x: Singles
+    n: Singles
     tested: Flags
 
-    @property
-    def substitution(self) -> NDArray[np.uint8]:
-        """A code for the base, the allele and the strand, shaped like `x`."""
-        strand = np.arange(len(self.x), dtype=np.int8)[:, None, None]
-        return ((strand * len(BASES) + self.base[:, None]) * len(BASES) + self.alt).astype(np.uint8)
+    @cached_property
+    def substitution(self) -> Codes:
+        """A code for the strand, the base and the allele, shaped like one sample's `x`."""
+        strand = np.arange(self.x.shape[1], dtype=np.int8)[:, None, None]
+        return ((strand * len(BASES) + self.base) * len(BASES) + self.alt).astype(np.uint8)
 
-    @property
-    def seen(self) -> Flags:
-        """Whether either sample has a read of the allele."""
-        return (self.x.max(axis=0) > 0) | (self.y.max(axis=0) > 0)
-
-    @property
-    def germline(self) -> Flags:
-        """Whether the control itself carries the allele."""
-        return is_germline(self.y.sum(axis=0), self.m.sum(axis=0))
-
-    def at(self, sites: slice) -> Alleles:
-        """A view of some positions."""
-        x, n, y, m = (reads[:, sites] for reads in (self.x, self.n, self.y, self.m))
-        return Alleles(self.place[sites], self.base[sites], self.alt[sites], x, n, y, m, self.tested[sites])
-
-    def are_candidates(self) -> bool:
-        """Whether most sites show an alternative allele but few show two, as in a VCF.
-
-        Sequencing errors that are common enough to reach most sites give a second allele at many of them.
-        """
-        seen = np.count_nonzero(self.seen, axis=1)
-        listed = np.count_nonzero(seen)
-        return bool(listed > len(seen) / 2 and np.count_nonzero(seen > 1) < _MULTIALLELIC_SHARE * listed)
+    @cached_property
+    def contexts(self) -> list[Codes]:
+        """Codes for the substitution with the base before it, and with the base after it."""
+        neighbours = (
+            np.where(np.roll(self.place, step) == self.place - step, np.roll(self.base, step), UNKNOWN_BASE)
+            for step in (1, -1)
+        )
+        return [self.substitution * np.uint8(len(BASES) + 1) + base.astype(np.uint8) for base in neighbours]
 
 
-def is_germline(reads: NDArray[np.integer], depth: NDArray[np.integer]) -> Flags:
-    """Whether a control has too many reads of an allele for them to be errors."""
-    return (reads >= GERMLINE_READS) & (reads >= GERMLINE_SHARE * depth)
+def commonest_base(block: Block, controls: slice) -> NDArray[np.int8]:
+    """The controls' commonest base. The genome's base wins a tie, and then the commonest of all samples."""
+    is_genome = np.arange(len(BASES))[:, None] == block.genome
+    everyone = block.reads.sum(axis=(0, 1))
+    tie_break = 2 * is_genome + (everyone == everyone.max(axis=0))
+    return (4 * block.reads[controls].sum(axis=(0, 1)) + tie_break).argmax(axis=0).astype(np.int8)
 
 
-def commonest_base(pileup: Pileup) -> NDArray[np.int8]:
-    """The control's commonest base. The genome's base wins a tie, and then the test's commonest."""
-    is_genome = np.arange(len(BASES)) == pileup.genome[:, None]
-    test = pileup.test.sum(axis=0)
-    tie_break = is_genome / 2 + (test == test.max(axis=1, keepdims=True)) / 4
-    return (pileup.control.sum(axis=0) + tie_break).argmax(axis=1).astype(np.int8)
+def alleles_against(block: Block, base: NDArray[np.int8], libraries: int, candidates: bool) -> Alleles:
+    """Every allele other than `base`. Those that the test and the controls cover are tested."""
+    alt, reads = _OTHER_BASES[:, base], block.reads.astype(np.float32)
+    x = np.where(alt > base, reads[:, :, 1:], reads[:, :, :-1])
+    n = reads.sum(axis=2, keepdims=True)
+    tested = n[:libraries].any(axis=(0, 1)) & (n[libraries:].sum(axis=(0, 1)) >= MINIMUM_CONTROL_DEPTH)
+    # In a list of candidates, the zeros of the alleles that were not listed are not observations.
+    return Alleles(block.place, base, alt, x, n, tested & (x.any(axis=(0, 1)) | (not candidates)))
 
 
-def alleles_against(pileup: Pileup, base: NDArray[np.int8]) -> Alleles:
-    """Every allele other than `base`. Those that both samples cover are tested."""
-    alt = _OTHER_BASES[base]
-    x, y = (np.take_along_axis(reads, alt[None], axis=2) for reads in (pileup.test, pileup.control))
-    n, m = (reads.sum(axis=2, keepdims=True, dtype=np.int32) for reads in (pileup.test, pileup.control))
-    covered = n.any(axis=0) & (m.sum(axis=0) >= MINIMUM_CONTROL_DEPTH)
-    return Alleles(pileup.place, base, alt, x, n, y, m, np.repeat(covered, alt.shape[1], axis=1))
+def carries(x: Singles, n: Singles, elsewhere: Singles) -> Flags:
+    """Whether `x` reads of `n` are a sample's own allele, which another has at the rate `elsewhere`."""
+    return (x >= CARRIER_SHARE * n) & (x * (1 - elsewhere) > CARRIER_RATIO * elsewhere * (n - x))
 
 
-def blocks(total: int, size: int) -> Iterator[slice]:
-    """Consecutive slices, for work whose temporary arrays should stay in the processor's cache."""
-    return (slice(start, start + size) for start in range(0, total, size))
+def are_candidates(pileup: Pileup) -> bool:
+    """Whether a table looks like a list of sites that were chosen for their alternative reads.
+
+    Most sites of such a list show one alternative allele, give or take stray reads. So do deep counts of
+    reference and other reads, but there the positions are adjacent and the allele is as rare as errors are.
+    """
+    block = pileup.at(slice(None, None, -(-len(pileup.place) // _SITES_INSPECTED)))
+    reads = block.reads.sum(axis=(0, 1))
+    base = np.where(block.genome == UNKNOWN_BASE, reads.argmax(axis=0), block.genome)
+    others = np.take_along_axis(reads, _OTHER_BASES[:, base], axis=0)
+    lead = others.max(axis=0)
+    listed = (lead >= 2) & (others.sum(axis=0) - lead <= 1 + lead / 10)
+    if np.count_nonzero(np.diff(pileup.place) == 1) > len(pileup.place) / 2:
+        listed &= lead >= _BEYOND_ERRORS * reads.sum(axis=0)
+    return bool(listed.mean() > 0.5)

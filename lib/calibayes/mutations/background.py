@@ -1,30 +1,28 @@
-"""Error rates from the control, shrunk towards those of the same substitution elsewhere."""
+"""Each allele's error rate, from the samples that do not carry it."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.optimize import minimize
-from scipy.special import digamma, expit, gammaln
+from scipy.special import gammaln
 
-from calibayes.mutations.alleles import Alleles
-from calibayes.mutations.parts import Part, Parts
-from calibayes.results import Floats
+from calibayes.mutations.alleles import Alleles, Flags, Singles, carries
 
-# The beta law of the error rate at a noisy site: mean 4%, and spread over several powers of ten.
-NOISY_SITE_PRIOR = (0.2, 5.0)
-# Bounds on the log shape, the log odds of the mean rate, and the logit of the share of noisy sites.
-_BOUNDS = ((-2.0, 6.0), (-16.0, 0.0), (-7.0, -2.0))
-_SITES_FITTED = 2000
-
-Singles = NDArray[np.float32]
+# However clean the other sites are, a rate is not shrunk by more than this many standard errors.
+SHRINKAGE_LIMIT = 0.5
+# The degrees of freedom of the prior belief that the controls differ by chance alone.
+AGREEMENT_DF = 2
+# The prior describes ordinary sites: those below this error rate.
+_ORDINARY_RATE = 0.05
+_SHAPES = 2.0 ** np.arange(-2, 4.5, 0.5)
+_SITES_FOR_MEANS = 8000
+_ALLELES_FOR_SHAPE = 2000
 
 
 @dataclass(frozen=True)
 class Background:
-    """The odds of an error, and their squared coefficient of variation, shaped like the counts."""
+    """The odds of an error and their squared coefficient of variation, by strand, allele and position."""
 
     odds: Singles
     uncertainty: Singles
@@ -33,65 +31,55 @@ class Background:
     def rate(self) -> Singles:
         return self.odds / (1 + self.odds)
 
-    def at(self, sites: slice) -> Background:
-        """A view of some positions."""
-        return Background(self.odds[:, sites], self.uncertainty[:, sites])
+
+def carriers(y: Singles, m: Singles) -> Flags:
+    """Which of some samples (axis 0) carry an allele that another of them clearly lacks."""
+    y, m = y.sum(axis=1), m.sum(axis=1)
+    return carries(y, m, ((y + 2) / (m + 2)).min(axis=0)) & (m > 0)
 
 
-def control_background(alleles: Alleles, parts: Parts) -> Background:
-    """Each rate's beta posterior, under a prior fitted to its substitution and strand."""
-    # Where the control lacks a strand, its other strand is a better guide than the prior alone.
-    missing = alleles.m == 0
-    counts, depths = (np.where(missing, reads[::-1], reads) for reads in (alleles.y, alleles.m))
-    odds, uncertainty = np.empty((2, *counts.shape), dtype=np.float32)
-    for strand, codes in enumerate(alleles.substitution):
-        for code in np.flatnonzero(np.bincount(codes.ravel())):
-            sites, columns = np.nonzero(codes == code)
-            y, m = counts[strand, sites, columns].astype(float), depths[strand, sites, 0].astype(float)
-            a, b = _prior(y, m, alleles.tested[sites, columns], parts)
-            odds[strand, sites, columns] = (y + a) / (m - y + b)
-            uncertainty[strand, sites, columns] = 1 / (y + a) + 1 / (m - y + b)
-    return Background(odds, uncertainty)
+def background_of(alleles: Alleles, y: Singles, m: Singles) -> Background:
+    """The pooled rate of `y` reads in `m` of some samples (axis 0), shrunk towards the substitution's."""
+    disagreement = _disagreement(y, m) if len(y) > 1 else np.float32(0)
+    y, m = np.broadcast_arrays(y.sum(axis=0), m.sum(axis=0))
+    # Where the controls lack a strand, their other strand is a better guide than the prior alone.
+    y, m = (np.where(m == 0, reads[::-1], reads) for reads in (y, m))
+    a, b = _prior(alleles, y, m)
+    errors = np.maximum((y + a) / (m + a + b) * m, y - SHRINKAGE_LIMIT * np.sqrt(y))
+    odds = np.maximum((y + a) / (m - y + b), errors / (m - errors + 1))
+    return Background(odds, (1 / (y + a) + 1 / (m - y + 1) + disagreement).astype(np.float32))
 
 
-def _prior(y: Floats, m: Floats, tested: NDArray[np.bool_], parts: Parts) -> tuple[Floats | float, ...]:
-    """The parameters of each site's beta prior."""
-    if Part.SHRINKAGE not in parts or not tested.any():
-        return 0.5, 0.5
-    fitted = np.flatnonzero(tested)
-    fitted = fitted[:: -(-len(fitted) // _SITES_FITTED)]
-    a, b, noisy_logit = _fit(y[fitted], m[fitted])
-    if Part.NOISY_SITES not in parts:
-        return a, b
-    noisy = expit(noisy_logit + _log_marginal(y, m, *NOISY_SITE_PRIOR) - _log_marginal(y, m, a, b))
-    # Matching the moments of the two-part posterior instead would let its wide part hide weak variants.
-    return a * (NOISY_SITE_PRIOR[0] / a) ** noisy, b * (NOISY_SITE_PRIOR[1] / b) ** noisy
+def _disagreement(y: Singles, m: Singles) -> Singles:
+    """The squared coefficient of variation between the samples at each site, beyond that of counting."""
+    level = (np.minimum(y, m / 100 + 1).sum(axis=(1, 2, 3)) + 1) / (m.sum(axis=(1, 2, 3)) + 1)
+    exposure, total = m * (level / level.mean())[:, None, None, None], y.sum(axis=0)
+    expected = exposure * (total / np.maximum(exposure.sum(axis=0), 1))
+    df = np.maximum((m > 0).sum(axis=0, dtype=np.float32) - 1, 0)
+    pearson = ((y - expected) ** 2 / (expected + 0.5)).sum(axis=0)
+    return np.maximum(pearson - df, 0) / (total + 1) * df / (df + AGREEMENT_DF)
 
 
-def _fit(y: Floats, m: Floats) -> tuple[float, float, float]:
-    """The ordinary sites' beta law and the logit of the noisy share, by penalised maximum likelihood."""
-    if_noisy = _log_marginal(y, m, *NOISY_SITE_PRIOR)
+def _prior(alleles: Alleles, y: Singles, m: Singles) -> tuple[np.float32, Singles]:
+    """A beta prior with one shape, and a mean for each substitution and strand."""
+    sites = np.s_[..., :: -(-y.shape[-1] // _SITES_FOR_MEANS)]
+    ordinary = alleles.tested[sites] & (m[sites] > 0) & (y[sites] <= _ORDINARY_RATE * m[sites] + 1)
+    code = alleles.substitution[sites][ordinary].astype(np.intp)
+    y, m = y[sites][ordinary].astype(float), m[sites][ordinary].astype(float)
+    classes = int(alleles.substitution.max()) + 1
+    mean = np.full(classes, (y.sum() + 0.5) / (m.sum() + 100))
+    for _ in range(3):
+        # Deep sites and noisy ones have a bounded say, and one read's worth comes from all the classes.
+        expected = mean[code] * m
+        errors, reads = np.minimum(y, 3 + 8 * expected) / (1 + expected), m / (1 + expected)
+        overall = (errors.sum() + 0.5) / (reads.sum() + 100)
+        mean = (np.bincount(code, errors, classes) + 1) / (np.bincount(code, reads, classes) + 1 / overall)
 
-    def loss(point: Floats) -> tuple[float, Floats]:
-        log_shape, log_odds, noisy_logit = point
-        a, b = np.exp(log_shape), np.exp(log_shape - log_odds)
-        ordinary = _log_marginal(y, m, a, b)
-        either = np.logaddexp(ordinary, noisy_logit + if_noisy)
-        share = np.exp(ordinary - either)
-        common = digamma(a + b) - digamma(m + a + b)
-        by_a = a * share @ (digamma(y + a) - digamma(a) + common)
-        by_b = b * share @ (digamma(m - y + b) - digamma(b) + common)
-        by_noisy = len(y) * expit(-noisy_logit) - share.sum()
-        # The log shape has a N(0, 2²) prior. Half an error keeps a spotless control from a rate of zero.
-        value = either.sum() - len(y) * np.logaddexp(0, noisy_logit) - log_shape**2 / 8 + log_odds / 2
-        return -value, -np.array([by_a + by_b - log_shape / 4, 0.5 - by_b, by_noisy])
-
-    start = np.clip([0, np.log((y.sum() + 1) / (m.sum() + 2)), -5], *np.transpose(_BOUNDS))
-    log_shape, log_odds, noisy_logit = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=_BOUNDS).x
-    return np.exp(log_shape), np.exp(log_shape - log_odds), noisy_logit
-
-
-def _log_marginal(y: Floats, m: Floats, a: float, b: float) -> Floats:
-    """The beta-binomial log probability, without the binomial coefficient."""
-    constant = gammaln(a + b) - gammaln(a) - gammaln(b)
-    return gammaln(y + a) + (gammaln(m - y + b) - gammaln(m + a + b)) + constant
+    some = np.s_[:: len(y) // _ALLELES_FOR_SHAPE + 1, None]
+    y, share = y[some], _SHAPES / (_SHAPES + (mean[code] * m)[some])
+    negative_binomial = gammaln(y + _SHAPES) - gammaln(_SHAPES) - gammaln(y + 1)
+    negative_binomial += _SHAPES * np.log(share) + y * np.log1p(-share)
+    # The floor stops a few wild sites from setting the shape, whose log has a N(0, 2²) prior.
+    fit = np.log(np.exp(negative_binomial) + 0.003 / (y + 1)).sum(axis=0) - np.log(_SHAPES) ** 2 / 8
+    shape = np.float32(_SHAPES[fit.argmax()])
+    return shape, (shape / mean).astype(np.float32)[alleles.substitution]

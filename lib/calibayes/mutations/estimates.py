@@ -18,7 +18,7 @@ _Z95 = ndtri(0.975)
 def fraction_with_interval(reads: Evidence, noise: float) -> Floats:
     """The share of molecules that carry the allele, and its 95% limits; NaN where there are no reads.
 
-    The limits join Wilson's interval for the allele's rate and a log-normal one for its background by
+    The limits join Wilson's interval for the allele's rate and a logit-normal one for its background by
     adding their squared half-widths (Zou and Donner's recovery of variance estimates).
     """
     n = reads.n.sum(axis=0)
@@ -30,20 +30,23 @@ def fraction_with_interval(reads: Evidence, noise: float) -> Floats:
     errors = reads.n * reads.rate / n
     background = errors.sum(axis=0)
     variation = (errors**2 * reads.uncertainty).sum(axis=0) / np.maximum(background**2, 1e-300)
-    median = background / np.sqrt(1 + variation)
+    median = background / (1 - background) / np.sqrt(1 + variation)
     factor = np.exp(_Z95 * np.sqrt(np.log1p(variation) + noise**2))
-    below = np.hypot(seen - centre + reach, median * factor - background)
-    above = np.hypot(centre + reach - seen, background - median / factor)
+    lowest, highest = (odds / (1 + odds) for odds in (median / factor, median * factor))
+    # The fraction is 1 - (1 - seen) / (1 - background), so the background matters less as it nears 1.
+    sensitivity = np.minimum((1 - seen) / (1 - background), 1)
+    below = np.hypot(seen - centre + reach, sensitivity * (highest - background))
+    above = np.hypot(centre + reach - seen, sensitivity * (background - lowest))
     return np.clip((np.stack([seen, seen - below, seen + above]) - background) / (1 - background), 0, 1)
 
 
 def strand_status(reads: Evidence, noise: float) -> NDArray[np.int8]:
     """Each allele's index in `STRAND_STATUSES`."""
-    n = np.maximum(reads.n, 1)
-    excess = np.maximum(reads.x / n - reads.rate, 0)
+    n, errors = np.maximum(reads.n, 1), reads.rate
+    excess = np.maximum(reads.x / n - errors, 0)
     common = (n * excess).sum(axis=0) / n.sum(axis=0)
-    rate = np.minimum(common + reads.rate, 1)
-    background = reads.rate**2 * (reads.uncertainty + noise**2)
+    rate = np.minimum(common + errors, 1)
+    background = (errors * (1 - errors)) ** 2 * (reads.uncertainty + noise**2)
     variance = rate * (1 - rate) / n + background + (FRACTION_SPREAD * common * (1 - common)) ** 2
     biased = (excess[0] - excess[-1]) ** 2 > STRAND_BIAS_SCORE**2 * variance.sum(axis=0)
     return np.where(reads.on_one_strand(), STRAND_STATUSES.index("untestable"), biased).astype(np.int8)

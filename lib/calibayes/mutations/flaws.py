@@ -36,6 +36,8 @@ class Flaws:
         The share of alleles with an error rate of 1% to 10% in every sample.
     one_strand : float
         The share of positions, from the first, that are read on the forward strand only.
+    library_errors : float
+        The share of each library's alleles that an early copying error gives 0.1% to 1% of both strands.
 
     Examples
     --------
@@ -53,6 +55,7 @@ class Flaws:
     correlation: float = 0
     noisy_sites: float = 0
     one_strand: float = 0
+    library_errors: float = 0
 
     def with_noisy_sites(self, rate: Floats, generator: np.random.Generator) -> Floats:
         """Error rates by strand, position and allele, some of them raised on both strands."""
@@ -60,6 +63,13 @@ class Flaws:
             return rate
         noisy = generator.random(rate.shape[1:]) < self.noisy_sites
         return np.where(noisy, 10 ** generator.uniform(-2, -1, noisy.shape), rate)
+
+    def with_library_errors(self, rate: Floats, generator: np.random.Generator) -> Floats:
+        """One library's error rates, some of them raised on both strands."""
+        if not self.library_errors:
+            return rate
+        struck = generator.random(rate.shape[1:]) < self.library_errors
+        return rate + struck * 10 ** generator.uniform(-3, -2, struck.shape)
 
     def noise(self, shape: tuple[int, ...], generator: np.random.Generator) -> Floats:
         """One sample's noise by strand, position and allele, in units of its ordinary width."""

@@ -67,6 +67,26 @@ def log_kernel(x: ArrayLike, n: ArrayLike, mean: ArrayLike, variance: ArrayLike)
     return _log_joint(t, x, n, mean, variance) - np.log(variance * curvature) / 2
 
 
+def refined_log_kernel(x: ArrayLike, n: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> Floats:
+    """:func:`log_kernel` with the next term of Laplace's expansion.
+
+    Without it a wide normal gains 1% where there are few reads, which is enough to sway the weights of a
+    mixture that is fitted to thousands of alleles.
+
+    Examples
+    --------
+    >>> round(float(np.exp(refined_log_kernel(0, 300, -7.0, 1.0) - log_pmf(0, 300, -7.0, 1.0))), 2)
+    1.0
+    """
+    x, n, mean, variance = _floats(x, n, mean, variance)
+    t, curvature = mode(x, n, mean, variance)
+    # The binomial's second, third and fourth derivatives are npq times 1, √(1 - 4pq) and 1 - 6pq.
+    information = curvature - 1 / variance
+    pq, share = information / np.maximum(n, 1), information / curvature
+    next_term = share * (5 / 24 * share * (1 - 4 * pq) - (1 - 6 * pq) / 8) / curvature
+    return _log_joint(t, x, n, mean, variance) - np.log(variance * curvature) / 2 + next_term
+
+
 def log_pmf(x: ArrayLike, n: ArrayLike, mean: ArrayLike, variance: ArrayLike, nodes: int = 15) -> Floats:
     """The log probability of the count, by Gauss-Hermite quadrature centred on the mode.
 

@@ -1,108 +1,193 @@
-"""From the components' likelihoods to a local false discovery rate for each allele."""
+"""The null from the controls, the variants from the test, and each allele's local false discovery rate."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from calibayes.fdr import mixture_weights
-from calibayes.mutations.alleles import Alleles, blocks
-from calibayes.mutations.background import Background, Singles
-from calibayes.mutations.bias import score
-from calibayes.mutations.components import FRACTIONS, Evidence, Model
-from calibayes.mutations.counts import Integers
-from calibayes.mutations.parts import Part
+from calibayes.mutations.alleles import Flags, Singles
+from calibayes.mutations.components import (
+    FRACTIONS,
+    KINDS,
+    MINIMUM_READS,
+    NOISE_WIDTHS,
+    Evidence,
+    blur,
+    likelihoods,
+)
+from calibayes.mutations.counts import Integers, slices
+from calibayes.mutations.weights import fit_members
 from calibayes.results import Floats
 
-EM_STEPS = 200
-# Alleles granted to each component before the data are seen. Noise gets more, to keep its widest tail.
-PRIOR_ALLELES = 0.02
-PRIOR_NOISE_ALLELES = 0.5
-# A larger table is fitted on a weighted sample, and only alleles whose excess has this score are assessed.
-ALLELES_FITTED = 30_000
-ASSESSED_SCORE = 2.0
-_BLOCK = 256
-# Keeps single-precision products clear of zero and of slow subnormal numbers.
-_LOWEST_LOG_LIKELIHOOD = -60
+# Alleles granted to each component before the data are seen: to noise of each width, to each other error of
+# the controls, to the null in the test, and to anything that the test may have besides. Only many alleles can
+# show a skewed or uneven excess.
+PRIOR_NOISE = np.array([0.5, 0.5, 0.5, 0.5, 0.25])
+PRIOR_ERROR = 1e-4
+PRIOR_NULL = 10
+PRIOR_EXTRA = 0.01
+PRIOR_UNEVEN = 1e-4
+# Alleles that each kind of site borrows from the controls' pooled weights.
+PRIOR_POOLED = 1000
+# These kinds must fit so much better than the rest to gain weight. Tiny fractions look like noise, and would
+# take up any misfit in its shape. Skewed errors would take the tails of uneven ones, and leave their middle
+# to pass for variants.
+HANDICAPS = {"even": 1.1, "variant": 1.1, "uneven": 1.1, "skewed": 1.5}
+# The null's weights are smoothed over this standard deviation of the logit fraction. Libraries differ, and
+# most calls come from the noisier ones, so the test is allowed this many times the controls' excesses.
+NULL_SPREAD = 0.25
+NULL_MARGIN = 1.4
+# The standard deviation of a variant's logit fraction between libraries of one sample.
+LIBRARY_SPREAD = 0.4
+# In a sample by rank, each allele stands for this share of those that are more surprising. A table smaller
+# than this is sampled more thinly, since its weights are less certain in any case.
+_RANK_STEP = 0.002
+_SMALL_TABLE = 20_000
+_ALLELES_AT_ONCE = 256
+
+_IS_NOISE = np.isin(KINDS, ["noise", "shared noise"])
+_IS_EVEN = KINDS == "even"
 
 
 @dataclass(frozen=True)
-class _Table:
-    """The alleles of a whole table, addressed by flat index."""
-
-    alleles: Alleles
-    background: Background
-    model: Model
-
-    def evidence(self, index: Integers) -> Evidence:
-        site, allele = np.divmod(index[:, None], self.alleles.alt.shape[1])
-        odds = self.background.odds[:, site, allele].astype(float)
-        return Evidence(
-            self.alleles.x[:, site, allele].astype(float),
-            self.alleles.n[:, site, 0].astype(float),
-            odds / (1 + odds),
-            self.background.uncertainty[:, site, allele].astype(float),
-        )
-
-    def likelihoods(self, index: Integers) -> Singles:
-        """Alleles by components, scaled so that each allele's largest is 1."""
-        logs = self.model.log_likelihoods(self.evidence(index))
-        logs -= logs.max(axis=1, keepdims=True)
-        return np.exp(np.maximum(logs, _LOWEST_LOG_LIKELIHOOD), dtype=np.float32)
-
-
-def local_fdr(alleles: Alleles, background: Background, model: Model) -> Floats:
-    """The posterior probability that each allele is an error, by position and allele."""
-    fdr = np.ones(alleles.tested.shape)
-    assessed = np.flatnonzero(alleles.tested)
-    if len(assessed) == 0:
-        return fdr
-    table = _Table(alleles, background, model)
-    fitted, multiplicity = assessed, np.ones(len(assessed))
-    if len(assessed) > ALLELES_FITTED:
-        excess, surprise = (scores[alleles.tested] for scores in _scores(table))
-        sample, multiplicity = _sample_by_rank(surprise)
-        fitted, assessed = assessed[sample], assessed[excess > ASSESSED_SCORE]
-
-    likelihood = np.vstack([table.likelihoods(fitted[block]) for block in blocks(len(fitted), _BLOCK)])
-    weights, members, prior = _fit(likelihood, multiplicity, model)
-    for block in blocks(len(assessed), _BLOCK):
-        index = assessed[block]
-        own = likelihood[block] if assessed is fitted else table.likelihoods(index)
-        # An outlier would otherwise be its own evidence that variants of just its size exist.
-        own_share = _normalised(own * weights) * (Part.LEAVE_ONE_OUT in model.parts)
-        posterior = _normalised(own * (np.maximum(members - own_share, 0) + prior))
-        posterior[:, -len(FRACTIONS) :] *= model.too_few_reads(table.evidence(index))
-        fdr.flat[index] = np.minimum(posterior.sum(axis=1), 1)
-    return fdr
-
-
-def _fit(likelihood: Singles, multiplicity: Floats, model: Model) -> tuple[Floats, ...]:
-    """The components' weights, and the alleles that the data and the prior give to each."""
-    is_noise = np.arange(likelihood.shape[1]) < len(model.noise_variances)
-    prior = np.where(is_noise, PRIOR_NOISE_ALLELES, PRIOR_ALLELES)
-    start = np.where(is_noise, 0.98 / is_noise.sum(), 0.02 / (~is_noise).sum())
-    weights = mixture_weights(likelihood, start, EM_STEPS, counts=multiplicity, pseudocount=prior)
-    return weights, weights * ((multiplicity / (likelihood @ weights)) @ likelihood), prior
-
-
-def _scores(table: _Table) -> tuple[Singles, Singles]:
-    """Each allele's standardised excess over both strands, and its largest departure of any kind."""
-    x, background = table.alleles.x, table.background
-    expected = table.alleles.n.astype(np.float32) * background.rate
-    variation = background.uncertainty + table.model.noise**2
-    excess = score(x.sum(axis=0), expected.sum(axis=0), variation.mean(axis=0) / len(x))
-    return excess, np.maximum(np.abs(excess), np.abs(score(x, expected, variation)).max(axis=0))
-
-
-def _sample_by_rank(surprise: Singles) -> tuple[Integers, Floats]:
+class Sample:
     """All of the most surprising alleles and ever fewer of the rest, with the number that each stands for."""
+
+    evidence: Evidence
+    surprise: Singles
+    multiplicity: Floats
+
+    @staticmethod
+    def join(parts: list[Sample]) -> Sample:
+        surprise = np.concatenate([part.surprise for part in parts])
+        index, multiplicity = by_rank(surprise, np.concatenate([part.multiplicity for part in parts]))
+        evidence = Evidence.join([part.evidence for part in parts])
+        return Sample(evidence.take(index), surprise[index], multiplicity)
+
+
+def by_rank(surprise: Singles, multiplicity: Floats | None = None) -> tuple[Integers, Floats]:
+    """The indices of a `Sample`, and their multiplicities."""
     # Sixteen-bit keys are sorted in linear time.
-    order = np.argsort(-np.minimum(100 * surprise, 30_000).astype(np.int16), kind="stable")
-    edges = np.unique(np.geomspace(1, len(order) + 1, ALLELES_FITTED).round().astype(np.int64)) - 1
-    return order[(edges[:-1] + edges[1:]) // 2], np.diff(edges).astype(float)
+    order = np.argsort(-np.clip(100 * surprise, -30_000, 30_000).astype(np.int16), kind="stable")
+    ranks = np.arange(len(order) + 1) if multiplicity is None else np.append(0, multiplicity[order].cumsum())
+    step = _RANK_STEP * np.clip(_SMALL_TABLE / (ranks[-1] + 1), 1, 16) ** 0.5
+    marks = np.exp(np.arange(0, np.log1p(ranks[-1]), step)) - 1
+    edges = np.unique(np.append(np.searchsorted(ranks, marks), len(order)))
+    return order[(edges[:-1] + edges[1:]) // 2], np.diff(ranks[edges]).astype(float)
+
+
+@dataclass(frozen=True)
+class Null:
+    """The weight of each component among alleles that are known to be errors.
+
+    The first row is for sites with both strands, and the second for those read mostly on one.
+    """
+
+    weights: Floats
+
+    @classmethod
+    def fit(cls, controls: Sample) -> Null:
+        """From each control, called against the other samples."""
+        (reads,) = controls.evidence.libraries()
+        used = ~np.isin(KINDS, ["listed", "uneven"])
+        likelihood = np.vstack([likelihoods(reads.take(some))[:, used] for some in _batches(reads)])
+        likelihood[:, KINDS[used] == "even"] /= HANDICAPS["even"]
+
+        def weights_of(rows: Flags | slice, prior: Floats) -> Floats:
+            return _normalised(fit_members(likelihood[rows], controls.multiplicity[rows], prior) + prior)
+
+        prior = np.full(len(KINDS), PRIOR_ERROR)
+        prior[_IS_NOISE] = np.append(PRIOR_NOISE, PRIOR_NOISE / 2)
+        pooled = weights_of(slice(None), prior[used])
+        weights = np.zeros((2, len(KINDS)))
+        weights[:, used] = pooled
+        if 0 < reads.lopsided.sum() < len(likelihood):
+            sides = ~reads.lopsided, reads.lopsided
+            weights[:, used] = [weights_of(rows, PRIOR_POOLED * pooled) for rows in sides]
+        # Fitted weights are spiky, and the test's errors need not fall on the controls' spikes.
+        for kind in ("one strand", "skewed", "even"):
+            weights[:, kind == KINDS] @= NULL_MARGIN * blur(np.eye(len(FRACTIONS)), NULL_SPREAD).T
+        # A deficit in a control is mostly a variant in the test.
+        weights[:, KINDS == "deficit"] = 0
+        return cls(_normalised(weights))
+
+    @property
+    def noise(self) -> float:
+        """The standard deviation of the logit error rate between libraries."""
+        return float(np.average(np.tile(NOISE_WIDTHS, 2) ** 2, weights=self.weights[0, _IS_NOISE]) ** 0.5)
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """Each allele's probability of being an error: of any kind, of one replicate alone, and `unforeseen`.
+
+    The last is an error of both strands beyond those that the controls have.
+    """
+
+    fdr: Floats
+    one_library: Floats
+    unforeseen: Floats
+
+
+def judge(assessed: Evidence, sample: Sample, null: Null, candidates: bool) -> Verdicts:
+    """Fit the test's alleles as a mixture of the null, errors of its own and variants."""
+    replicated = len(assessed.x) > 1
+    own = ~_IS_NOISE & ((KINDS != "listed") | candidates) & (~_IS_EVEN | replicated)
+    kinds = np.concatenate([["null"], KINDS[own], np.repeat("variant", len(FRACTIONS))])
+    is_variant = kinds == "variant"
+    prior = np.select(
+        [kinds == "null", np.isin(kinds, ["skewed", "uneven"])], [PRIOR_NULL, PRIOR_UNEVEN], PRIOR_EXTRA
+    )
+
+    evidence = sample.evidence
+    likelihood = np.vstack([_columns(evidence.take(some), null, own) for some in _batches(evidence)])
+    members = fit_members(likelihood / _handicaps(kinds), sample.multiplicity, prior)
+    kinds_of_error = np.array([kinds != "", kinds == "even", np.isin(kinds, ["skewed", "uneven"])])
+    verdicts = np.empty((3, assessed.x.shape[-1]))
+    for some in _batches(assessed):
+        reads = assessed.take(some)
+        likelihood = _columns(reads, null, own)
+        # An outlier would otherwise be its own evidence that variants of just its size exist.
+        others = np.maximum(members - _normalised(likelihood * (members + prior)), 0)
+        posterior = _normalised(likelihood * (others + prior))
+        # A fraction too small to give a few reads counts as an error.
+        posterior[:, is_variant] *= np.outer(reads.n.sum(axis=(0, 1)), FRACTIONS) < MINIMUM_READS
+        verdicts[:, some] = kinds_of_error @ posterior.T
+    return Verdicts(*np.minimum(verdicts, 1))
+
+
+def _columns(evidence: Evidence, null: Null, own: Flags) -> Floats:
+    """Likelihoods of the null in every library, an error of its own in one of them, and a variant in all."""
+    libraries = evidence.libraries()
+    ratios = np.stack([likelihoods(reads) for reads in libraries])
+    ratios /= (ratios * null.weights[evidence.lopsided.astype(int)]).sum(axis=-1, keepdims=True)
+    # Where only one strand is read, the controls alone can say how common its artefacts are.
+    ratios[evidence.on_one_strand()[..., None] & (KINDS == "one strand")] = 0
+    variant = np.log(ratios[0][:, _IS_EVEN])
+    if len(libraries) > 1:
+        # The libraries share what the controls leave uncertain, so against noise they are one witness.
+        pooled = evidence.pooled()
+        together = likelihoods(pooled)
+        noise = (together * null.weights[pooled.lopsided.astype(int)])[:, _IS_NOISE].sum(
+            axis=1, keepdims=True
+        )
+        in_each = np.log(blur(ratios[..., _IS_EVEN], LIBRARY_SPREAD)).sum(axis=0)
+        variant = np.minimum(in_each, np.log(together[:, _IS_EVEN] / noise))
+    scale = np.maximum(variant.max(axis=1, keepdims=True, initial=0), 0)
+    errors = np.hstack([np.ones_like(scale), ratios[..., own].mean(axis=0)])
+    return np.hstack([errors * np.exp(-scale), np.exp(variant - scale)])
+
+
+def _handicaps(kinds: NDArray[np.str_]) -> Floats:
+    return np.array([HANDICAPS.get(kind, 1.0) for kind in kinds])
+
+
+def _batches(evidence: Evidence) -> list[slice]:
+    """At least one slice, each small enough to stay in the processor's cache."""
+    return list(slices(max(evidence.x.shape[-1], 1), _ALLELES_AT_ONCE))
 
 
 def _normalised(values: Floats) -> Floats:
-    return values / values.sum(axis=1, keepdims=True)
+    return values / values.sum(axis=-1, keepdims=True)

@@ -35,7 +35,7 @@ class Experiment(Tabular):
     @property
     def references(self) -> list[str]:
         """The names of the control samples."""
-        return [name for name in self.counts["sample"].unique() if name != "test"]
+        return [name for name in self.counts["sample"].unique() if not name.startswith("test")]
 
     def candidates(self, minimum_reads: int = 3) -> Experiment:
         """What a VCF of candidate sites would keep of this experiment.
@@ -67,6 +67,7 @@ def simulate_counts(
     depth: float = 20_000,
     *,
     references: int = 1,
+    libraries: int = 1,
     noise: float = 0.1,
     bias: float = 0.2,
     error_rates: tuple[float, float] = (1e-4, 1e-3),
@@ -91,6 +92,8 @@ def simulate_counts(
         Mean reads at a position. Depths are uniform from half to one and a half times this.
     references : int
         The number of control samples.
+    libraries : int
+        The number of libraries of the test. Those after the first are ``test2``, ``test3`` and so on.
     noise, bias : float
         :math:`\sigma`, and the standard deviation of :math:`\delta_j`.
     error_rates : (float, float)
@@ -128,12 +131,14 @@ def simulate_counts(
     spoilt = generator.integers(strands, size=artefacts)
     share[spoilt, sites[variants:], offset[variants:]] = np.minimum(2 * planted[variants:], 1)
 
+    tests = ["test", *(f"test{j + 2}" for j in range(libraries - 1))]
     controls = ["control"] if references == 1 else [f"control{j + 1}" for j in range(references)]
     forward_only = np.arange(positions) < flaws.one_strand * positions
     tables = []
-    for name in ["test", *controls]:
+    for name in [*tests, *controls]:
         rate = expit(logit_rate + generator.normal(0, bias) + noise * flaws.noise(share.shape, generator))
-        if name == "test":
+        rate = flaws.with_library_errors(rate, generator)
+        if name in tests:
             rate = flaws.distort(rate, base, generator)
             rate = share + (1 - share.sum(axis=-1, keepdims=True)) * rate
         tables.append(_table(name, base, _reads(generator, rate, depth, forward_only)))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from calibayes.plots import style
 from calibayes.results import Floats
@@ -18,7 +18,7 @@ _PERCENT = FuncFormatter(lambda share, _: f"{100 * share:g}%")
 
 def against_control(alleles: pd.DataFrame, test: str = "test", control: str = "control") -> Figure:
     """Each allele's share of the test's reads against its share of the control's."""
-    shown = _thinned(alleles[(alleles["count"] > 0) & (alleles["control_depth"] > 0)])
+    shown = _thinned(alleles, (alleles["count"] > 0) & (alleles["control_depth"] > 0))
     figure, ax = style.subplots(height=4.2)
     _compare(
         ax,
@@ -33,7 +33,7 @@ def against_control(alleles: pd.DataFrame, test: str = "test", control: str = "c
 def by_strand(alleles: pd.DataFrame) -> Figure:
     """Each allele's share of the test's reads on one strand against the other, where both are covered."""
     both = (alleles["depth_rev"] > 0) & (alleles["depth_rev"] < alleles["depth"])
-    shown = _thinned(alleles[both & (alleles["count"] > 0)])
+    shown = _thinned(alleles, both & (alleles["count"] > 0))
     forward = _share(shown["count"] - shown["count_rev"], shown["depth"] - shown["depth_rev"])
     figure, ax = style.subplots(height=4.2)
     _compare(ax, shown, forward, _share(shown["count_rev"], shown["depth_rev"]))
@@ -41,24 +41,14 @@ def by_strand(alleles: pd.DataFrame) -> Figure:
     return figure
 
 
-def along_genome(alleles: pd.DataFrame, test: str = "test", control: str = "control") -> Figure:
-    """The calls' fractions with their intervals, above the depth of both samples."""
-    figure, (upper, lower) = style.subplots(2, sharex=True, height=4.8, height_ratios=(3, 2))
-    placed = _place(lower, alleles)
-    calls = placed[placed["called"]]
-    upper.vlines(
-        calls["place"], calls["fraction_lower"], calls["fraction_upper"], color=style.RED, linewidth=1
-    )
-    upper.plot(calls["place"], calls["fraction"], "D", color=style.RED, markersize=4)
-    upper.set(ylabel="fraction of each call", ylim=(0, None))
-    upper.yaxis.set_major_formatter(_PERCENT)
-    sites = placed.drop_duplicates("place")
-    sites = sites.iloc[:: _stride(len(sites))]
-    for column, name, colour in (("depth", test, style.BLUE), ("control_depth", control, style.ORANGE)):
-        covered = sites[sites[column] > 0]
-        lower.plot(covered["place"], covered[column], ".", color=colour, markersize=2, alpha=0.6, label=name)
-    lower.set(ylabel="depth", yscale="log")
-    lower.legend(ncols=2, markerscale=5, loc="lower right", bbox_to_anchor=(1, 1), borderaxespad=0)
+def along_genome(alleles: pd.DataFrame) -> Figure:
+    """The calls' fractions with their intervals."""
+    figure, ax = style.subplots(height=3.2)
+    calls = _place(ax, alleles[alleles["called"]])
+    ax.vlines(calls["place"], calls["fraction_lower"], calls["fraction_upper"], color=style.RED, linewidth=1)
+    ax.plot(calls["place"], calls["fraction"], "D", color=style.RED, markersize=4)
+    ax.set(ylabel="fraction of each call", ylim=(0, None))
+    ax.yaxis.set_major_formatter(_PERCENT)
     return figure
 
 
@@ -90,8 +80,10 @@ def _stride(points: int) -> int:
     return 1 + points // _MOST_BACKGROUND_POINTS
 
 
-def _thinned(alleles: pd.DataFrame) -> pd.DataFrame:
-    return alleles[alleles["called"] | (np.arange(len(alleles)) % _stride(len(alleles)) == 0)]
+def _thinned(alleles: pd.DataFrame, wanted: pd.Series) -> pd.DataFrame:
+    """The wanted calls, and some of the other wanted alleles."""
+    rows = np.flatnonzero(wanted)
+    return alleles.iloc[np.union1d(rows[:: _stride(len(rows))], np.flatnonzero(wanted & alleles["called"]))]
 
 
 def _compare(ax: Axes, alleles: pd.DataFrame, across: Floats, up: Floats) -> None:
@@ -110,8 +102,9 @@ def _compare(ax: Axes, alleles: pd.DataFrame, across: Floats, up: Floats) -> Non
     ax.set(xscale="log", yscale="log", xlim=limits, ylim=limits)
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(_PERCENT)
-        axis.set_minor_formatter("")
-    ax.figure.legend(loc="outside upper center", ncols=4, markerscale=2)
+        axis.set_major_locator(LogLocator(numticks=6))
+        axis.set_minor_locator(NullLocator())
+    ax.figure.legend(loc="outside upper center", ncols=4, markerscale=2, columnspacing=1, handlelength=1)
 
 
 def _place(ax: Axes, alleles: pd.DataFrame) -> pd.DataFrame:
@@ -119,6 +112,8 @@ def _place(ax: Axes, alleles: pd.DataFrame) -> pd.DataFrame:
     chromosome, names = pd.factorize(alleles["chrom"])
     if len(names) <= 1:
         ax.set_xlabel(f"position in {style.literal(next(iter(names), 'the genome'))}")
+        ax.xaxis.set_major_locator(MaxNLocator(4, integer=True))
+        ax.xaxis.set_major_formatter("{x:,.0f}")
         return alleles.assign(place=alleles["pos"])
     place = np.cumsum((np.diff(alleles["pos"], prepend=0) != 0) | (np.diff(chromosome, prepend=-1) != 0))
     spans = pd.Series(place).groupby(chromosome).agg(["min", "max"])

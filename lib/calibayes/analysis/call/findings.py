@@ -1,64 +1,98 @@
-"""The caller's result as a summary: facts, the calls, and what they mean."""
+"""The caller's result as findings: the answer, the calls, and what they mean."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from calibayes.analysis.call.samples import Roles
-from calibayes.analysis.findings import Findings
-from calibayes.errors import InputError, listing
-from calibayes.mutations.alleles import MINIMUM_CONTROL_DEPTH
+from calibayes.analysis.findings import Findings, Plot, Span
+from calibayes.data.sequencing.vcf_writer import against_genome
+from calibayes.mutations import Calls
+from calibayes.mutations.result import REASONS, counted
 
-_SITE = ["chrom", "pos", "ref", "alt"]
-_READS = ["count", "depth", "control_count", "control_depth"]
-# Fewer positions than this say little about how errors vary.
-_FEW_POSITIONS = 100
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MAIN = [
+    "chrom",
+    "pos",
+    "ref",
+    "alt",
+    "fdr",
+    "count",
+    "depth",
+    "fraction",
+    "fraction_lower",
+    "fraction_upper",
+]
+_DETAILS = ["control_count", "control_depth", "strand_bias"]
+_LABELS = {
+    "count": "reads",
+    "fraction_lower": "from",
+    "fraction_upper": "to",
+    "control_count": "control reads",
+    "strand_bias": "strands",
+    "reversions": "Calls that return to the genome's base",
+    "rejected": "Strong alleles that were rejected",
+    "candidate_sites_only": "Taken as a list of candidate sites",
+    "tumor_in_normal": "Tumour's share of the normal",
+    "tumor_in_normal_interval": "Its 95% interval",
+}
 
 
-def describe(alleles: pd.DataFrame, roles: Roles, threshold: float, reading: Mapping[str, Any]) -> Findings:
+def describe(alleles: Calls, roles: Roles, reading: Mapping[str, Any]) -> Findings:
     """Findings for the result of ``mutations.call`` or ``mutations.call_paired``."""
-    sites = _positions(alleles)
-    tested = sites[(sites["depth"] > 0) & (sites["control_depth"] >= MINIMUM_CONTROL_DEPTH)]
-    if tested.empty:
-        raise InputError(
-            f"No position can be tested: none has a read in {roles.test!r} and at least "
-            f"{MINIMUM_CONTROL_DEPTH} in {listing(roles.controls)}."
-        )
-    calls = alleles[alleles["called"]]
-    samples = {"test": roles.test, "controls": roles.controls}
-    facts: dict[str, Any] = {
-        **({"tumor": roles.test, "normal": roles.controls[0]} if roles.paired else samples),
+    run, calls = alleles.run, against_genome(alleles[alleles["called"]])
+    test = roles.tests[0] if len(roles.tests) == 1 else roles.tests
+    facts: dict[str, Any] = {"test": test, "controls": roles.controls}
+    if roles.paired:
+        facts = {"tumor": test, "normal": roles.controls[0]}
+        facts |= {"panel": roles.controls[1:]} if roles.controls[1:] else {}
+    facts |= {
         **reading,
-        "positions_tested": len(tested),
-        "positions_lacking_reads": len(sites) - len(tested),
-        "median_depth": float(tested["depth"].median()),
-        "median_control_depth": float(tested["control_depth"].median()),
+        "candidate_sites_only": run.candidates,
+        "positions_tested": run.survey.tested,
+        "positions_lacking_reads": run.survey.lacking_reads,
+        "median_depth": run.survey.median_depth,
+        "median_control_depth": run.survey.median_control_depth,
         "counts_by_strand": "depth_rev" in alleles,
-        "threshold": threshold,
+        "threshold": run.threshold,
         "called": len(calls),
         "expected_false_calls": float(calls["fdr"].sum()),
     }
-    estimates = ["fraction", "fraction_lower", "fraction_upper", "fdr"]
-    tables = {"calls": calls[[*_SITE, *estimates, *_READS, "strand_bias"]]}
-    seen = (alleles["count"] > 0) | alleles["called"]
+    shown = [*_MAIN, *_DETAILS, *(["control_base"] if (calls["control_base"] != calls["ref"]).any() else [])]
+    tables = {"calls": calls.loc[~calls["reversion"], shown]}
+    if calls["reversion"].any():
+        tables["reversions"] = calls.loc[calls["reversion"], shown]
+    reasons = alleles["filter"].value_counts().reindex(REASONS).dropna().astype(int)
+    if len(reasons):
+        tables["rejected"] = reasons.rename_axis("reason").reset_index(name="alleles")
     if roles.paired:
-        shifted = alleles[alleles["label"] == "imbalance"]
-        germline = alleles["label"].isin(["germline", "imbalance"])
-        facts |= {"germline_alleles": int(germline.sum()), "imbalanced_alleles": len(shifted)}
-        tables["imbalance_by_chromosome"] = _imbalance(alleles)
-        seen |= germline
-    title = (
-        "Somatic substitutions in a tumour" if roles.paired else "Substitutions in a sample, against controls"
+        labels = alleles["label"].value_counts()
+        shifted = int(labels.get("imbalance", 0))
+        facts |= {"germline_alleles": int(labels.get("germline", 0)) + shifted, "imbalanced_alleles": shifted}
+        share = run.tumor_in_normal
+        facts["tumor_in_normal"] = share.estimate if share else None
+        facts |= {"tumor_in_normal_interval": Span(share.lower, share.upper)} if share else {}
+        if len(imbalance := _imbalance(alleles)):
+            tables["imbalance_by_chromosome"] = imbalance
+    return Findings(
+        "Somatic substitutions in a tumour"
+        if roles.paired
+        else "Substitutions in a sample, against controls",
+        facts,
+        tables,
+        [*alleles.notes, "Only substitutions are called: not insertions, deletions or structural variants."],
+        alleles,
+        answer=_answer(facts, calls, roles),
+        plots=list(_plots(alleles, roles, tables)),
+        definitions=dict(_definitions(tables, reasons.index)),
+        labels=_LABELS,
     )
-    return Findings(title, facts, tables, list(_remarks(facts, calls, roles)), alleles[seen])
-
-
-def _positions(alleles: pd.DataFrame) -> pd.DataFrame:
-    """The first row of each position. The caller's rows are in genome order."""
-    return alleles[alleles["pos"].diff().ne(0) | alleles["chrom"].ne(alleles["chrom"].shift())]
 
 
 def _imbalance(alleles: pd.DataFrame) -> pd.DataFrame:
@@ -67,51 +101,72 @@ def _imbalance(alleles: pd.DataFrame) -> pd.DataFrame:
     return shifted.agg(heterozygous="size", imbalanced="sum").reset_index()
 
 
-def _remarks(facts: Mapping[str, Any], calls: pd.DataFrame, roles: Roles) -> Iterator[str]:
-    control = "normal" if roles.paired else "control"
-    if len(calls):
-        risk = calls["fdr"].mean()
-        yield (
-            f"{_counted(len(calls), 'allele')} fell below a local false discovery rate of "
-            f"{facts['threshold']:g}. By the model, the chance that a call is false averages "
-            f"{f'{risk:.1%}' if risk >= 0.001 else 'below 0.1%'}."
+def _answer(facts: Mapping[str, Any], calls: pd.DataFrame, roles: Roles) -> str:
+    among = f"among {counted(facts['positions_tested'], 'position')}"
+    if calls.empty:
+        answer = (
+            f"No allele stands out from the errors {among}. A variant too rare for a depth of "
+            f"{facts['median_depth']:,.0f} would be missed."
         )
     else:
-        yield (
-            f"No allele stands out from the errors seen in the {control}. "
-            "A variant too rare for these depths would be missed."
-        )
-    yield "Only substitutions are called: not insertions, deletions or structural variants."
-    if facts["positions_lacking_reads"]:
-        yield (
-            f"{_counted(facts['positions_lacking_reads'], 'position')} could not be tested, "
-            "for want of reads on one side of the comparison."
-        )
-    if facts["positions_tested"] < _FEW_POSITIONS:
-        yield (
-            f"The pattern of errors was learnt from {_counted(facts['positions_tested'], 'position')} only. "
-            "A wider region would estimate it better."
-        )
-    if not facts["counts_by_strand"]:
-        yield "Without counts by strand, an artefact of one strand cannot be told from a variant."
-    else:
-        for verdict, meaning in (
-            ("untestable", "reads on one strand only, so strand bias cannot be tested"),
-            ("biased", "more support on one strand than on the other; look at the reads"),
-        ):
-            if number := int((calls["strand_bias"] == verdict).sum()):
-                yield f"{_counted(number, 'call')} had {meaning}."
-    if differing := int(((calls["ref"] != calls["genome_ref"]) & (calls["genome_ref"] != "N")).sum()):
-        yield (
-            f"At {_counted(differing, 'call')} the {control} differs from the genome. "
-            f"Column ref is always the {control}'s base; the genome's is genome_ref."
+        low, high = (f"{100 * share:.3g}%" for share in calls["fraction"].agg(["min", "max"]))
+        false = facts["expected_false_calls"]
+        answer = (
+            f"{counted(len(calls), 'somatic substitution' if roles.paired else 'substitution')} "
+            f"{'is' if len(calls) == 1 else 'are'} called {among}, in "
+            f"{low if low == high else f'{low} to {high}'} of the molecules. The expected number of false "
+            f"calls is {'below 0.1' if false < 0.1 else f'{false:,.1f}'}."
         )
     if shifted := facts.get("imbalanced_alleles"):
-        yield (
-            f"The tumour has shifted the ratio of {_counted(shifted, 'inherited allele')}. "
-            "Shifts along a chromosome point to a gain or loss of copies; they are not counted as calls."
+        answer += f" The tumour has also shifted the balance of {counted(shifted, 'inherited allele')}."
+    return answer
+
+
+def _plots(alleles: pd.DataFrame, roles: Roles, tables: Mapping[str, pd.DataFrame]) -> Iterator[Plot]:
+    def draw(name: str, *words: str) -> Figure:
+        from calibayes.plots import mutations
+
+        return getattr(mutations, name)(alleles, *words)
+
+    test, control = ("tumour", "normal") if roles.paired else ("test", "control")
+    yield Plot(
+        partial(draw, "against_control", test, control),
+        f"Alleles seen in the {test}. Errors and inherited alleles lie near the diagonal, and variants above "
+        f"it. An allele that the {control} lacks is drawn at half a read.",
+        f"Scatter plot, on logarithmic axes, of each allele's share in the {test} against its share in the "
+        f"{control}, with the calls marked.",
+    )
+    if "imbalance_by_chromosome" in tables:
+        yield Plot(
+            partial(draw, "allelic_balance"),
+            "Inherited alleles on one of two copies sit near 50%. Where the tumour has gained or lost a "
+            "copy, they split into two bands.",
+            "Two panels along the genome, with each heterozygous allele's share in normal and tumour.",
+        )
+    elif alleles["called"].any():
+        yield Plot(
+            partial(draw, "along_genome"),
+            "The calls with their 95% intervals. Calls that crowd together deserve a look at the reads, "
+            "since misaligned reads bring several false alleles at once.",
+            "The estimated fraction of each call, along the genome.",
         )
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def _definitions(tables: Mapping[str, pd.DataFrame], reasons: pd.Index) -> Iterator[tuple[str, str]]:
+    yield "fdr", "The local false discovery rate: the probability that an allele's excess is error."
+    if len(tables["calls"]):
+        yield "fraction", "The allele's share of the molecules beyond the errors, with a 95% interval."
+        yield "strands", "Whether the two strands agree on the fraction. With one strand it is untestable."
+    if "reversions" in tables:
+        yield (
+            "return to the genome's base",
+            "The controls carry alt. The reads and fraction are those of ref.",
+        )
+    for reason in reasons:
+        yield reason, f"{REASONS[reason]}."
+    if "imbalance_by_chromosome" in tables:
+        yield (
+            "imbalanced",
+            "An inherited allele whose share differs between tumour and normal, at a false discovery rate of "
+            "5%. Shifts along a chromosome point to a gain or loss of copies, and are not counted as calls.",
+        )

@@ -34,9 +34,9 @@ class Source:
 
 @dataclass(frozen=True)
 class Roles:
-    """The sample in which to call, and those with which to compare it."""
+    """The libraries in which to call, and the samples to compare with. In a pair the normal comes first."""
 
-    test: str
+    tests: list[str]
     controls: list[str]
     paired: bool
 
@@ -79,10 +79,10 @@ def find_sources(
 
 def assign_roles(
     sources: Sequence[Source],
-    test: str | None,
+    tests: Sequence[str],
     controls: Sequence[str],
-    tumor: str | None,
-    normal: str | None,
+    tumors: Sequence[str],
+    normals: Sequence[str],
 ) -> Roles:
     """Roles as the user, the samples' names or a VCF header state them. The order of samples says nothing."""
     samples = list(dict.fromkeys(name for source in sources for name in source.samples))
@@ -91,23 +91,30 @@ def assign_roles(
             f"There is one sample only, {listing(samples)}. Errors are told from variants by comparison, "
             "so a control or a matched normal is needed as well."
         )
-    paired = bool(tumor or normal)
-    if paired and (test or controls):
-        raise InputError(f"The two designs cannot be mixed. {_HOW_TO_NAME}")
-    if paired:
-        test, controls = tumor, [normal] if normal else []
-    if not test and not controls:
+    paired = bool(tumors or normals)
+    if paired and (tests or (controls and not normals)):
+        raise InputError(
+            f"The two designs cannot be mixed. {_HOW_TO_NAME} A panel of --control needs a --normal."
+        )
+    if len(normals) > 1:
+        raise InputError(
+            f"A tumour has one matched normal, not {listing(normals)}. Give the others as --control."
+        )
+    if not (paired or tests or controls):
         return _stated_roles(sources, samples)
-    tests = [_sample(test, sources, samples)] if test else []
-    controls = [_sample(name, sources, samples) for name in controls]
-    rest = [name for name in samples if name not in tests + controls]
+    tests, controls = (
+        [_sample(name, sources, samples) for name in names]
+        for names in ([*tumors, *tests], [*normals, *controls])
+    )
+    named = [*tests, *controls]
+    if len(set(named)) < len(named):
+        raise InputError(f"Each sample can have one role only, but {listing(named)} were named.")
+    rest = [name for name in samples if name not in named]
     if len(rest) == 1:
         tests, controls = tests or rest, controls or rest
     if not tests or not controls:
         raise InputError(f"The roles of the samples {listing(samples)} are not clear. {_HOW_TO_NAME}")
-    if len({*tests, *controls}) <= len(controls):
-        raise InputError(f"Each sample can have one role only, but {listing(tests + controls)} were named.")
-    return Roles(tests[0], controls, paired)
+    return Roles(list(tests), list(controls), paired)
 
 
 def _source(file: str, read_table: Callable[[str], pd.DataFrame]) -> Source:
@@ -149,5 +156,5 @@ def _stated_roles(sources: Sequence[Source], samples: list[str]) -> Roles:
     normals = {name for header in headers for name in header.normals} or called("normal")
     for tests, controls, paired in ((tumors, normals, True), (called("test"), called("control"), False)):
         if len(tests) == len(controls) == 1 and tests | controls == set(samples):
-            return Roles(tests.pop(), list(controls), paired)
+            return Roles(list(tests), list(controls), paired)
     raise InputError(f"The roles of the samples {listing(samples)} are not stated. {_HOW_TO_NAME}")

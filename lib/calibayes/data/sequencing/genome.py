@@ -18,6 +18,8 @@ from calibayes.mutations.counts import UNKNOWN_BASE
 
 # Reading this many unwanted bases costs about as much as a seek.
 _WIDEST_GAP = 20_000
+# An ambiguous base contradicts nothing.
+_IS_PLAIN = np.isin(np.arange(256), list(b"ACGTacgt"))
 
 
 def require_pysam() -> None:
@@ -53,6 +55,9 @@ class Genome:
 
     def bases(self, chrom: str, positions: NDArray[np.int64]) -> NDArray[np.int8]:
         """The codes of the bases at rising positions, counted from 1."""
+        return base_codes(self._letters(chrom, positions))
+
+    def _letters(self, chrom: str, positions: NDArray[np.int64]) -> NDArray[np.uint8]:
         letters = []
         for near in np.split(positions, np.flatnonzero(np.diff(positions) > _WIDEST_GAP) + 1):
             try:
@@ -61,19 +66,19 @@ class Genome:
                 letters.append(np.frombuffer(sequence, dtype=np.uint8)[near - near[0]])
             except (OSError, ValueError, IndexError) as error:
                 raise InputError(f"{self.path.name} has no base at {chrom}:{near[-1]}.") from error
-        return base_codes(np.concatenate(letters))
+        return np.concatenate(letters)
 
     def annotate(self, counts: pd.DataFrame) -> pd.DataFrame:
         """A count table with this genome's bases as ``ref``. Any that it already states must agree."""
         rows_of = counts.groupby("chrom", observed=True).indices
         check_names_agree("the data", rows_of, self.path.name, self.lengths)
         self.require(rows_of, "the data")
-        codes = np.empty(len(counts), dtype=np.int8)
+        letters = np.empty(len(counts), dtype=np.uint8)
         for chrom, rows in rows_of.items():
             positions, order = np.unique(counts["pos"].to_numpy()[rows], return_inverse=True)
-            codes[rows] = self.bases(chrom, positions)[order]
-        stated = counts["ref"].cat.codes.to_numpy()
-        clashes = (stated != codes) & (stated != UNKNOWN_BASE) & (codes != UNKNOWN_BASE)
+            letters[rows] = self._letters(chrom, positions.astype(np.int64))[order]
+        codes, stated = base_codes(letters), counts["ref"].cat.codes.to_numpy()
+        clashes = (stated != codes) & (stated != UNKNOWN_BASE) & _IS_PLAIN[letters]
         if clashes.any():
             chrom, pos, ref = counts[["chrom", "pos", "ref"]].iloc[clashes.argmax()]
             raise InputError(f"The data give {ref} at {chrom}:{pos}, but {self.path.name} has another base.")

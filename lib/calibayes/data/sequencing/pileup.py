@@ -6,9 +6,10 @@ import json
 import os
 import subprocess
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +30,14 @@ _WORD_BITS = (8, 16, 32, 64)
 _STRIDE = 64
 
 Offsets = NDArray[np.int64]
-Block = tuple[Offsets, NDArray[np.integer]]
-"""Positions, and the count of each of `SYMBOLS` (rows) at each of them (columns)."""
+
+
+class Block(NamedTuple):
+    """Lines of a pileup: each chromosome with its number of them, their positions, and `SYMBOLS` by line."""
+
+    chromosomes: list[tuple[str, int]]
+    positions: Offsets
+    symbols: NDArray[np.integer]
 
 
 class Worker:
@@ -60,7 +67,7 @@ class Worker:
         self._process.kill()
 
     def pile_up(self, path: Path, options: Sequence[str]) -> Iterator[Block]:
-        """Counts for a pileup of one chromosome, a block at a time, so that memory is bounded."""
+        """Counts for a pileup, a block at a time, so that memory is bounded."""
         requests, replies = self._process.stdin, self._process.stdout
         assert requests and replies
         requests.write(json.dumps([*_FORMAT, *options, str(path.absolute())]).encode() + b"\n")
@@ -82,13 +89,13 @@ class Worker:
 
 
 def count_symbols(pileup: bytes | bytearray) -> Block:
-    r"""Count the symbols in whole lines of a pileup of one chromosome.
+    r"""Count the symbols in whole lines of a pileup.
 
     Examples
     --------
-    >>> positions, counts = count_symbols(b"chr1\t7\tN\t3\tAAc\tIII\nchr1\t9\tN\t0\t*\t*\n")
-    >>> positions.tolist(), counts[SYMBOLS.index(b"A")].tolist(), int(counts.sum())
-    ([7, 9], [2, 0], 3)
+    >>> block = count_symbols(b"chr1\t7\tN\t3\tAAc\tIII\nchr1\t9\tN\t0\t*\t*\n")
+    >>> block.chromosomes, block.positions.tolist(), block.symbols[SYMBOLS.index(b"A")].tolist()
+    ([('chr1', 2)], [7, 9], [2, 0])
     """
     # The padding lets the widest piece be cut from any offset.
     text = np.frombuffer(pileup + b" " * _WORD_BITS[-1], dtype=np.uint8)
@@ -96,7 +103,23 @@ def count_symbols(pileup: bytes | bytearray) -> Block:
     starts = ends[:, 3] + 1
     # A line whose reads all fail the filters has depth 0 and a "*" that is not a deletion.
     lengths = (ends[:, 4] - starts) * (text[ends[:, 2] + 1] != ord("0"))
-    return _positions(text, ends[:, 0] + 1, ends[:, 1]), _occurrences(text, starts, lengths)
+    chromosomes = list(_runs(pileup, ends))
+    positions = (_positions if len(chromosomes) == 1 else _integers)(text, ends[:, 0] + 1, ends[:, 1])
+    return Block(chromosomes, positions, _occurrences(text, starts, lengths))
+
+
+def _runs(pileup: bytes | bytearray, ends: Offsets) -> Iterator[tuple[str, int]]:
+    """Each chromosome's lines are together, so bisection finds their end."""
+
+    def name(line: int) -> bytes | bytearray:
+        return pileup[ends[line - 1, -1] + 1 if line else 0 : ends[line, 0]]
+
+    first = 0
+    while first < len(ends):
+        current = name(first)
+        last = bisect_left(range(len(ends)), True, first, key=lambda line: name(line) != current)
+        yield current.decode(errors="replace"), last - first
+        first = last
 
 
 def _occurrences(text: NDArray[np.uint8], starts: Offsets, lengths: Offsets) -> NDArray[np.integer]:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import logging
 import os
+import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -20,10 +23,15 @@ from numpy.typing import NDArray
 from calibayes.data import locate
 from calibayes.data.sequencing.counts import check_size, count_frame
 from calibayes.data.sequencing.genome import Genome, check_same_genome, require_pysam
+from calibayes.data.sequencing.pieces import narrowed
 from calibayes.data.sequencing.pileup import Block, Worker
 from calibayes.data.sequencing.regions import Interval, Regions, read_regions
 from calibayes.errors import InputError, listing
-from calibayes.mutations.counts import BASES, UNKNOWN_BASE
+from calibayes.mutations.counts import BASES, UNKNOWN_BASE, slices
+from calibayes.progress import Progress
+
+if TYPE_CHECKING:
+    from pysam import AlignmentFile
 
 _log = logging.getLogger("calibayes")
 
@@ -31,6 +39,9 @@ _log = logging.getLogger("calibayes")
 _WINDOWS_PER_JOB = 2
 _NARROWEST_WINDOW = 1000
 _WIDEST_GAP = 1_000_000
+# Each window also reads the header and the index again, which grow with the number of chromosomes. So if
+# more than this many chromosomes each hold less than the reciprocal of the work, they share whole passes.
+_MANY_CHROMOSOMES = 100
 
 _COLUMNS = [f"{allele}{strand}" for strand in ("", "_rev") for allele in (*BASES, "del")]
 
@@ -82,16 +93,16 @@ class _Alignments:
 @dataclass(frozen=True)
 class _Window:
     sample: str
-    chrom: str
-    intervals: list[Interval]
+    regions: Regions
 
 
 @dataclass(frozen=True)
 class _Counted:
-    window: _Window
-    positions: NDArray[np.int64]
-    ref: NDArray[np.int8]
-    reads: NDArray[np.integer]
+    """`chromosomes` has each one's number of rows, and `columns` the positions, bases and `_COLUMNS`."""
+
+    sample: str
+    chromosomes: list[tuple[str, int]]
+    columns: list[NDArray[Any]]
 
 
 def count_reads(
@@ -102,6 +113,7 @@ def count_reads(
     fasta: str | os.PathLike[str] | None = None,
     filters: Filters | None = None,
     jobs: int | None = None,
+    compact: bool = False,
 ) -> pd.DataFrame:
     """Count bases by strand, exactly as ``samtools mpileup -B -d 0`` does under the same filters.
 
@@ -117,6 +129,8 @@ def count_reads(
         Which reads and bases count.
     jobs
         The number of processes; by default one for each core. The counts do not depend on it.
+    compact
+        Keep numbers in the smallest unsigned type that holds them. Beware of overflow in adding them up.
 
     Returns
     -------
@@ -140,37 +154,52 @@ def count_reads(
     pieces = 1 if jobs == 1 else -(-_WINDOWS_PER_JOB * jobs // len(opened))
     windows = [window for name, file in opened.items() for window in _windows(name, file, wanted, pieces)]
     if genome:
-        genome.require(dict.fromkeys(window.chrom for window in windows), "the count")
+        genome.require(dict.fromkeys(chrom for window in windows for chrom in window.regions), "the count")
     parts = _count(windows, opened, genome, jobs)
-    if bare := opened.keys() - {part.window.sample for part in parts if len(part.positions)}:
+    if bare := opened.keys() - {part.sample for part in parts if len(part.columns[0])}:
         raise InputError(
             f"No base of {listing(sorted(opened[name].path.name for name in bare))} passes the filters"
             f"{' in the regions asked for' if regions or bed else ''}."
         )
-    sizes = [len(part.positions) for part in parts]
-    return count_frame(
-        pd.Categorical([part.window.sample for part in parts]).repeat(sizes),
-        pd.Categorical([part.window.chrom for part in parts]).repeat(sizes),
-        np.concatenate([part.positions for part in parts]),
-        np.concatenate([part.ref for part in parts]),
-        np.concatenate([part.reads for part in parts], axis=1, dtype=np.int32),
-        _COLUMNS,
-    )
+    samples = pd.Categorical([part.sample for part in parts]).repeat([len(part.columns[0]) for part in parts])
+    names, sizes = zip(*(run for part in parts for run in part.chromosomes), strict=True)
+    # Each column's pieces are let go as soon as they are joined.
+    types = [None] * (2 + len(_COLUMNS)) if compact else [np.int64, np.int8, *[np.int32] * len(_COLUMNS)]
+    pos, ref, *reads = (np.concatenate([part.columns.pop(0) for part in parts], dtype=kind) for kind in types)
+    return count_frame(samples, pd.Categorical(names).repeat(sizes), pos, ref, reads, _COLUMNS)
+
+
+def contig_lengths(file: str | os.PathLike[str]) -> dict[str, int]:
+    """The length of each chromosome, by the header of a BAM or CRAM file."""
+    with open_alignments(locate(file)) as alignments:
+        return dict(zip(alignments.references, alignments.lengths, strict=True))
+
+
+@contextmanager
+def open_alignments(path: Path, genome: Path | None = None) -> Iterator[AlignmentFile]:
+    """An open BAM or CRAM file, whose header may be in any encoding."""
+    import pysam
+
+    with ExitStack() as exits:
+        exits.callback(pysam.set_encoding_error_handler, pysam.set_encoding_error_handler("replace"))
+        try:
+            # An absolute path can never be taken for a URL or an option.
+            file = pysam.AlignmentFile(
+                str(path.absolute()), reference_filename=str(genome.absolute()) if genome else None
+            )
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{path.name} is not a whole BAM or CRAM file of aligned reads: {error}."
+            ) from error
+        yield exits.enter_context(file)
 
 
 def _open(path: Path, genome: Genome | None, filters: Filters) -> _Alignments:
-    import pysam
-
-    try:
-        # An absolute path can never be taken for a URL or an option.
-        file = pysam.AlignmentFile(str(path.absolute()))
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path.name} is not a whole BAM or CRAM file of aligned reads: {error}.") from error
-    with file:
+    with open_alignments(path) as file:
         if not file.has_index():
             raise InputError(f"{path.name} has no index. Sort it by position, then run samtools index on it.")
         lengths = dict(zip(file.references, file.lengths, strict=True))
-        samples = {group["SM"] for group in file.header.to_dict().get("RG", []) if "SM" in group}
+        samples = set(re.findall(r"^@RG\b.*?\tSM:([^\t\n]*)", str(file.header), re.MULTILINE))
         if len(samples) > 1:
             _log.warning("%s pools the reads of samples %s.", path.name, listing(sorted(samples)))
         if genome:
@@ -196,44 +225,52 @@ def _windows(sample: str, file: _Alignments, wanted: Regions, pieces: int) -> It
         for chrom, size in file.lengths.items()
         if chrom not in file.without_reads
     }
-    total = sum(end - start for intervals in clipped.values() for start, end in intervals)
+    sizes = {chrom: sum(end - start for start, end in own) for chrom, own in clipped.items() if own}
+    total = sum(sizes.values())
     width = max(_NARROWEST_WINDOW, -(-total // pieces))
+    small = [chrom for chrom, size in sizes.items() if size * _MANY_CHROMOSOMES < total]
+    if len(small) > _MANY_CHROMOSOMES:
+        passes = max(sum(sizes[chrom] for chrom in small) // (width * _WINDOWS_PER_JOB), 1)
+        for some in slices(len(small), -(-len(small) // passes)):
+            yield _Window(sample, {chrom: clipped.pop(chrom) for chrom in small[some]})
     for chrom, intervals in clipped.items():
         held: list[Interval] = []
         room = width
         for start, end in intervals:
             while start < end:
                 if held and (room == 0 or start - held[-1][1] > _WIDEST_GAP):
-                    yield _Window(sample, chrom, held)
+                    yield _Window(sample, {chrom: held})
                     held, room = [], width
                 taken = min(room, end - start)
                 held.append((start, start + taken))
                 start, room = start + taken, room - taken
         if held:
-            yield _Window(sample, chrom, held)
+            yield _Window(sample, {chrom: held})
 
 
 def _count(
     windows: list[_Window], files: Mapping[str, _Alignments], genome: Genome | None, jobs: int
 ) -> list[_Counted]:
     idle: SimpleQueue[Worker] = SimpleQueue()
-    rows = [0] * len(windows)
+    rows: Counter[int] = Counter()
 
     def count(number: int, window: _Window) -> list[_Counted]:
         file = files[window.sample]
-        first, last = window.intervals[0][0] + 1, window.intervals[-1][1]
-        options = [*file.options, "-r", f"{{{window.chrom}}}:{first}-{last}"]
-        if len(window.intervals) > 1:
-            bed = scratch / f"{number}.bed"
-            bed.write_text("".join(f"{window.chrom}\t{start}\t{end}\n" for start, end in window.intervals))
+        options = list(file.options)
+        lines = [f"{chrom}\t{start}\t{end}\n" for chrom, own in window.regions.items() for start, end in own]
+        if len(window.regions) == 1:
+            ((chrom, intervals),) = window.regions.items()
+            options += ["-r", f"{{{chrom}}}:{intervals[0][0] + 1}-{intervals[-1][1]}"]
+        if len(lines) > 1:
+            (bed := scratch / f"{number}.bed").write_text("".join(lines), encoding="utf-8")
             options += ["-l", str(bed)]
         worker = idle.get()
         parts = []
         try:
             for block in worker.pile_up(file.path, options):
-                parts.append(_interpret(block, window, file.path, genome))
-                rows[number] += len(block[0])
-                check_size(sum(rows))
+                parts.append(_interpret(block, window.sample, file.path, genome))
+                rows[id(worker)] += len(block.positions)
+                check_size(sum(list(rows.values())))
         finally:
             idle.put(worker)
         return parts
@@ -246,12 +283,21 @@ def _count(
             # Stopped before the threads are awaited, so that an error or Ctrl-C ends the count at once.
             exits.callback(worker.stop)
             idle.put(worker)
-        return [part for parts in threads.map(count, range(len(windows)), windows) for part in parts]
+        progress = exits.enter_context(Progress("counting reads", len(windows)))
+        counted = []
+        for parts in threads.map(count, range(len(windows)), windows):
+            counted += parts
+            progress.advance()
+        return counted
 
 
-def _interpret(block: Block, window: _Window, path: Path, genome: Genome | None) -> _Counted:
-    positions, symbols = block
-    ref = genome.bases(window.chrom, positions) if genome else np.full(len(positions), UNKNOWN_BASE, np.int8)
+def _interpret(block: Block, sample: str, path: Path, genome: Genome | None) -> _Counted:
+    runs, positions, symbols = block
+    starts = np.cumsum([0, *(lines for _, lines in runs)])
+    ref = np.full(len(positions), UNKNOWN_BASE, np.int8)
+    if genome:
+        for (chrom, _), own in zip(runs, map(slice, starts, starts[1:]), strict=True):
+            ref[own] = genome.bases(chrom, positions[own])
     by_strand = symbols.reshape(2, -1, len(positions))
     reads, like_genome = by_strand[:, :-1], by_strand[:, -1]
     if like_genome.any():
@@ -264,4 +310,6 @@ def _interpret(block: Block, window: _Window, path: Path, genome: Genome | None)
     covered = reads.any(axis=0)
     if not covered.all():
         positions, ref, reads = positions[covered], ref[covered], reads.compress(covered, axis=1)
-    return _Counted(window, positions, ref, reads)
+        kept = np.add.reduceat(covered, starts[:-1], dtype=np.int64)
+        runs = [(chrom, int(lines)) for (chrom, _), lines in zip(runs, kept, strict=True)]
+    return _Counted(sample, runs, [narrowed(positions), ref, *map(narrowed, reads)])

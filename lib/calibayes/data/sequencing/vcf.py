@@ -39,11 +39,12 @@ _Record = tuple[tuple[str, ...], list[tuple[list[int], list[int]]]]
 
 @dataclass(frozen=True)
 class Header:
-    """A VCF file's samples, and those that it declares to be the tumour and the normal (as Mutect2 does)."""
+    """A VCF file's samples, those that it declares tumour or normal (as Mutect2 does), and contig lengths."""
 
     samples: list[str]
     tumors: list[str]
     normals: list[str]
+    lengths: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -103,16 +104,19 @@ def read_vcf(file: str | os.PathLike[str], samples: Sequence[str] | None = None)
 
 def _header(path: Path, lines: Iterator[tuple[int, str]]) -> Header:
     declared: dict[str, list[str]] = {"tumor": [], "normal": []}
+    lengths = {}
     for _, line in lines:
         if role := re.fullmatch(r"##(tumor|normal)_sample=(.+)", line.strip()):
             declared[role[1]].append(role[2])
+        elif contig := re.match(r"##contig=<ID=([^,>]+).*?,length=(\d+)", line):
+            lengths[contig[1]] = int(contig[2])
         elif line.startswith("#CHROM"):
             samples = line.rstrip().split("\t")[_FORMAT_COLUMN + 1 :]
             if not samples:
                 raise InputError(f"{path.name} has no tab-separated sample columns, and so no allele depths.")
             if repeated := [name for name, count in Counter(samples).items() if count > 1]:
                 raise InputError(f"{path.name} has more than one sample called {listing(repeated)}.")
-            return Header(samples, declared["tumor"], declared["normal"])
+            return Header(samples, declared["tumor"], declared["normal"], lengths)
         elif line.strip() and not line.startswith("##"):
             break
     raise InputError(f"{path.name} is not a VCF file: its header has no #CHROM line.")
