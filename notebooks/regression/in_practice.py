@@ -31,11 +31,11 @@ from calibayes.plots import regression as plots
 
 chapter = Chapter("regression/in_practice")
 chapter.reserve_answer()
+# The notes are printed below.
+warnings.simplefilter("ignore", CalibrationWarning)
 
 # %% tags=["parameters"]
 request: Options = {}  # a file of your own, and options for it
-# The notes are printed below.
-warnings.simplefilter("ignore", CalibrationWarning)
 
 # %% [markdown]
 # ## Noise that changes: a crash test
