@@ -2,7 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from calibayes.analysis.findings import Findings, Plot, Span
+from calibayes.analysis.findings import Findings, Plot
+from calibayes.display import Span
 from calibayes.plots.style import subplots
 from calibayes.results import Caution
 

@@ -19,8 +19,6 @@ from calibayes.results import Caution
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Findings", "Plot", "Span", "readable"]
-
 _JSON_ROWS = 20_000
 
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from calibayes.analysis.call.samples import Roles
-from calibayes.analysis.findings import Findings, Plot, Span
+from calibayes.analysis.findings import Findings, Plot
 from calibayes.data.sequencing.vcf_writer import against_genome
+from calibayes.display import Span
 from calibayes.mutations import Calls
 from calibayes.mutations.result import REASONS, counted
 
