@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
-from itertools import groupby
 from typing import Any
 
 import numpy as np
@@ -30,7 +29,7 @@ _COLUMNS = ("replications", "draws", "bias", "bias_se", "spread", "spread_se", "
 # A fault is named after a moment only if that moment is off by so many standard errors.
 _CLEAR = 2.5
 _FEW_DRAWS = 5
-_VALUES_IN_MEMORY = 2**17
+_VALUES_IN_MEMORY = 2**18
 # The mean normal score of each bin. Their spread is a little under one.
 _SCORES = -np.diff(np.exp(-(ndtri(np.arange(BINS + 1) / BINS) ** 2) / 2)) * BINS / np.sqrt(2 * np.pi)
 _SCORES /= _SCORES.std()
@@ -169,11 +168,11 @@ class _Ranks:
     def of(cls, truths: Floats, fits: Fits, ranker: Ranker) -> _Ranks:
         count, size = truths.shape
         histograms, kept = np.zeros((size, BINS), int), np.zeros(size, int)
-        fitted = [
-            (truth, draws.T) for truth, draws in zip(truths, fits.results, strict=True) if draws is not None
-        ]
-        for _, alike in groupby(fitted, key=lambda pair: pair[1].shape):
-            truth, draws = map(np.concatenate, zip(*alike, strict=True))
+        fitted = {row: draws for row, draws in enumerate(fits.results) if draws is not None}
+        for length in sorted(set(map(len, fitted.values()))):
+            rows = [row for row, draws in fitted.items() if len(draws) == length]
+            truth = truths[rows].ravel()
+            draws = np.array([fitted[row] for row in rows]).swapaxes(1, 2).reshape(-1, length)
             quantities = np.arange(len(truth)) % size
             if not (finite := np.isfinite(draws).all(axis=1)).all():
                 truth, draws, quantities = truth[finite], draws[finite], quantities[finite]
