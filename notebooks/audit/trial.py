@@ -32,7 +32,7 @@ from scipy import stats
 from calibayes import simulate, trial
 from calibayes.book import Annotated, Chapter, Count, Field, Seed
 from calibayes.plots import audit as plots
-from calibayes.trial import errorfn, fdr, lomax, regression
+from calibayes.trial import errorfn, fdr, lomax, mutations, regression
 
 chapter = Chapter("audit/trial")
 chapter.reserve_answer()
@@ -58,7 +58,7 @@ seed: Seed = 95  # of the simulated data
 # Raise `data_sets` to decide more.
 
 # %%
-methods = [lomax, errorfn, regression, fdr]
+methods = [lomax, errorfn, regression, fdr, mutations]
 rows = pd.concat(
     [method.rows(data_sets, seed) for method in methods], ignore_index=True
 )
