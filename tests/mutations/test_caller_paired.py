@@ -89,3 +89,9 @@ def test_tumour_in_the_normal_is_estimated_and_taken_out(share, surviving):
     assert lower <= estimate <= upper < estimate + 0.05
     assert surviving <= calls.called[calls.pos < 20_000].sum() == calls.called.sum()
     assert any("of the normal is tumour" in note for note in calls.notes) == (share > 0)
+
+
+def test_stray_reads_of_a_shallow_normal_do_not_replace_the_genomes_base():
+    calls = pair([(40, 0)] * 50, [(1, 2)] + [(40, 0)] * 49)
+    assert set(calls.ref) == {"A"}
+    assert not calls.called.any()

@@ -400,3 +400,10 @@ def test_every_sample_that_is_named_is_used(tmp_path):
     )
     with pytest.raises(InputError, match="one matched normal"):
         call(*pair, "--normal", "control1")
+
+
+def test_alignments_without_a_call_give_every_output(library, bcftools, tmp_path):
+    outputs = ["--out", tmp_path / "x.vcf", "--counts", tmp_path / "x.csv", "--report", tmp_path / "x.html"]
+    assert call(*library.files, "-r", "chr1:70-100", "--fasta", library.fasta, *outputs)["called"] == 0
+    assert query(bcftools, tmp_path / "x.vcf", "%POS") == []
+    assert call(tmp_path / "x.csv")["called"] == 0

@@ -199,7 +199,7 @@ def _reads(counts: pd.DataFrame) -> list[Column]:
 def whole_numbers(counts: pd.DataFrame, column: str, limit: int) -> Column:
     """A column of whole numbers from 0 to `limit`. One that holds integers is not copied."""
     values = counts[column].to_numpy()
-    if values.dtype.kind in "iu" and values.min() >= 0 and int(values.max()) <= limit:
+    if values.dtype.kind in "iu" and values.min(initial=0) >= 0 and int(values.max(initial=0)) <= limit:
         return values
     values = pd.to_numeric(counts[column], errors="coerce").to_numpy(dtype=float, na_value=np.nan)
     sound = (values >= 0) & (values <= limit) & (values == np.floor(values))

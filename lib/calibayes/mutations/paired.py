@@ -87,7 +87,7 @@ def call_paired(
             The Benjamini-Hochberg adjusted p-value of a heterozygous allele.
 
         Germline rows have fdr 1, and their ``fraction`` is the allele's plain share of the tumour's reads.
-        ``ref`` is the genome's base wherever the normal carries it. Where it does not, a fourth row gives
+        ``ref`` is the genome's base unless the normal carries only others. Then a fourth row gives
         the normal's base as a germline allele. ``filter`` may also be ``germline`` or ``germline_risk``, and
         ``result.run.tumor_in_normal`` is the tumour's share of the normal.
 
@@ -128,14 +128,16 @@ def call_paired(
 
 
 def _stretch(block: Block, libraries: int, candidates: bool, share: float) -> Stretch:
-    """A block's alleles against the genome's base if the normal carries it, or else the normal's own."""
+    """A block's alleles against the genome's base, unless the normal carries only others."""
     tumor, normal = block.reads[:libraries].sum(axis=(0, 1)), block.reads[libraries].sum(axis=0)
     depth = normal.sum(axis=0)
     own, own_depth = without_tumor(normal, depth, tumor, tumor.sum(axis=0), share)
     carried = (normal >= GERMLINE_READS) & (own >= GERMLINE_SHARE * own_depth)
     bases = np.arange(len(BASES))[:, None]
-    has_genome = (carried & (bases == block.genome)).any(axis=0)
-    base = np.where(has_genome, block.genome, commonest_base(block, slice(libraries, libraries + 1)))
+    keeps_genome = (block.genome != UNKNOWN_BASE) & (
+        (carried & (bases == block.genome)).any(axis=0) | ~carried.any(axis=0)
+    )
+    base = np.where(keeps_genome, block.genome, commonest_base(block, slice(libraries, libraries + 1)))
     # The base counts as an inherited allele only where it is known to differ from the genome's.
     inherited = carried & (bases != np.where(block.genome == UNKNOWN_BASE, base, block.genome))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,6 +24,8 @@ from calibayes.mutations.result import FILTERS, Survey
 # An allele whose excess has this score is strong: if it is not called, the table says why.
 STRONG_SCORE = 5.0
 _ROWS_AT_ONCE = 2**14
+# The blocks' samples are joined when they are this many.
+_MOST_SAMPLES = 64
 
 Columns = dict[str, NDArray[Any]]
 
@@ -44,7 +47,7 @@ class _Gathered:
     assessed: list[Evidence] = field(default_factory=list)
     test: list[Sample] = field(default_factory=list)
     controls: list[Sample] = field(default_factory=list)
-    depths: list[NDArray[np.int32]] = field(default_factory=list)
+    depths: tuple[Counter[int], Counter[int]] = field(default_factory=lambda: (Counter(), Counter()))
 
 
 def assess(
@@ -65,12 +68,21 @@ def assess(
         kept.assessed.append(assessed)
         kept.test.append(comparison.test_sample)
         kept.controls += comparison.control_samples
+        for samples in (kept.test, kept.controls):
+            if len(samples) > _MOST_SAMPLES:
+                samples[:] = [Sample.join(samples)]
         depths = np.stack([reads.sum(axis=(0, 1), dtype=np.int32) for reads in sides])
-        kept.depths.append(depths[:, (depths[0] > 0) & (depths[1] >= MINIMUM_CONTROL_DEPTH)])
-    tested, *medians = _coverage(kept.depths)
+        covered = (depths[0] > 0) & (depths[1] >= MINIMUM_CONTROL_DEPTH)
+        for tally, own in zip(kept.depths, depths[:, covered], strict=True):
+            tally.update(dict(zip(*(v.tolist() for v in np.unique(own, return_counts=True)), strict=True)))
+    if not (tested := kept.depths[0].total()):
+        raise InputError(
+            f"No position can be tested: none has a read in the test and at least {MINIMUM_CONTROL_DEPTH} "
+            "in its controls."
+        )
     null = Null.fit(Sample.join(kept.controls))
-    assessed = Evidence.join(kept.assessed)
-    verdicts = judge(assessed, Sample.join(kept.test), null, candidates)
+    verdicts = judge(Evidence.join(kept.assessed), Sample.join(kept.test), null, candidates)
+    kept.assessed.clear()
 
     columns = {name: np.concatenate(kept.columns.pop(name), axis=-1) for name in list(kept.columns)}
     judged, plain = columns.pop("assessed"), columns.pop("plain")
@@ -85,7 +97,9 @@ def assess(
     )
     reason[np.flatnonzero(judged)[verdicts.one_library > verdicts.fdr / 2]] = FILTERS.index("one_library")
     unforeseen = round(verdicts.unforeseen[(columns["strong"] & ~plain)[judged]].sum())
-    survey = Survey(int(tested), len(pileup.place) - int(tested), medians[0], medians[1], unforeseen)
+    survey = Survey(
+        tested, len(pileup.place) - tested, _median(kept.depths[0]), _median(kept.depths[1]), unforeseen
+    )
     return columns | {"filter": reason * columns.pop("strong")}, survey
 
 
@@ -178,17 +192,7 @@ def _estimates(columns: Columns, noise: float) -> Columns:
     return {**dict(zip(names, fractions, strict=True)), "strand_bias": status}
 
 
-def _coverage(depths: list[NDArray[np.int32]]) -> list[float]:
-    """The number of positions tested, and the median depth of each side there."""
-    tested = sum(part.shape[1] for part in depths)
-    if not tested:
-        raise InputError(
-            f"No position can be tested: none has a read in the test and at least {MINIMUM_CONTROL_DEPTH} "
-            "in its controls."
-        )
-    medians = [
-        float(np.median(np.concatenate([part[side] for part in depths]), overwrite_input=True))
-        for side in (0, 1)
-    ]
-    depths.clear()
-    return [tested, *medians]
+def _median(tally: Counter[int]) -> float:
+    values, times = np.transpose(sorted(tally.items()))
+    middle = (tally.total() + np.array([1, 2])) // 2
+    return float(values[np.searchsorted(times.cumsum(), middle)].mean())

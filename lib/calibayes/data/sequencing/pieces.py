@@ -1,8 +1,9 @@
-"""Read a text table that is too large to hold as text, a million rows at a time."""
+"""Large tables in little memory: narrow columns, and text that is read a million rows at a time."""
 
 from __future__ import annotations
 
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
@@ -22,9 +23,27 @@ _SEPARATORS = {"tab": "\t", "space": " "}
 
 
 def narrowed(values: NDArray[Any]) -> NDArray[Any]:
-    """A copy of whole numbers from 0 up, in the smallest type that holds them."""
+    """Whole numbers from 0 up, in the smallest type that holds them."""
     kind = np.min_scalar_type(int(values.max(initial=0)))
-    return values.astype(kind if kind.itemsize < 8 else np.int64)
+    return values.astype(kind if kind.itemsize < 8 else np.int64, copy=False)
+
+
+class GrowingColumn:
+    """Whole numbers in a buffer that grows in place. Joining pieces would need twice the memory."""
+
+    def __init__(self) -> None:
+        self._bytes = bytearray()
+        self._type: np.dtype[Any] = np.dtype(np.uint8)
+
+    @property
+    def values(self) -> NDArray[Any]:
+        return np.frombuffer(self._bytes, self._type)
+
+    def append(self, values: NDArray[Any]) -> None:
+        """Add values that `narrowed` has made."""
+        if values.itemsize > self._type.itemsize:
+            self._bytes, self._type = bytearray(self.values.astype(values.dtype).data), values.dtype
+        self._bytes += np.ascontiguousarray(values, self._type).data
 
 
 class LargeTable:
@@ -32,7 +51,8 @@ class LargeTable:
 
     def __init__(self, name: str, columns: list[str], first_row: int) -> None:
         self.name, self.columns, self.first_row = name, columns, first_row
-        self.pieces: dict[str, list[Any]] = {}
+        self.pieces: defaultdict[str, list[pd.Categorical]] = defaultdict(list)
+        self.counts: defaultdict[str, GrowingColumn] = defaultdict(GrowingColumn)
         self.rows = 0
 
     def __len__(self) -> int:
@@ -46,7 +66,7 @@ class LargeTable:
 
     def numbers(self, name: str, counts: bool) -> NDArray[Any]:
         """A column, which can be asked for once."""
-        return np.concatenate(self.pieces.pop(name))
+        return self.counts.pop(name).values
 
     def labels(self, name: str, allow_blank: bool = False) -> pd.Categorical:
         """A column, which can be asked for once."""
@@ -77,8 +97,10 @@ def read_in_pieces(
         with pd.read_csv(path, dtype=kinds, chunksize=_ROWS, low_memory=False, **options) as pieces:
             for piece in pieces:
                 for name in used:
-                    values = piece[name].array if name in kinds else _counts(table, piece[name])
-                    table.pieces.setdefault(name, []).append(values)
+                    if name in kinds:
+                        table.pieces[name].append(piece[name].array)
+                    else:
+                        table.counts[name].append(_counts(table, piece[name]))
                 table.rows += len(piece)
                 check_size(table.rows)
     except (

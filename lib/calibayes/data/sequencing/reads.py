@@ -6,9 +6,9 @@ import logging
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
@@ -23,7 +23,7 @@ from numpy.typing import NDArray
 from calibayes.data import locate
 from calibayes.data.sequencing.counts import check_size, count_frame
 from calibayes.data.sequencing.genome import Genome, check_same_genome, require_pysam
-from calibayes.data.sequencing.pieces import narrowed
+from calibayes.data.sequencing.pieces import GrowingColumn, narrowed
 from calibayes.data.sequencing.pileup import Block, Worker
 from calibayes.data.sequencing.regions import Interval, Regions, read_regions
 from calibayes.errors import InputError, listing
@@ -155,18 +155,24 @@ def count_reads(
     windows = [window for name, file in opened.items() for window in _windows(name, file, wanted, pieces)]
     if genome:
         genome.require(dict.fromkeys(chrom for window in windows for chrom in window.regions), "the count")
-    parts = _count(windows, opened, genome, jobs)
-    if bare := opened.keys() - {part.sample for part in parts if len(part.columns[0])}:
+    columns = [GrowingColumn() for _ in range(2 + len(_COLUMNS))]
+    runs = []
+    with closing(_count(windows, opened, genome, jobs)) as parts:
+        for part in parts:
+            runs += [(part.sample, chrom, rows) for chrom, rows in part.chromosomes if rows]
+            for column, values in zip(columns, part.columns, strict=True):
+                column.append(values)
+    if bare := opened.keys() - {sample for sample, _, _ in runs}:
         raise InputError(
             f"No base of {listing(sorted(opened[name].path.name for name in bare))} passes the filters"
             f"{' in the regions asked for' if regions or bed else ''}."
         )
-    samples = pd.Categorical([part.sample for part in parts]).repeat([len(part.columns[0]) for part in parts])
-    names, sizes = zip(*(run for part in parts for run in part.chromosomes), strict=True)
-    # Each column's pieces are let go as soon as they are joined.
-    types = [None] * (2 + len(_COLUMNS)) if compact else [np.int64, np.int8, *[np.int32] * len(_COLUMNS)]
-    pos, ref, *reads = (np.concatenate([part.columns.pop(0) for part in parts], dtype=kind) for kind in types)
-    return count_frame(samples, pd.Categorical(names).repeat(sizes), pos, ref, reads, _COLUMNS)
+    *labels, sizes = zip(*runs, strict=True)
+    sample, chrom = (pd.Categorical(names).repeat(sizes) for names in labels)
+    pos, ref, *reads = (column.values for column in columns)
+    if not compact:
+        pos, reads = pos.astype(np.int64), [values.astype(np.int32) for values in reads]
+    return count_frame(sample, chrom, pos, ref.view(np.int8), reads, _COLUMNS)
 
 
 def contig_lengths(file: str | os.PathLike[str]) -> dict[str, int]:
@@ -250,7 +256,7 @@ def _windows(sample: str, file: _Alignments, wanted: Regions, pieces: int) -> It
 
 def _count(
     windows: list[_Window], files: Mapping[str, _Alignments], genome: Genome | None, jobs: int
-) -> list[_Counted]:
+) -> Generator[_Counted, None, None]:
     idle: SimpleQueue[Worker] = SimpleQueue()
     rows: Counter[int] = Counter()
 
@@ -284,11 +290,9 @@ def _count(
             exits.callback(worker.stop)
             idle.put(worker)
         progress = exits.enter_context(Progress("counting reads", len(windows)))
-        counted = []
         for parts in threads.map(count, range(len(windows)), windows):
-            counted += parts
+            yield from parts
             progress.advance()
-        return counted
 
 
 def _interpret(block: Block, sample: str, path: Path, genome: Genome | None) -> _Counted:
