@@ -1,12 +1,14 @@
 """Do the book's checks bite? `make mutants ARGS="--count 100 --seed 1"` (Linux or macOS)
 
-Swaps one arithmetic operator at a time, drawn at random from the lines of the statistical library that
-the book executes, and runs the chapters that execute that line.
+Swaps one arithmetic operator at a time, drawn at random from those of the statistical library that
+the book executes, and runs the chapters that execute it. The swap stops the build if one of them raises.
 """
 
 import argparse
 import ast
+import builtins
 import os
+import pickle
 import random
 import re
 import signal
@@ -15,17 +17,22 @@ import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr, redirect_stdout
-from functools import partial
+from hashlib import sha256
 from importlib.machinery import SourceFileLoader
 from importlib.util import find_spec
 from io import StringIO
 from multiprocessing import get_context
 from pathlib import Path
+from typing import NamedTuple
 
 LIBRARY = Path(find_spec("calibayes").origin).parent
+ROOT = Path(__file__).parents[1]
+SURVEYS = ROOT / "_build" / "mutants"
 PACKAGES = ("audit", "errorfn", "fdr", "lomax", "mutations", "papers", "regression", "simulate", "trial")
 SWAPS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
 TARGET = 0.95
+# A slow build might still have finished, so this counts neither way.
+UNFINISHED = "hung", "it ran out of time or memory"
 NUMBER = r"-?\d[\d,]*\.?\d*(?:e[-+]?\d+)?"
 FIGURE = re.compile(rf"({NUMBER})(?: ± ({NUMBER}))?")
 
@@ -33,22 +40,43 @@ FIGURE = re.compile(rf"({NUMBER})(?: ± ({NUMBER}))?")
 PROCESSES = get_context("forkserver")
 PROCESSES.set_forkserver_preload(
     ["scipy.stats", "pandas", "sympy", "statsmodels.api", "matplotlib.figure", "jupytext", "pydantic"]
+    + ["scipy.interpolate", "matplotlib.pyplot", "matplotlib.backends.backend_agg", "joblib", "formulaic"]
 )
+
+
+class Survey(NamedTuple):
+    chapter: str
+    text: str
+    seconds: float
+    executed: set[tuple[str, int]]
+    inputs: list[Path]
+    fingerprint: list[str]
+
+
+def files(parts):
+    """The source files of these packages or modules, such as ``lomax`` or ``lomax/risk``."""
+    return sorted(
+        {f for part in parts for f in (*LIBRARY.glob(f"{part}/**/*.py"), *LIBRARY.glob(f"{part}.py"))}
+    )
 
 
 def operators(tree):
     return [n for n in ast.walk(tree) if isinstance(n, ast.BinOp | ast.AugAssign) and type(n.op) in SWAPS]
 
 
-def plant(file, number):
-    """Make the next import of the file swap its operator of that number."""
-    tree = ast.parse(file.read_bytes())
-    node = operators(tree)[number]
-    node.op = SWAPS[type(node.op)]()
+def on_import(targets, change):
+    """Make the import of these files call ``change(file, number, operator)`` for each of their operators."""
     usual = SourceFileLoader.get_code
-    SourceFileLoader.get_code = lambda loader, name: (
-        compile(tree, file, "exec") if loader.path == str(file) else usual(loader, name)
-    )
+
+    def get_code(loader, name):
+        if (file := Path(loader.path)) not in targets:
+            return usual(loader, name)
+        tree = ast.parse(file.read_bytes())
+        for number, node in enumerate(operators(tree)):
+            change(file, number, node)
+        return compile(ast.fix_missing_locations(tree), file, "exec")
+
+    SourceFileLoader.get_code = get_code
 
 
 def execute(chapter):
@@ -68,34 +96,65 @@ def execute(chapter):
     return re.sub(r"<[^>]*>", " ", "\n".join(shown))
 
 
+def fingerprint(inputs):
+    return [file.exists() and sha256(file.read_bytes()).hexdigest() for file in inputs]
+
+
 def survey(chapter):
-    """A chapter's text, its seconds, and the lines of the library that it executes."""
-    lines, folders = set(), tuple(str(LIBRARY / package) for package in PACKAGES)
+    """Run a chapter as it is, and note which operators it executes."""
 
-    def trace(frame, event, argument):
-        if frame.f_code.co_filename.startswith(folders):
-            lines.add((frame.f_code.co_filename, frame.f_lineno))
-            return trace
+    def mark(file, number, node):
+        # The right operand b becomes `_executed.add(...) or b`, which is b.
+        field = "right" if isinstance(node, ast.BinOp) else "value"
+        note = ast.parse(f"_executed.add(({str(file)!r}, {number}))", mode="eval").body
+        setattr(node, field, ast.BoolOp(ast.Or(), [note, getattr(node, field)]))
 
-    sys.settrace(trace)
-    return execute(chapter), time.process_time(), lines
+    builtins._executed = executed = set()
+    on_import(set(files(PACKAGES)), mark)
+    text = execute(chapter)
+    modules = [module for name, module in sys.modules.items() if name.partition(".")[0] == "calibayes"]
+    inputs = [Path(module.__file__) for module in modules if module.__file__]
+    inputs += [ROOT / "notebooks" / f"{chapter}.py", Path(__file__)]
+    return Survey(chapter, text, time.process_time(), executed, inputs, fingerprint(inputs))
+
+
+def surveyed(chapter):
+    """A chapter's survey, which is kept until the chapter or a module that it imports changes."""
+    file = SURVEYS / f"{chapter}.pickle"
+    if file.exists():
+        kept = Survey(*pickle.loads(file.read_bytes()))
+        if fingerprint(kept.inputs) == kept.fingerprint:
+            return kept
+    if (found := apart(survey, chapter)) is None:
+        sys.exit(f"{chapter} fails with no swap at all.")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    file.write_bytes(pickle.dumps(tuple(found)))
+    return found
 
 
 def moved(before, after):
-    """The first figure that moved by more than its standard error or, if it has none, by 1%."""
+    """The first figure that moved by more than its standard error or, if it has none, by 1%.
+
+    A standard error has itself moved if it has doubled or halved.
+    """
     old, new = list(FIGURE.finditer(before)), list(FIGURE.finditer(after))
     for was, now in zip(old, new, strict=False):
-        a, b, error = (float(text.replace(",", "")) for text in (was[1], now[1], was[2] or "0"))
+        a, error, b, new_error = (float(text.replace(",", "")) for text in was.groups("0") + now.groups("0"))
         # Smaller numbers are the residuals of checks, not findings.
-        if max(abs(a), abs(b)) >= 1e-3 and abs(a - b) > (error or abs(a) / 100):
-            return f"{' '.join(before[max(0, was.start() - 60) : was.end()].split())} became {now[1]}"
+        shifted = max(abs(a), abs(b)) >= 1e-3 and abs(a - b) > (error or abs(a) / 100)
+        if shifted or (error and not 0.5 < new_error / error < 2):
+            return f"{' '.join(before[max(0, was.start() - 60) : was.end()].split())} became {now[0]}"
     return "the number of figures changed" if len(old) != len(new) else None
 
 
-def try_swap(file, number, chapters):
-    plant(file, number)
+def try_swap(file, chosen, surveys):
+    def swap(_, number, node):
+        if number == chosen:
+            node.op = SWAPS[type(node.op)]()
+
+    on_import({file}, swap)
     change = None
-    for chapter, (text, seconds, _) in chapters:
+    for chapter, text, seconds, *_ in surveys:
         signal.setitimer(signal.ITIMER_PROF, 10 + 5 * seconds)
         try:
             mutated = execute(chapter)
@@ -110,26 +169,24 @@ def answer(pipe, function, *arguments):
 
 
 def apart(function, *arguments):
+    """The function's result, from a process of its own, or None if that process dies."""
     ours, theirs = PROCESSES.Pipe(duplex=False)
     PROCESSES.Process(target=answer, args=(theirs, function, *arguments), daemon=True).start()
     theirs.close()
     try:
         return ours.recv()
     except EOFError:
-        return "stopped", "it ran out of time or memory"
+        return None
 
 
-def sites(surveys, packages):
+def sites(surveys, parts):
     """Each operator that the book executes, with the chapters that do, the cheapest first."""
-    by_cost = sorted(surveys.items(), key=lambda item: item[1][1])
-    for file in sorted(file for package in packages for file in (LIBRARY / package).rglob("*.py")):
+    by_cost = sorted(surveys, key=lambda found: found.seconds)
+    for file in files(parts):
         for number, node in enumerate(operators(ast.parse(file.read_bytes()))):
-            line = (str(file), node.lineno)
-            if chapters := [(name, (*found[:2], None)) for name, found in by_cost if line in found[2]]:
-                yield (
-                    f"{file.relative_to(LIBRARY)}:{node.lineno} {ast.unparse(node)[:70]}",
-                    (file, number, chapters),
-                )
+            if users := [found for found in by_cost if (str(file), number) in found.executed]:
+                place = f"{file.relative_to(LIBRARY)}:{node.lineno} {ast.unparse(node)[:70]}"
+                yield place, (file, number, users)
 
 
 def main():
@@ -139,20 +196,16 @@ def main():
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("packages", nargs="*", default=PACKAGES)
+    parser.add_argument("packages", nargs="*", default=PACKAGES, help="or modules, such as lomax/risk")
     options = parser.parse_args()
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
 
     outcomes = []
     with ThreadPoolExecutor(options.jobs) as pool:
-        surveys = dict(
-            zip(sources.chapters(), pool.map(partial(apart, survey), sources.chapters()), strict=True)
-        )
-        if failed := [name for name, found in surveys.items() if len(found) != 3]:
-            sys.exit(f"These fail with no swap at all: {', '.join(failed)}")
+        surveys = list(pool.map(surveyed, sources.chapters()))
         candidates = list(sites(surveys, options.packages))
         drawn = random.Random(options.seed).sample(candidates, min(options.count, len(candidates)))
-        results = pool.map(lambda site: apart(try_swap, *site[1]), drawn)
+        results = pool.map(lambda site: apart(try_swap, *site[1]) or UNFINISHED, drawn)
         for (place, _), (outcome, detail) in zip(drawn, results, strict=True):
             outcomes.append(outcome)
             print(f"{outcome:8} {place}  | {detail}", flush=True)
@@ -161,7 +214,8 @@ def main():
     share = stopped / max(stopped + survived, 1)
     print(
         f"{len(drawn)} swaps of {len(candidates)}: {stopped} stopped the build, {survived} moved a figure "
-        f"unnoticed, and {outcomes.count('harmless')} moved none. Caught: {share:.1%} (target {TARGET:.0%})."
+        f"unnoticed, {outcomes.count('harmless')} moved none, and {outcomes.count('hung')} did not finish. "
+        f"Caught: {share:.1%} (target {TARGET:.0%})."
     )
     sys.exit(share < TARGET)
 
