@@ -38,10 +38,8 @@ FIGURE = re.compile(rf"({NUMBER})(?: ± ({NUMBER}))?")
 
 # Each trial gets a fresh process, forked from one that has imported everything but the library.
 PROCESSES = get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    ["scipy.stats", "pandas", "sympy", "statsmodels.api", "matplotlib.figure", "jupytext", "pydantic"]
-    + ["scipy.interpolate", "matplotlib.pyplot", "matplotlib.backends.backend_agg", "joblib", "formulaic"]
-)
+HEAVY = "scipy.stats scipy.signal pandas sympy statsmodels.api matplotlib.pyplot jupytext pydantic formulaic"
+PROCESSES.set_forkserver_preload(HEAVY.split())
 
 
 class Survey(NamedTuple):
@@ -197,12 +195,13 @@ def main():
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("packages", nargs="*", default=PACKAGES, help="or modules, such as lomax/risk")
+    parser.add_argument("--chapters", nargs="+", help="run only these: quick, but it measures only them")
     options = parser.parse_args()
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
 
     outcomes = []
     with ThreadPoolExecutor(options.jobs) as pool:
-        surveys = list(pool.map(surveyed, sources.chapters()))
+        surveys = list(pool.map(surveyed, options.chapters or sources.chapters()))
         candidates = list(sites(surveys, options.packages))
         drawn = random.Random(options.seed).sample(candidates, min(options.count, len(candidates)))
         results = pool.map(lambda site: apart(try_swap, *site[1]) or UNFINISHED, drawn)

@@ -54,6 +54,14 @@ chapters:
       where: Leukaemia genes
       claim: Taken as z-scores, the t statistics of the Golub genes get calls, with a caution that names a t law; once converted they get none.
       verdict: confirmed
+    - id: mutations-fdr-recipe
+      where: Leukaemia genes
+      claim: The manual's recipe, followed with SciPy's densities, gives the library's local fdr, null share and null moments.
+      verdict: confirmed
+    - id: mutations-fdr-figures
+      where: Leukaemia genes
+      claim: The slopes of the null's log density, the interval for the false share, the roughness of repeated rows and the counts in the notes agree with SciPy.
+      verdict: confirmed
     - id: mutations-fdr-golub-tail-areas
       where: Leukaemia genes
       claim: The local rates of the called genes add up, within a tenth, to the false calls that the null's tail areas predict.

@@ -5,6 +5,10 @@ chapters:
       where: The working model
       claim: With normal errors and no curve, the working model gives least squares and the matrix-t intervals.
       verdict: confirmed
+    - id: regression-spline-prior
+      where: The working model
+      claim: The spline basis gives a curve the prior of independent changes of slope at its knots.
+      verdict: confirmed
     - id: regression-tail-optimum
       where: The working model
       claim: On the stack loss data, the fitted degrees of freedom maximise the likelihood of the residuals, once these are corrected for leverage.
@@ -13,17 +17,33 @@ chapters:
       where: The working model
       claim: From 4,000 rows the fit recovers a size of noise that varies elevenfold, in a shape that it was not given.
       verdict: confirmed
+    - id: regression-noise-steps
+      where: The working model
+      claim: The noise's components, Bayes factors, coefficients and uncertainty are those that the text describes.
+      verdict: confirmed
     - id: regression-sandwich
       where: The working model
       claim: The intervals are those of the leverage-corrected sandwich with Satterthwaite's degrees of freedom.
+      verdict: confirmed
+    - id: regression-sandwich-in-full
+      where: The working model
+      claim: With two responses, a curve and changing noise, the intervals are still those of the dense recipe.
       verdict: confirmed
     - id: regression-groups-are-gls
       where: The working model
       claim: With groups and normal errors, the fit is generalised least squares with a sandwich over whole groups.
       verdict: confirmed
+    - id: regression-prediction-steps
+      where: The working model
+      claim: Prediction intervals and the predictive density are those that the text describes.
+      verdict: confirmed
     - id: regression-fit-matches-gibbs
       where: The working model
       claim: The fast fit's slopes and intervals are close to those of the exact posterior, found by Gibbs sampling.
+      verdict: confirmed
+    - id: regression-gibbs-exact
+      where: The working model
+      claim: Under normal errors and no curve, the sampler's draws follow the closed-form posterior.
       verdict: confirmed
     - id: regression-curvature-factor
       where: The working model
@@ -40,6 +60,10 @@ chapters:
     - id: regression-resists-outliers
       where: The working model
       claim: Moving one row in twenty far away, in the response or in a linear covariate, ruins a least-squares slope but not the working model's.
+      verdict: confirmed
+    - id: regression-simulated-laws
+      where: The working model
+      claim: The simulated rows have the stated surface, covariates and laws of noise.
       verdict: confirmed
   study:
     - id: regression-study-changing-noise
@@ -86,4 +110,8 @@ chapters:
     - id: regression-fuel-economy
       where: In practice
       claim: For car models that it has not seen, a curve in engine size with t errors gives a better predictive density of fuel economy than straight least squares.
+      verdict: confirmed
+    - id: regression-validation-by-hand
+      where: In practice
+      claim: A validation's gain and standard error, and the figures in the notes, can be computed again by hand.
       verdict: confirmed

@@ -22,6 +22,8 @@
 import warnings
 
 import numpy as np
+import pandas as pd
+import statsmodels.api as sm
 from scipy import stats
 
 from calibayes import CalibrationWarning, data, regression
@@ -207,6 +209,34 @@ chapter.confirm(
     and np.allclose(masses, 1, atol=0.01)
     and chosen.gain > 2 * chosen.se,
     f"The log score gains {chosen.gain:.2f} ± {chosen.se:.2f} a car, when one model is left out at a time.",
+)
+
+# %% [markdown]
+# The table's second row we can repeat fold by fold, with the standard error from statsmodels. The figures in the notes
+# above follow from the fits too.
+
+# %%
+gains = [
+    regression.fit(cars[~out], **terms, errors="normal").log_score(cars[out])
+    - regression.fit(
+        cars[~out], ["cty", "hwy"], ["year", "drv", "displ"], errors="normal"
+    ).log_score(cars[out])
+    for out in (cars.model == model for model in cars.model.unique())
+]
+mean = sm.OLS(pd.concat(gains).sort_index(), np.ones(len(cars))).fit(
+    cov_type="cluster", cov_kwds={"groups": cars.model.factorize()[0]}
+)
+between = grouped.group_spread.weight**2
+stated = {
+    f"about {fit.noise.quantile(0.95) / fit.noise.quantile(0.05):.2g} times": fit,
+    f"10^{np.log10(np.exp(fit.log_bayes_factor.times)):.0f} to 1": fit,
+    f"about {between / (between + grouped.scale.iloc[0, 0]):.0%} of": grouped,
+}
+chapter.confirm(
+    "regression-validation-by-hand",
+    np.allclose(validation[["gain", "se"]].iloc[1], [*mean.params, *mean.bse])
+    and all(words in " ".join(one.notes) for words, one in stated.items()),
+    "The gain of the curve under normal errors and its standard error agree, and so do the notes.",
 )
 
 # %% tags=["hide-input"]

@@ -31,14 +31,21 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from scipy import integrate, linalg, optimize, stats
+from scipy import integrate, interpolate, linalg, optimize, stats
 
 from calibayes import CalibrationWarning, data, regression, simulate
 from calibayes.book import Annotated, Chapter, Count, Field, Positive, Seed, Size
 from calibayes.plots import regression as plots
 from calibayes.plots import style
-from calibayes.regression import em, evidence, tails
-from calibayes.regression.simulation import LINEAR, RESPONSES, true_surface
+from calibayes.regression import em, evidence, noise, sandwich, splines, tails
+from calibayes.regression.estimate import Layout, estimate
+from calibayes.regression.prediction import ErrorLaw, log_density
+from calibayes.regression.simulation import (
+    LINEAR,
+    RESPONSES,
+    simulate_line,
+    true_surface,
+)
 
 chapter = Chapter("regression/working_model")
 chapter.reserve_answer()
@@ -121,16 +128,40 @@ chapter.figure(
 
 # %%
 design = np.column_stack([np.ones(rows), frame[LINEAR]])
-estimate, squares, *_ = np.linalg.lstsq(design, frame[RESPONSES])
+least, squares, *_ = np.linalg.lstsq(design, frame[RESPONSES])
 df = rows - 3 - 2 + 1
 spread = np.sqrt(np.outer(np.diag(np.linalg.inv(design.T @ design)), squares) / df)
-by_hand = np.reshape(stats.t.interval(0.95, df, estimate, spread), (2, -1)).T
+by_hand = np.reshape(stats.t.interval(0.95, df, least, spread), (2, -1)).T
 classical = regression.fit(frame, RESPONSES, LINEAR, errors="normal")
 gap = np.abs(classical.interval()[["lower", "upper"]] - by_hand).to_numpy().max()
 chapter.confirm(
     "regression-fit-is-matrix-t",
     gap < 1e-9,
     f"The ends of the six intervals differ from the closed form by at most {gap:.0e}.",
+)
+
+# %% [markdown]
+# The basis of a curve should give it the prior described above. We build that prior from SciPy's B-splines, on
+# $5n^{1/4}$ knots at quantiles of the covariate.
+
+# %%
+fixed = np.random.default_rng(0)
+place = 3 + 2 * fixed.random(256) ** 2
+knots = np.quantile(place, np.linspace(0, 1, 20), method="nearest")
+knots = np.pad(knots, 3, mode="edge")
+sites = np.convolve(knots[1:-1], np.ones(3) / 3, "valid")
+hinges = np.maximum(np.subtract.outer(sites, sites[1:-1]), 0)
+bent = interpolate.BSpline(knots, hinges, 3)(place)
+bent -= np.vander(place, 2) @ np.polyfit(place, bent, 1)
+spline, basis = splines.fit_basis(place)
+gap = np.abs(basis @ basis.T - 256 * bent @ bent.T / np.sum(bent**2)).max()
+beyond = spline(place.max() + np.array([-1e-6, 0, 1]))
+chapter.confirm(
+    "regression-spline-prior",
+    gap < 1e-8
+    and np.allclose(spline(place), basis)
+    and np.allclose(*(np.diff(beyond, axis=0) / [[1e-6], [1]]), atol=1e-3),
+    f"The two prior covariances differ by at most {gap:.0e}, and beyond the data the curves go straight on.",
 )
 
 # %% [markdown]
@@ -189,6 +220,76 @@ chapter.confirm(
 )
 
 # %% [markdown]
+# A rough fit would pass that test, so we also repeat the steps. Under $t$ errors $\delta_i/k$ follows an $F$ law, whose
+# density SciPy can differentiate. The slopes are discounted by their own variance, in case that law is wrong.
+
+# %%
+normal = stats.norm.ppf((stats.rankdata(place) - 0.5) / 256)
+waves = np.cos(np.pi * np.outer(stats.norm.cdf(normal), range(1, 13))) / range(1, 13)
+deltas = np.exp(normal + 2 * waves[:, 1]) * 2 * fixed.f(2, 3, 256)
+feature = noise.Ranked.of("t", 0, place[:, None])
+offered = list(feature.bases(place[:, None]))
+found = noise.learn([feature] * 2, place[:, None], noise.Distances(deltas, 2, 6, None))
+
+
+def slope_in_log_v(ratio):
+    return stats.f.logpdf(ratio * np.exp([[-1e-5], [1e-5]]), 2, 6).T @ [5e4, -5e4] - 1
+
+
+def discounted(log_v):
+    """The rows' slopes, and what one row tells, both over the excess of the slopes' variance."""
+    even = stats.f.ppf(np.arange(0.5, 4000) / 4000, 2, 6)
+    slopes, information = (
+        slope_in_log_v(deltas / 2 / np.exp(log_v)),
+        slope_in_log_v(even).var(),
+    )
+    excess = slopes.var() / information
+    return slopes / excess, information / excess
+
+
+def log_odds(columns):
+    slopes, information = discounted(0)
+    centred = columns - columns.mean(axis=0)
+    sums, spread = slopes @ centred, information * np.sum(centred**2, axis=0)
+    variances = spread + np.outer([1 / 16, 1 / 4, 1, 4], spread**2)
+    logs = stats.norm.logpdf(sums, 0, variances**0.5) - stats.norm.logpdf(
+        sums, 0, spread**0.5
+    )
+    return np.log(np.exp(logs.sum(axis=1)).mean() / 2)
+
+
+columns = np.hstack(found.bases(place[:, None]))
+log_v = columns @ found.coefficients
+# The library scales the variances to average one, which hides their level.
+log_v += optimize.brentq(lambda level: discounted(log_v + level)[0].sum(), -5, 5)
+slopes, information = discounted(log_v)
+widths = [offered[part.which].shape[1] for part in found.components]
+prior = np.append(0, np.repeat(1 / found.sizes, widths))
+covariance = np.linalg.inv(information * columns.T @ columns + np.diag(prior))
+step = columns @ covariance @ (slopes @ columns - prior * found.coefficients)
+centred, starts = columns - columns.mean(axis=0), np.cumsum([1, *widths[:-1]])
+sizes = np.add.reduceat(found.coefficients**2 + covariance.diagonal(), starts) / widths
+first = noise.Distances(deltas, 2, 6, None)
+odds = noise.candidates(
+    [feature] * 2, place[:, None], noise.CONSTANT, first, np.zeros(256)
+)
+odds = [part.log_odds for part, *_ in odds][:2]
+chapter.confirm(
+    "regression-noise-steps",
+    np.abs(np.hstack(offered) - np.c_[normal, waves]).mean() < 0.02
+    and np.allclose(odds, [log_odds(each) for each in offered], rtol=1e-3)
+    and np.abs(step).max() < 0.02
+    and np.allclose(sizes, found.sizes, rtol=0.03)
+    and np.isclose(found.variance(place[:, None]).mean(), 1)
+    and np.allclose(
+        found.uncertainty(place[:, None]),
+        np.sum(centred @ covariance * centred, axis=1),
+        rtol=0.01,
+    ),
+    "The bases and their Bayes factors agree. The coefficients and each τ are at their optimum, with the stated uncertainty.",
+)
+
+# %% [markdown]
 # Counting noisy rows for less is right only if the surface is right. If a straight term misses a curve, or a category's effect is larger among the noisy rows, the fit would describe the quiet rows alone.
 # So we test for both: by the score for each linear term's square, and by comparing the categories' coefficients with and without the $v_i$. If either test fails, $v_i$ leaves $\Omega$ and all rows get an equal say.
 # It still decides what is an outlier. [The chicks of the last chapter](in_practice.py) are such a case.
@@ -208,19 +309,22 @@ chapter.confirm(
 
 
 # %%
-def margins(design, errors, groups, eta, prior_df):
+def margins(design, errors, groups, eta, prior_df, penalty=0, scale=0):
     """Half-widths of 95% intervals, from rows that are weighted and decorrelated."""
-    pulls, spare = np.linalg.pinv(design), len(design) - design.shape[1]
+    f = np.linalg.inv(design.T @ design + penalty * np.eye(design.shape[1]))
+    pulls = f @ design.T
+    spare = len(design) - np.trace(pulls @ design)
     variance, robust, seen, hidden = errors @ errors / spare, 0, 0, []
     for member in (groups == label for label in np.unique(groups)):
         h, axes = np.linalg.eigh(design[member] @ pulls[:, member])
         a, rho = pulls[:, member] @ axes, errors[member] @ axes
         robust += (a @ (np.sqrt(1 + h) * rho)) ** 2 + variance * a**2 @ h**2
-        shares = a**2 / np.sum(pulls**2, axis=1, keepdims=True)
+        shares = a**2 / f.diagonal()[:, None]
         seen += (shares @ ((1 + h) * np.sqrt(1 - h))) ** 2
         hidden.append(shares * h**2)
     trust, hidden = 1 / (1 + prior_df * seen), np.hstack(hidden)
     pooled = trust * robust + (1 - trust) * variance * np.sum(pulls**2, axis=1)
+    pooled += scale * np.sum(f**2 * penalty, axis=1)
     unseen = np.sum(hidden**2, axis=1) / eta + hidden.sum(axis=1) ** 2 / spare
     inverse = np.maximum(
         trust * seen * (1 - 4 / (eta + 5)) + (1 - trust) / spare + unseen, 1 / spare
@@ -244,6 +348,49 @@ chapter.confirm(
 )
 
 # %% [markdown]
+# A harder case has two responses, a curve and noise that changes. Then $\kappa$ is a matrix, as one response may have the heavier tails.
+
+# %%
+design = np.column_stack([np.ones(256), normal, basis])
+errors = fixed.standard_t([3, 30], (256, 2)) @ [[1, 0.5], [0, 1]]
+y = np.sin(3 * place)[:, None] + np.exp(normal / 2)[:, None] * errors / 2
+problem = em.Problem(
+    design, y, [slice(2, 22)], tails.Student(), 0.5, np.zeros(2), np.ones(256)
+)
+hard = estimate(problem, Layout([], [], [noise.Ranked.of("t", 1, design)]), RESPONSES)
+
+state, v = hard.solution, hard.problem.variance
+e, penalty = (
+    y - design @ state.posterior.mean,
+    np.repeat([0, 1 / state.roughness[0]], [2, 20]),
+)
+bend = -2 * (state.tail + 2) * state.distance / (state.tail + state.distance) ** 2
+dual = e @ np.linalg.inv(state.scale)
+matrix = (
+    np.eye(2) + (dual.T * bend / np.sum(dual * e, axis=1)) @ e / state.weights.sum()
+)
+roots = np.sqrt(np.trace(matrix) / 2 * state.weights / v)[:, None]
+rho = roots * e @ np.linalg.inv(matrix) * (1 + hard.noise.uncertainty(design))[:, None]
+dense = [
+    margins(
+        roots * design,
+        rho[:, j],
+        np.arange(256),
+        state.tail,
+        4,
+        penalty,
+        state.scale[j, j],
+    )
+    for j in (0, 1)
+]
+gap = np.abs(sandwich.margin(hard.sandwich, np.eye(22), 0.975).T / dense - 1).max()
+chapter.confirm(
+    "regression-sandwich-in-full",
+    gap < 1e-3 and v.max() > 10 * v.min(),
+    f"The widths for all 44 coefficients differ from the dense recipe's by at most {gap:.0e} of their size.",
+)
+
+# %% [markdown]
 # Drawing from the conditional laws above, and for $\eta$ and $g_s$ too, gives a Gibbs sampler for the exact posterior given the $v_i$. Where the model is right, the two routes should nearly agree.
 
 # %%
@@ -257,11 +404,12 @@ shift = (np.abs(both.estimate - both.estimate_gibbs) / width).max()
 ratio = stats.gmean((both.upper - both.lower) / width)
 # Successive draws are correlated; counting a quarter of them is cautious.
 wobble = simulate.tolerance(4) / np.sqrt(replications / 4)
+most_shift, most_ratio = 0.04 + wobble / 4, np.exp(0.15 + wobble / 3)
 chapter.confirm(
     "regression-fit-matches-gibbs",
-    shift < 0.04 + wobble / 4 and abs(np.log(ratio)) < 0.15 + wobble / 3,
-    f"The slopes differ from the means of {len(draws.tail):,} draws by at most {shift:.1%} of an interval's width, and the "
-    f"intervals are on average {ratio:.2f} times as wide as the sampler's."
+    shift < most_shift and 1 / most_ratio < ratio < most_ratio,
+    f"The slopes lie within {most_shift:.0%} of an interval's width of the means of {len(draws.tail):,} draws, and the "
+    f"widths are on average within a factor of {most_ratio:.2f} of the sampler's. Both bounds allow for its noise."
     if replications > 1
     else "One draw gives no interval.",
     decidable=replications >= 1000 and rows >= 200,
@@ -269,10 +417,30 @@ chapter.confirm(
 
 # %% tags=["hide-input"]
 chapter.table(
-    both,
-    "Slopes and 95% intervals from the fast fit and from the sampler.",
+    both[["term", "response", "estimate", "lower", "upper"]],
+    "Slopes and 95% intervals from the fast fit.",
     digits=3,
-    labels={f"{end}_gibbs": f"{end} (Gibbs)" for end in ("estimate", "lower", "upper")},
+)
+
+# %% [markdown]
+# The sampler needs a check of its own. Under normal errors and no curve its draws are independent, and their laws are known.
+
+# %%
+few = regression.simulate_rows(9, "normal", rng=0)
+exact = regression.fit(few, RESPONSES, LINEAR, errors="normal").sample(
+    1000, 0, warmup=0
+)
+design = np.column_stack([np.ones(9), few[LINEAR]])
+least, squares, *_ = np.linalg.lstsq(design, few[RESPONSES])
+spread = np.sqrt(np.linalg.inv(design.T @ design)[1, 1] * squares / 5)
+tests = [
+    stats.kstest((exact.coefficients[:, 1] - least[1]) / spread, stats.t(5).cdf),
+    stats.kstest(squares / np.einsum("dii->di", exact.scale), stats.chi2(5).cdf),
+]
+chapter.confirm(
+    "regression-gibbs-exact",
+    np.min([test.pvalue for test in tests]) > simulate.FALSE_ALARM / 4,
+    "On nine rows, 1,000 draws of a slope follow Student's t, and those of each variance the inverse χ² law.",
 )
 
 # %% [markdown]
@@ -325,6 +493,57 @@ chapter.confirm(
 # A prediction interval should not lean on a symmetric law. We divide each residual by its own size of noise, learned afresh for each response, and sort them. A new error exceeds the $j$th of $n$ with chance $1 - j/(n + 1)$,
 # whatever the law, and this sets each end separately. Beyond the second most extreme residual, the fitted law takes over. The uncertainty of the surface is added in quadrature.
 #
+# We repeat that for the stack loss data, whose 21 rows leave the ends to the fitted law. For the harder case above, each
+# residual's own hand is first taken out of its size of noise. The density of a new row is that of a $t$ law, widened by the uncertainty of the fit.
+
+# %%
+w, h, e = stack.weights, stack.leverage, stack.residuals["stack.loss"]
+sizes = stats.chi2.ppf(np.arange(0.5, 4000) / 4000, stack.tail) / stack.tail
+
+
+def fitted_quantile(p):
+    return optimize.brentq(lambda q: stats.t.cdf(q * sizes**0.5, 17).mean() - p, 0, 99)
+
+
+near, last, wanted = map(fitted_quantile, [15 / 22, 20 / 22, 0.975])
+below, above = (
+    side
+    * np.polyval(
+        np.polyfit([near, last], np.sort(side * e / np.sqrt(1 - h))[[14, 19]], 1),
+        wanted,
+    )
+    for side in (-1, 1)
+)
+band, surface = (stack.predict_interval(plant, noise=wide) for wide in (True, False))
+reach = np.hypot(surface.upper - surface.estimate, (above - below) / 2)
+ends = [surface.estimate + (above + below) / 2 + side * reach for side in (-1, 1)]
+
+law, design, y = ErrorLaw.of(hard, 0), problem.design, problem.responses
+e, h = y - design @ state.posterior.mean, state.posterior.leverage
+restored = e[:, 0] / np.sqrt(state.scale[0, 0] * (1 - h))
+eta = min(state.tail, 5)
+own = noise.learn(hard.features, design, noise.Distances(restored**2, 1, eta, None))
+squares = restored**2 / own.variance(design)
+squares /= 2 * np.median(squares)
+slopes = (eta + 1) * squares / (eta + squares) / 2
+size = np.sqrt(state.scale[0, 0] * own.variance(design))
+hand = own.uncertainty(design) * (slopes - slopes.mean())
+shapes = restored / np.sqrt(own.variance(design) * np.exp(-hand))
+limits = np.outer(np.quantile(shapes, [0.025, 0.975], method="weibull"), size)
+
+widened = v * (1 + h / state.weights)
+density = stats.multivariate_t([0, 0], state.scale, state.tail).logpdf(
+    e / widened[:, None] ** 0.5
+)
+chapter.confirm(
+    "regression-prediction-steps",
+    np.allclose(band[["lower", "upper"]].T, ends, atol=0.01)
+    and np.allclose(law.reach(design, 0.975), limits)
+    and np.allclose(log_density(hard, design, e), density - np.log(widened)),
+    "The ends of the prediction intervals agree in both cases, and so does the predictive density.",
+)
+
+# %% [markdown]
 # Heavy tails make the fit follow the *typical* row. Under skewed errors that is not the mean, and no weighting of rows can give both. So the fit also carries plain least squares with the same sandwich, as `target="mean"`.
 #
 # ## Is the curve needed?
@@ -510,6 +729,45 @@ chapter.confirm(
     f"The clean data have slope {untouched:.2f}. With 5 of 100 responses moved, normal errors give {dragged['y']:.2f} and t errors "
     f"{held['y']:.2f}; with 5 covariate values moved, {dragged['x']:.2f} and {held['x']:.2f}.",
     decidable=outlier_size >= 10,
+)
+
+# %% [markdown]
+# ## The simulated data
+#
+# This chapter and the next rest on simulated rows. We take away the surface that they should have, and test what is left against SciPy's laws.
+
+# %%
+fixed, p_values = np.random.default_rng(0), []
+mixed = stats.Mixture([stats.Normal(), stats.Normal(sigma=10)], weights=[0.95, 0.05])
+laws = {
+    "normal": stats.norm,
+    "t3": stats.t(3),
+    "cauchy": stats.cauchy,
+    "contaminated": mixed,
+}
+for name, law in laws.items():
+    x1, x2, t, y1, y2 = regression.simulate_rows(10_000, name, 2, fixed).to_numpy().T
+    e1 = y1 - x1 - x2 / 2 - t / 2 - 2 * np.sin(2 * t)
+    e2 = y2 + x1 / 2 - 2 * x2 - t / 2 - t**2
+    p_values += [stats.kstest(e, law.cdf).pvalue for e in (e1, e2, e1 - e2)]
+    p_values += [
+        stats.kstest(e, "norm").pvalue for e in (x1 - np.sin(2 * t) / 2, x2 - x1 / 2)
+    ]
+for name, size in {
+    "constant, normal": lambda x: 1,
+    "constant, t3": lambda x: 1,
+    "proportional, normal": lambda x: x,
+    "proportional, t3": lambda x: x,
+    "noisy small group": lambda x: np.where(x, 3, 1),
+    "quiet small group": lambda x: np.where(x, 1, 3),
+}.items():
+    x, y = simulate_line(10_000, name, fixed).to_numpy().T
+    law = stats.t(3) if "t3" in name else stats.norm
+    p_values.append(stats.kstest((y - x) / size(x), law.cdf).pvalue)
+chapter.confirm(
+    "regression-simulated-laws",
+    min(p_values) > simulate.FALSE_ALARM / len(p_values) and x.mean() == 0.1,
+    f"None of {len(p_values)} Kolmogorov–Smirnov tests, each on 10,000 rows, finds a departure.",
 )
 
 # %% tags=["remove-input"]

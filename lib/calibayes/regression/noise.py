@@ -181,7 +181,7 @@ def _fit(bases: list[Floats], noise: Noise, distances: Distances) -> tuple[Noise
     return replace(noise, sizes=sizes, coefficients=coefficients, root=root), log_variance
 
 
-def _candidates(
+def candidates(
     features: Sequence[Feature], design: Floats, noise: Noise, distances: Distances, log_variance: Floats
 ) -> Iterator[tuple[Component, float, Floats]]:
     """Each component not yet in, judged by the score, with its best size and its basis."""
@@ -221,7 +221,7 @@ def learn(
     if noise.components:
         noise, log_variance = _fit(bases, noise, distances)
     while features and len(noise.components) < MOST_COMPONENTS:
-        found = _candidates(features, design, noise, distances, log_variance)
+        found = candidates(features, design, noise, distances, log_variance)
         best = max(found, key=lambda candidate: candidate[0].log_odds, default=None)
         if best is None or best[0].log_odds < math.log(ENTRY):
             break
