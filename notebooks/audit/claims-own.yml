@@ -30,3 +30,7 @@ chapters:
       where: The trial
       claim: The bounds by which each cell is judged are Wilson's, for its standard error.
       verdict: confirmed
+    - id: audit-trial-truths
+      where: The trial
+      claim: The trial's simulated data have the truths that they are scored against, and the peers that we wrote ourselves agree with SciPy.
+      verdict: confirmed

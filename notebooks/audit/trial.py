@@ -141,7 +141,7 @@ chapter.table(
 )
 
 # %% [markdown]
-# ## Two checks
+# ## Checks of the trial itself
 #
 # Whatever happens under a departure, a method must keep its promise when there is none.
 
@@ -175,6 +175,40 @@ chapter.confirm(
     "audit-trial-bounds",
     np.allclose((ends - misses) / errors_at_ends, allowed),
     f"So it is in all {len(noisy)} cells whose standard error is not zero.",
+)
+
+# %% [markdown]
+# A cell means nothing unless its data have the truth that it is scored against, and its peer is what it claims to be. We
+# try each on one large, fixed sample. The bootstrap's quick fit should be SciPy's, and the χ² interval has a known mean width.
+
+# %%
+rng = np.random.default_rng(0)
+spreads = [draw(rng, (2000, 50)).std() for draw in errorfn.DEPARTURES.values()]
+lines = {
+    name: stats.linregress(*pd.concat(draw(rng) for _ in range(100)).to_numpy().T)
+    for name, draw in regression.DEPARTURES.items()
+    if "miscoded" not in name
+}
+shares = [
+    (tail.law.sf(tail.isf(0.01) + tail.law.ppf(tail.above)), 0.01 * (1 - tail.above))
+    for tail in lomax.DEPARTURES.values()
+]
+quick, slow = [], []
+for xi in (-0.3, 0.5):
+    x = stats.genpareto.rvs(xi, size=100, random_state=rng)
+    quick += [*lomax.likeliest_quantiles(x, x < 0, np.ones((1, 100)))]
+    slow += [stats.genpareto.ppf(0.99, *stats.genpareto.fit(x, floc=0))]
+exact = rows.query("routine == 'χ² interval' and departure == 'none'").iloc[0]
+width = stats.chi.mean(49) * -np.diff(1 / np.array(stats.chi.interval(0.95, 49)))[0]
+allowed = stats.t.isf(simulate.FALSE_ALARM / 2, data_sets - 1) * exact["sharpness_se"]
+chapter.confirm(
+    "audit-trial-truths",
+    np.allclose(spreads, 1, atol=0.02)
+    and all(abs(line.slope - 1) < 0.1 for line in lines.values())
+    and np.allclose(*np.transpose(shares))
+    and np.allclose(quick, slow, rtol=0.02)
+    and abs(exact["sharpness"] - width) < allowed,
+    "The standard deviations, slopes and quantiles are those that the cells are scored against, and both peers agree.",
 )
 
 # %% [markdown]
