@@ -13,6 +13,10 @@ chapters:
       where: The worst case
       claim: The coverage reported for a worst case is the true coverage at that setting, unbiased by the search.
       verdict: confirmed
+    - id: audit-search
+      where: The worst case
+      claim: The search spreads its settings as described, spends its budget, and counts hits that agree with the exact sums.
+      verdict: confirmed
     - id: audit-planted-faults
       where: Auditing posteriors
       claim: Ranks name a bias or a wrong width that is planted in a conjugate posterior, and measure it.

@@ -30,6 +30,7 @@ import pandas as pd
 from scipy import signal, special, stats
 
 from calibayes import audit
+from calibayes.audit.bands import chance_inside
 from calibayes.audit.bounds import Rule
 from calibayes.book import Annotated, Chapter, Count, Field, Seed, Size
 from calibayes.plots import audit as plots
@@ -341,6 +342,30 @@ chapter.confirm(
 )
 
 # %% [markdown]
+# The search should spend its 40,000 fits, and count its hits rightly. It starts from the two ends and one point in each of 98
+# equal strata, every other one on a log scale. Up to 17 more lie near those.
+
+# %%
+tried, number = worst.search["p"].to_numpy(), worst.search["replications"]
+exactly = [exact("Wilson", searched_size, p)["coverage"] for p in tried]
+law, scored = (
+    stats.binom(number, np.minimum(exactly, 1)),
+    (number * worst.search["coverage"]).round(),
+)
+shares = [*np.log(tried[2:100:2] / 0.01) / np.log(50), *(tried[3:100:2] - 0.01) / 0.49]
+reaches = [abs(p / tried[:at] - 1).min() for at, p in enumerate(tried) if at >= 100]
+chapter.confirm(
+    "audit-search",
+    np.minimum(law.cdf(scored), law.sf(scored - 1)).min() > FALSE_ALARM / 1000
+    and np.allclose(tried[:2], [0.01, 0.5])
+    and sorted(np.floor(98 * np.array(shares))) == list(range(98))
+    and 100 < len(tried) <= 117
+    and max(reaches) <= 0.4
+    and 39_800 < number.sum() <= 40_000,
+    "It does, and at each setting its hits agree with the exact sum.",
+)
+
+# %% [markdown]
 # The diagnoses must be what we planted. Grouping the ranks into bins can move a figure by 0.02.
 
 # %%
@@ -359,15 +384,28 @@ chapter.confirm(
 
 # %% [markdown]
 # Last, each of the four panels has a quarter of the risk. So uniform ranks should leave a band 0.25% of the time.
+# The library's chance of staying inside must also match a direct sum, in which each bin takes a binomial share of what is left.
 
 # %%
 band = fits * ranked.ecdf().query("row == 0")[["lower", "upper"]].to_numpy().T
 in_bins = np.random.default_rng(seed).multinomial(fits, [0.01] * 100, 40_000)
 below = in_bins.cumsum(axis=1)[:, :-1]
 left = ((below < band[0] - 0.5) | (below > band[1] + 0.5)).any(axis=1)
+
+states, inside = np.arange(61), np.eye(61)[0]
+fewest, most = stats.binom.interval(0.99, 60, np.arange(1, 100) / 100)
+for step, (low, high) in enumerate(zip(fewest, most, strict=True)):
+    moves = stats.binom.pmf(
+        states - states[:, None], 60 - states[:, None], 1 / (100 - step)
+    )
+    inside = inside @ moves * ((low <= states) & (states <= high))
 chapter.confirm(
     "audit-band",
-    stats.binomtest(left.sum(), len(left), 0.0025).pvalue > FALSE_ALARM,
+    stats.binomtest(left.sum(), len(left), 0.0025).pvalue > FALSE_ALARM
+    and np.isclose(
+        chance_inside(60, fewest.astype(int), most.astype(int)), inside.sum()
+    )
+    and 0.0022 < 1 - chance_inside(fits, *band.round().astype(int)) <= 0.0025,
     f"Of {len(left):,} sets of uniform ranks, {left.mean():.2%} leave the band.",
     decidable=fits >= 1000,
 )
