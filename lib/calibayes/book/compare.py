@@ -87,13 +87,13 @@ def compare(old: Run, new: Run) -> Comparison:
 
     both = [name for name in tables if name in old.tables and name in new.tables]
     figures = sum(len(new.tables[name]) * len(_simulated(new.tables[name])) for name in both)
-    limit = -special.stdtrit(_DEGREES_OF_FREEDOM, FALSE_ALARM / (2 * max(figures, 1)))
+    tail = FALSE_ALARM / (2 * max(figures, 1))
     noisy = _noisy(old, new)
 
     differences = {}
     for name in tables:
         if name in both:
-            lines = list(_differing(old.tables[name], new.tables[name], limit, noisy.get(name, [])))
+            lines = list(_differing(old.tables[name], new.tables[name], tail, noisy.get(name, [])))
         else:
             lines = [f"only the {'old' if name in old.tables else 'new'} run has it"]
         if lines:
@@ -104,7 +104,8 @@ def compare(old: Run, new: Run) -> Comparison:
 
     notes = [
         f"{len(claims):,} verdicts and {figures:,} simulated figures were compared. A simulated figure may "
-        f"move by {limit:.1f} standard errors of the difference; any other must keep six digits."
+        f"move by {_limit(tail):.1f} standard errors of the difference, or more if it rests on few "
+        "replications. Any other must keep six digits."
     ]
     if skipped := [f"{name} ({', '.join(columns)})" for name, columns in noisy.items() if columns]:
         notes.append(f"Not compared, since they are single random draws: {'; '.join(skipped)}.")
@@ -137,7 +138,11 @@ def _simulated(table: pd.DataFrame) -> list[str]:
     return [name for name in table if f"{name}_se" in table]
 
 
-def _differing(old: pd.DataFrame, new: pd.DataFrame, limit: float, noisy: list[str]) -> Iterator[str]:
+def _limit(tail: float, degrees_of_freedom: Any = _DEGREES_OF_FREEDOM) -> Any:
+    return -special.stdtrit(np.clip(degrees_of_freedom, 1, _DEGREES_OF_FREEDOM), tail)
+
+
+def _differing(old: pd.DataFrame, new: pd.DataFrame, tail: float, noisy: list[str]) -> Iterator[str]:
     if odd := set(old) ^ set(new):
         yield f"only one run has the columns {listing(sorted(odd))}"
         return
@@ -145,7 +150,11 @@ def _differing(old: pd.DataFrame, new: pd.DataFrame, limit: float, noisy: list[s
         yield f"{len(old):,} rows, now {len(new):,}"
         return
     simulated = _simulated(new)
-    columns = [name for name in new if name not in noisy and name not in {f"{key}_se" for key in simulated}]
+    counted = bool(simulated) and "replications" in new
+    limit = _limit(tail, old.replications + new.replications - 2) if counted else _limit(tail)
+    # A run with more replications can reproduce one with fewer.
+    aside = {*noisy, *(f"{name}_se" for name in simulated), *["replications"] * counted}
+    columns = [name for name in new if name not in aside]
     keys = [name for name in columns if name not in simulated and old[name].equals(new[name])][:4]
     for name in columns:
         before, after = old[name], new[name]
