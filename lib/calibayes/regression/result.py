@@ -80,7 +80,7 @@ class Fit(Result):
 
     @property
     def set_aside(self) -> pd.Index:
-        """The bad leverage points: used rows with far-out covariates that contradict the rest."""
+        """The bad leverage points, which are rows with far-out covariates that contradict the rest."""
         return self.used[~self._estimate.kept]
 
     @property
