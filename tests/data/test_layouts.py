@@ -1,6 +1,7 @@
 """Ordinary files whose layout could be mistaken."""
 
 import logging
+import re
 import subprocess
 import sys
 
@@ -33,6 +34,7 @@ def sheet(path, *rows):
         'err\tnote\n1.971\t"\n-7.752\t"\n',
         'note,err\n",1.971\n",-7.752\n',
         "gene,err,24h\na,1.971,3\nb,-7.752,4\n",
+        "err,note\n1.971,first\n-7.752,3\n",
         "err,5HT\n1.971,3\n-7.752,4\n",
         "err,2020\n1.971,3\n-7.752,4\n",
         "Instrument,5\nDate,2024-01-01\nrun,err\n1,1.971\n2,-7.752\n",
@@ -65,6 +67,15 @@ def test_row_names_do_not_join_the_value(read, content, caplog):
         ("g w x\na 1 5\nb 2 6\nc 7\n", "row 4: it has fewer cells"),
         ("   x  body mass\n0  5          1\n1  6          2\n", "row 1: the names do not line up"),
         ('x\tnote\n1\t"big\n2\tok\n3\t5"\n4\tok\n', "row 2: a cell in quotes holds further rows"),
+        ("city    x    body mass\nSite 1  1.5  7\nSite 2  2.5  8\n", "row 1: the names do not line up"),
+        (
+            "  city   x body mass\nSite 1 1.5         7\nSite 2 2.5         8\n",
+            "row 1: the names do not line up",
+        ),
+        ('"g" "x"\n"1" "a\\" 1\n"2" "5\\" pipe" 2\n', "backslash"),
+        ("x;w\n1,5;1;7\n2,5;2;7\n", "row 2: it has more cells"),
+        ("g,x\na,1\nb,2\n\ng,x,w\na,3,1\nb,4,1\nc,5,1\n", "row 5: it has more cells"),
+        ("0\n1.5\n-3.0\n", "--header"),
         ("1,2020\n5,6.5\n7,8.5\n", "--header"),
     ],
 )
@@ -75,6 +86,10 @@ def test_a_doubtful_layout_is_refused(read, content, message):
 
 def test_grouped_digits_under_a_name_of_two_words(read):
     assert read("my value\n1 234,5\n12,5\n3 000\n").numbers("my value").tolist() == [1234.5, 12.5, 3000]
+
+
+def test_a_setting_in_the_title_is_no_row_of_data(read):
+    assert read("Bath,21.5\na,b,c,d\n1,2,3,4\n5,6,7,8\n9,8,7,6\n").columns == ["a", "b", "c", "d"]
 
 
 def test_short_rows_are_not_decimal_commas(read):
@@ -140,6 +155,20 @@ def test_a_workbooks_numbers_have_no_locale(tmp_path, decimal):
     assert table.numbers("err").tolist() == [1.971, -7.752]
     assert table.numbers("mixed").tolist() == [1.234, 2.5]
     assert table.labels("batch").tolist() == ["1", "1,2"]
+
+
+@pytest.mark.parametrize(("formula", "result"), [("=20*2", 0), ("=SUM(A2:A3)", 3)])
+def test_a_placeholder_or_a_total_is_no_datum(tmp_path, formula, result):
+    with xlsxwriter.Workbook(path := tmp_path / "t.xlsx") as book:
+        page = book.add_worksheet()
+        page.write_column(0, 0, ["x", 1, 2])
+        page.write_column(0, 1, ["y", 0, 2])
+        page.write_formula(3, 0, formula, None, result)
+        page.write_formula(3, 1, "=SUM(A2:A3)", None, 3)
+    table = tables.read(path)
+    assert table.numbers("y").tolist() == [0, 2, 3]
+    with pytest.raises(InputError, match=f"row 4.*{re.escape(formula)}"):
+        table.numbers("x")
 
 
 def test_faulty_workbooks(tmp_path):

@@ -78,7 +78,7 @@ def test_one_column(read, content):
         ("group,value,value\na,1,2\n", "2 columns called"),
         ("group,value\na,1\na,inf\n", "row 3.*not a finite number"),
         ("group,valeu\na,1\n", "Did you mean 'valeu'"),
-        ("group,value\nname,kg\na,1\na,2\n", "row 2: 'kg'.*row of units"),
+        ("group,value\nname,kg\na,1\na,2\n", "row 2.*'kg'.*row of units"),
         ("group,value\n,(12)\na,1\n", "row 2.*is not a number"),
         ("value,group\n1,a\n2,a\n3,Total\n", "row 4: 'Total' looks like a summary"),
         ("group,value\na,1\na,2\nTotal,3\n", "row 4: 'Total' looks like a summary"),
@@ -132,10 +132,14 @@ def test_formulas_give_their_results_and_are_never_blank(read, tmp_path):
         table.numbers("w", allow_blank=True)
 
 
-def test_an_open_decimal_mark_is_settled_by_an_option_and_never_by_another_column(read):
+def test_an_open_decimal_mark_is_settled_by_an_option_and_never_by_another_column(read, caplog):
     assert read("g;v\na;1.234\n", decimal=",").numbers("v").tolist() == [1234]
     assert read("g;v\na;1.234\n", decimal=".").numbers("v").tolist() == [1.234]
+    read("w\tv\n0.5\t1.234\n").numbers("v")
+    read("w\tv\n0,5\t1.23\n").numbers("v")
+    assert not caplog.text
     assert read("w\tv\n0,5\t1.234\n").numbers("v").tolist() == [1.234]
+    assert "1.234 in the column 'v' is read as a decimal, though the file also has 0,5" in caplog.text
 
 
 def test_labels_keep_their_spelling(read):

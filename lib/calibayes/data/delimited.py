@@ -10,7 +10,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ MAX_CELLS = 500_000_000
 
 _SEPARATORS = "\t;,|"
 _SPELT = {"tab": "\t", "\\t": "\t", "space": " "}
+_WORD = re.compile(r'(?:"[^"]*"|[^ ])+')
 _SAMPLE_BYTES = 4 * 1024**2
 
 _log = logging.getLogger(__name__)
@@ -49,6 +50,11 @@ def grid(
         raise InputError(
             f"{name} has {lines:,} rows of {split.width:,} cells. "
             f"The limits are {MAX_ROWS:,} rows and {MAX_CELLS:,} cells."
+        )
+    if b'\\"' in content and split.quoted and not _is_well_quoted(split.content, split.separator):
+        raise InputError(
+            f"{name} has a backslash before a quotation mark both within a label and at the end of one. "
+            "In R, save it with write.csv, or with qmethod = 'double'."
         )
     cells = split.parse(na_values=[""])
     _check_widths(split, cells)
@@ -90,11 +96,16 @@ class _Split:
         one_short = all(len(row) > len(names) for row in rows) and any(any(row[len(names) :]) for row in rows)
         if not (names and all(names) and one_short) or len({row[0] for row in rows}) < len(rows):
             return names
-        # Values hold commas and spaces too, so an extra cell may be a piece of one.
-        marked = (self.quoted and self.content.startswith(b'"', self.start)) or (
-            self.separator == " " and (self.indented or all(row[0].isdecimal() for row in rows))
-        )
-        return ["", *names] if marked or self.separator not in ", " else names
+        if self.quoted and self.content.startswith(b'"', self.start):
+            marked = True
+        elif self.separator == " ":
+            marked = self.indented or all(row[0].isdecimal() for row in rows)
+        else:
+            # The extra cell may be the decimals after a comma, or belong to a last column without a name.
+            marked = self.separator != "," and all(
+                row[0].isdecimal() or not numerals.is_number(row[0]) for row in rows
+            )
+        return ["", *names] if marked else names
 
     @property
     def indented(self) -> bool:
@@ -257,9 +268,9 @@ def _check_widths(split: _Split, cells: pd.DataFrame) -> None:
         raise split.too_long(int(np.argmax(long)))
     # Between spaces a blank cell leaves no trace, and those after it would slip into the wrong columns.
     if split.separator == " " and split.names:
-        if split.indented and split.names[0]:
+        if (split.indented and split.names[0]) or _is_misaligned(split):
             raise split.fault(
-                -1, "the names do not line up with the columns. Put one with a space in quotes."
+                -1, "the names do not line up with the columns. Put any text with a space in double quotes."
             )
         if (short := cells[width - 1].isna() & cells.notna().any(axis=1)).any():
             raise split.fault(
@@ -267,6 +278,21 @@ def _check_widths(split: _Split, cells: pd.DataFrame) -> None:
                 "it has fewer cells than the header has names. Between spaces, write NA for a missing "
                 "value and put a name with a space in double quotes.",
             )
+
+
+def _is_misaligned(split: _Split) -> bool:
+    """Whether, in text padded with spaces, a name is flush with every cell of another column."""
+    starts = split.starts[split.layout.header :]
+    lines = [split.content[start:end].decode().rstrip() for start, end in pairwise(starts)]
+    if not any("  " in line for line in lines):
+        return False
+    names, *rows = ([word.span() for word in _WORD.finditer(line)] for line in lines if line)
+    for edge in (0, 1):
+        edges = [{cell[edge] for cell in column} for column in zip(*rows, strict=False)]
+        flush = {min(places): column for column, places in enumerate(edges) if len(places) == 1}
+        if any(flush.get(name[edge], own) != own for own, name in enumerate(names, not split.names[0])):
+            return True
+    return False
 
 
 def _check_quotes(split: _Split, cells: pd.DataFrame) -> None:

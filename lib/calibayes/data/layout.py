@@ -105,14 +105,16 @@ def _header(rows: list[Row], keys: set[str]) -> int | None:
     first_data = None
     for place, row in filled.items():
         # R writes no cell above its row names.
-        shift = first_data is None and len(row) == width - 1
+        shift = first_data is None and len(row) == width - 1 and not any(map(is_datum, row))
         cells = [cell for column, cell in enumerate(row, shift) if cell and column in numeric]
         words[place] = [cell for cell in cells if not is_datum(cell)]
         if first_data is None and cells and not words[place] and _size(row) > least_size:
             first_data = place
 
     if named := [place for place in filled if matches(words[place], keys)]:
-        return max(named, key=lambda place: (matches(rows[place], keys), _size(rows[place])))
+        # Below the first data, the same names start a second table.
+        last = first_data or 0
+        return max(named, key=lambda place: (matches(rows[place], keys), place < last, _size(rows[place])))
     if above := [place for place in filled if words[place] and (first_data is None or place < first_data)]:
         # Titles come before the header, and are seldom as wide.
         return max(

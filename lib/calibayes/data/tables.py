@@ -24,7 +24,6 @@ MAX_COLUMNS = 20_000
 
 _FLAGS = dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y"), True)
 _FLAGS |= dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n"), False)
-_WORD = re.compile(r"[^#\d].{0,11}")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 
@@ -78,7 +77,9 @@ def read(
 def _is_bare_column(rows: Sequence[layout.Row]) -> bool:
     cells = [cell for row in rows for cell in row if cell]
     mostly_numbers = 2 * sum(map(numerals.is_value, cells)) > len(cells)
-    return len(cells) == len(rows) and mostly_numbers and layout.is_datum(cells[0])
+    # pandas writes 0 above a column without a name, and gives each of its floats a point.
+    named_zero = cells[0] == "0" and all("." in cell or "e" in cell for cell in cells[1:])
+    return len(cells) == len(rows) and not named_zero and mostly_numbers and layout.is_datum(cells[0])
 
 
 def counts_up(values: NDArray[Any]) -> bool:
@@ -115,7 +116,6 @@ class Table:
         for column in self.columns:
             self._alike.setdefault(layout.key(column), []).append(column)
         self._refuse_totals()
-        self._refuse_bare_units()
         self._give_notices()
 
     def __len__(self) -> int:
@@ -164,6 +164,8 @@ class Table:
             values[stored] = column[stored]
         else:
             values = self._spelt_numbers(name, self._text(name), counts)
+        if not (self._decimal or self._grid.typed or counts):
+            self._note_a_rival_mark(name)
         if not allow_blank:
             self._refuse(name, np.isnan(values), "is blank or missing, where a number is needed")
         if not allow_infinite:
@@ -238,26 +240,6 @@ class Table:
                     "Remove or rename it."
                 )
 
-    def _refuse_bare_units(self) -> None:
-        """Without brackets, ``kg`` above a column of numbers could also be a value that went wrong."""
-        first, *below = self._layout.data or [[]]
-        if any(map(numerals.is_number, first)):
-            return
-        for place, cell in enumerate(first):
-            cells = [
-                row[place] for row in below if len(row) > place and row[place].lower() not in numerals.MISSING
-            ]
-            if (
-                _WORD.fullmatch(cell)
-                and cell.lower() not in numerals.MISSING
-                and cells
-                and all(map(numerals.is_number, cells))
-            ):
-                raise InputError(
-                    f"{self.where(0)}: {cell!r} is not a number, and the row has none. "
-                    "If it is a row of units, remove it. If it is the header, give its number with --header."
-                )
-
     def _give_notices(self) -> None:
         if self._layout.header is None:
             _log.info("%s: no header; the first row is taken as data", self.name)
@@ -269,6 +251,21 @@ class Table:
             _log.info("%s: row %d is taken for units and skipped", self.name, self._layout.first_data_row)
         if blank := int(self.lines[-1]) - self._layout.first_data_row - len(self):
             _log.info("%s: blank rows skipped: %d", self.name, blank)
+
+    def _note_a_rival_mark(self, name: str) -> None:
+        """Say so if a column's marks would group thousands under a neighbour's decimal mark."""
+        place, mark = self._place(name), self._grid.usual_mark
+        own = [cell for row in self._layout.data for cell in row[place : place + 1]]
+        marked = [cell for cell in own if mark in cell and numerals.is_number(cell)]
+        if marked and all(numerals.values(own, either) is not None for either in numerals.MARKS):
+            cells = (cell for row in self._layout.data for cell in row)
+            if rival := next(
+                (c for c in cells if numerals.value(c, mark) is None and numerals.is_number(c)), ""
+            ):
+                notice = (
+                    "%s: %s in the column %r is read as a decimal, though the file also has %s; see --decimal"
+                )
+                _log.warning(notice, self.name, marked[0], self.require(name), rival)
 
     def _place(self, name: str) -> int:
         return self._places[self.require(name)]
@@ -301,7 +298,10 @@ class Table:
                 mark: np.array([numerals.value(cell, mark) is None for cell in cells])[codes]
                 for mark in numerals.MARKS
             }
-            self._refuse(name, misfits["."] & misfits[","], "is not a number")
+            words = misfits["."] & misfits[","]
+            only_first = words[0] and not words[1:].any()
+            hint = ". Remove a row of units, or give the header's row with --header" if only_first else ""
+            self._refuse(name, words, "is not a number" + hint)
             mark = min(marks, key=lambda mark: misfits[mark].sum())
             problem = f"is not a number with {mark!r} as the decimal mark, which this column uses"
             self._refuse(name, misfits[mark], problem)

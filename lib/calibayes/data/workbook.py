@@ -20,9 +20,9 @@ from calibayes.errors import InputError, listing
 MAX_WORKBOOK_BYTES = 500 * 1024**2
 MAX_SHEET_CELLS = 100_000_000
 
-# A formula with no stored result, and not one whose result is empty text.
-_UNCOMPUTED = re.compile(
-    rb'<c (r="\w+")(?![^>]*t="str")[^>]*><f\b[^>]*?(?:/>|>([^<]*)</f>)(?:<v ?/>|<v></v>)?</c>'
+_FORMULA = re.compile(
+    rb'<c r="(?P<column>[A-Z]+)(?P<row>\d+)"(?![^>]*t="str")[^>]*><f\b[^>]*?(?:/>|>(?P<text>[^<]*)</f>)'
+    rb"(?:<v ?/>|<v>(?P<result>[^<]*)</v>)?</c>"
 )
 
 _log = logging.getLogger(__name__)
@@ -87,24 +87,26 @@ def _sheets(path: Path) -> dict[str, _Rows]:
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet
             }
-    except (zipfile.BadZipFile, zlib.error, CalamineError) as error:
+    except (zipfile.BadZipFile, KeyError, zlib.error, CalamineError) as error:
         raise InputError(f"{path.name} is not a readable xlsx workbook: {error}") from error
     return {title: rows for title, rows in sheets.items() if any(cell != "" for row in rows for cell in row)}
 
 
 def _checked(path: Path) -> io.BytesIO:
-    """A workbook of a safe size, with the text of any formula that was never computed in place of a blank."""
+    """A workbook of a safe size, in which a formula whose result is not data shows its text."""
     unpacked = io.BytesIO()
     with zipfile.ZipFile(path) as archive, zipfile.ZipFile(unpacked, "w") as copy:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise InputError(
                 f"{path.name} unpacks to over {MAX_WORKBOOK_BYTES // 1024**2} MiB. Save it as CSV."
             )
+        # XlsxWriter stores 0 for each formula, and asks the spreadsheet to compute them on opening.
+        stale = b'fullCalcOnLoad="1"' in archive.read("xl/workbook.xml")
         for member in archive.namelist():
             content = archive.read(member)
             if member.startswith("xl/worksheets/"):
                 if b"<f" in content:
-                    content = _UNCOMPUTED.sub(rb'<c \1 t="str"><v>=\2</v></c>', content)
+                    content = _FORMULA.sub(lambda cell: _result_or_text(cell, stale), content)
                 if _extent(content) > MAX_SHEET_CELLS:
                     raise InputError(
                         f"{path.name} has a sheet that spans over {MAX_SHEET_CELLS:,} cells. "
@@ -113,6 +115,14 @@ def _checked(path: Path) -> io.BytesIO:
             copy.writestr(member, content)
     unpacked.seek(0)
     return unpacked
+
+
+def _result_or_text(cell: re.Match[bytes], stale: bool) -> bytes:
+    column, row, text, result = cell.groups(b"")
+    sums_own_column = re.fullmatch(rb"(SUM|AVERAGE)\(%b\d+:%b\d+\)" % (column, column), text)
+    if result and not (stale and result == b"0") and not sums_own_column:
+        return cell[0]
+    return b'<c r="%b%b" t="str"><v>=%b</v></c>' % (column, row, text)
 
 
 def _extent(sheet: bytes) -> int:
