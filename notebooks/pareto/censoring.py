@@ -152,11 +152,13 @@ chapter.confirm(
 #
 # Matching is a property of large samples. When a limit hides much of the tail, the data say little about the shape, unless there are very
 # many, and the prior decides. The matching prior has the factor $(1 + \alpha)/\alpha$, which favours very heavy tails. Jeffreys' prior
-# lacks it. So the adjusted prior hands over to Jeffreys' as the share of values beyond the greatest limit rises from 25% to 45%. With a
+# lacks it, but puts only 3% of its mass on shapes above 20, so its intervals often miss those. The adjusted prior therefore hands over to
+# a wider form of Jeffreys' as the share of values beyond the greatest limit rises from 25% to 45%. With $G$ groups, and a
 # weight $\omega$ that falls from 1 to 0 over that range, the plain prior is multiplied by
 #
 # $$F(u) = \Biggl(\sqrt{\frac{J}{\sum_g r_g\, w(\hat\alpha_g)}}\ \prod_g k_g(u)\Biggr)^{\omega}
-#   \Biggl(\prod_g \frac{\hat\alpha_g}{1 + \hat\alpha_g}\Biggr)^{1 - \omega}.$$
+#   \Biggl(\prod_g \Bigl(\frac{\hat\alpha_g}{1 + \hat\alpha_g}\Bigr)^{1 - 1/G}
+#   \Bigl(\frac{\hat\alpha_g}{1000 + \hat\alpha_g}\Bigr)^{1/2G}\Biggr)^{1 - \omega}.$$
 #
 # ## The adjusted posterior is proper
 #

@@ -58,7 +58,7 @@ def test_the_default_prior_matches_when_every_value_has_its_own_limit():
     assert abs(np.mean(cdf) - 0.5) < simulate.tolerance() * np.sqrt(1 / 12 / 400)
 
 
-@pytest.mark.parametrize(("shape", "share"), [(1.5, 0.9), (1.5, 0.95), (5, 0.7)])
+@pytest.mark.parametrize(("shape", "share"), [(1.5, 0.9), (1.5, 0.95), (5, 0.7), (10, 0.95), (20, 0.95)])
 def test_the_rates_interval_covers_under_heavy_censoring(shape, share):
     study = lomax.coverage(
         [shape], [200], 1000, 1, priors=["matching"], probabilities=(0.025, 0.975), censoring=share

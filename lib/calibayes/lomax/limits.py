@@ -5,7 +5,7 @@ information :math:`m_2 - m_1^2/m_0` on the log rate.
 First-order matching constrains only the prior's slope along the ridge
 :math:`\alpha_g = r_g/S_g` of the likelihood, so a factor that depends on the rate alone restores it.
 Matching is a property of large samples. Heavy censoring hides the tail, and the matching prior then leans
-towards very heavy tails, so it gives way to Jeffreys' prior.
+towards very heavy tails, so it gives way to a prior that leaves room for light ones too.
 """
 
 from __future__ import annotations
@@ -24,8 +24,9 @@ from calibayes.results import Floats
 _MAX_LIMITS = 24
 _MAX_LOG_SHAPE = 28.0  # beyond it the law is exponential to twelve digits
 _LARGE_SHAPE = 30.0
-#: The hidden shares of the tail between which the matching prior gives way to Jeffreys'.
+#: The hidden shares of the tail between which the matching prior gives way.
 HANDOVER = (0.25, 0.45)
+_LIGHTEST_SHAPE = 1000.0  # the wider prior falls as Jeffreys' does beyond this
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,18 @@ def hidden_share(groups: Sequence[Group]) -> float:
     return float(hidden) / sum(len(group.values) for group in groups)
 
 
+def hidden_tail_factor(log_shapes: Floats) -> Floats:
+    """The logarithm of what turns the matching prior into the one for a hidden tail. Groups lie along axis 0.
+
+    The data then say little about the shapes, so the prior must put more than 2.5% of its mass beyond any
+    shape that intervals are to hold. Jeffreys' prior (the first term) has only 3% beyond 20. The second term
+    widens it on both sides, and the sum is never positive.
+    """
+    to_jeffreys = -softplus(-log_shapes).sum(axis=0)
+    wider = softplus(-log_shapes) + softplus(log_shapes) - np.logaddexp(log_shapes, np.log(_LIGHTEST_SHAPE))
+    return to_jeffreys + wider.mean(axis=0) / 2
+
+
 def matching_factor(
     log_rate: Floats,
     log_sums: Floats,
@@ -94,17 +107,16 @@ def matching_factor(
     limits: Sequence[Limits],
 ) -> tuple[Floats, Floats]:
     """The logarithm of the factor for the matching prior, in two parts: one directly, one by its slope."""
-    slope, to_jeffreys = np.zeros((2, *np.shape(log_sums[0])))
+    log_shapes = np.log([[group.events] for group in groups]) - log_sums
+    slope = np.zeros_like(log_rate)
     censored, plain = [], []
-    for log_sum, group, law in zip(log_sums, groups, limits, strict=True):
+    for log_shape, group, law in zip(log_shapes, groups, limits, strict=True):
         size, count = len(group.values), group.events
-        log_shape = np.log(count) - log_sum
         share, own_slope = law.effect(log_rate, log_shape)
         slope += own_slope
-        to_jeffreys -= softplus(-log_shape)
         log_w = log_information(log_shape)
         censored.append(log_w + np.log(size * np.maximum(share, np.finfo(float).tiny)))
         plain.append(log_w + np.log(count))
     to_matching = (np.logaddexp.reduce(censored) - np.logaddexp.reduce(plain)) / 2
     weight = np.interp(hidden_share(groups), HANDOVER, [1, 0])
-    return weight * to_matching + (1 - weight) * to_jeffreys, weight * slope
+    return weight * to_matching + (1 - weight) * hidden_tail_factor(log_shapes), weight * slope

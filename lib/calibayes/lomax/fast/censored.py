@@ -15,7 +15,7 @@ from calibayes.lomax.fast.cdf import Plan, Samples, profile, refined
 from calibayes.lomax.fast.grid import Grid, checked_cdf
 from calibayes.lomax.fast.polynomials import Reals
 from calibayes.lomax.fast.tables import Integers, Singles
-from calibayes.lomax.limits import HANDOVER, Limits
+from calibayes.lomax.limits import HANDOVER, Limits, hidden_tail_factor
 from calibayes.lomax.priors import MATCHING, Prior, as_prior
 from calibayes.lomax.shapes import log_softplus, softplus
 from calibayes.results import Floats
@@ -160,9 +160,9 @@ class _MatchingFactor:
         weights = 1 / ((1 + shapes) ** 2 * (1 + 2 / shapes))
         censored = np.tensordot(self._sizes, weights * np.exp(log_shares), 1)
         log_ratio = np.log(censored / (weights * events[:, None]).sum(axis=0), dtype=np.float32)
-        to_jeffreys = -np.log1p(1 / shapes, dtype=np.float32).sum(axis=0)
+        hidden = hidden_tail_factor(levels.astype(float)).astype(np.float32)
         weight = np.interp(1 - events.sum(axis=0) / self._sizes.sum(), HANDOVER, [1, 0]).astype(np.float32)
-        direct = weight * log_ratio / 2 + (1 - weight) * to_jeffreys
+        direct = weight * log_ratio / 2 + (1 - weight) * hidden
         return self._grid.spline @ direct + self._grid.antiderivative @ (weight * slopes.sum(axis=0))
 
 
