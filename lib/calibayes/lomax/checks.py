@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy import special
 
+from calibayes.lomax import rounding
 from calibayes.lomax.groups import Group
 from calibayes.lomax.joint import Joint, Rates
 from calibayes.lomax.likelihood import group_maximum, group_profile
@@ -149,7 +150,8 @@ def band_test(group: Group, joint: Joint) -> Check:
             kept.append(cut)
             exposures.append(below)
     expected = np.diff([*exposures, group.events])
-    counts = np.bincount(np.searchsorted(kept, observed), minlength=len(expected))
+    bands = np.searchsorted(kept, _reach(joint.central, rounding.untied(group.observed)))
+    counts = np.bincount(bands, minlength=len(expected))
     return _chi_squared(float(((counts - expected) ** 2 / expected).sum()), len(kept))
 
 

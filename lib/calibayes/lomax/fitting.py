@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from calibayes.errors import InputError
+from calibayes.lomax import rounding
 from calibayes.lomax.groups import Group, Samples, as_groups
 from calibayes.lomax.posterior import Posterior
 from calibayes.lomax.priors import MATCHING, Prior, as_prior, require_proper
@@ -49,6 +50,7 @@ def fit(
     threshold
         Fit the excesses of the values above it. The parameters are then those of the excesses,
         and risk figures are for a value, in its own units, that exceeds the threshold.
+        Among coarsely rounded values it is moved to half a step below the least that exceeds it.
     deductibles
         By group name, the amount below which each value would not have been recorded. Values include it.
     years
@@ -81,7 +83,12 @@ def fit(
     if not (min(events) and prior.is_proper(events)):
         _require_events(checked, prior, threshold)
         require_proper(prior, events)
-    posterior = Posterior(checked, prior, threshold, risk)
+    if threshold is not None and (start := rounding.start_of(checked)):
+        moved = float(f"{threshold + start:.15g}")  # 4.55, not 4.549999999999999
+        checked = as_groups(groups, censored, moved, deductibles, years)
+        posterior = Posterior(checked, prior, moved, risk, threshold)
+    else:
+        posterior = Posterior(checked, prior, threshold, risk)
     if prior != MATCHING:
         # Another prior may prove too nearly improper to compute, which should not wait for the first use.
         posterior.log_rate  # noqa: B018

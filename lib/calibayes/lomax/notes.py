@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from calibayes.errors import listing
-from calibayes.lomax import checks
+from calibayes.lomax import checks, rounding
 from calibayes.lomax.groups import Group
 from calibayes.lomax.limits import HANDOVER, hidden_share
 from calibayes.lomax.priors import MATCHING
@@ -39,6 +39,11 @@ def cautions(posterior: Posterior) -> Iterator[Caution]:
             misfits.append(group)
         if checks.chance_of_largest(group, joint) < limit:
             outliers.append(group)
+    if posterior.threshold is None and (start := rounding.start_of(posterior.groups)) > 0:
+        yield Caution(
+            f"The values are rounded, so they stand for amounts above {start:.6g}, and a fit from 0 makes "
+            "the tail too light. Give a threshold of 0, and the fit allows for the rounding."
+        )
     if misfits:
         yield Caution(
             f"The fitted law does not describe {_names(misfits, posterior)}: some ranges hold too many "
@@ -83,6 +88,11 @@ def remarks(posterior: Posterior) -> Iterator[str]:
             "Quantiles, chances and costs are in the original units, for one value that exceeds the "
             "threshold."
         )
+    if posterior.moved_from is not None:
+        yield (
+            f"The values are rounded, so those above {posterior.moved_from:.15g} stand for amounts above "
+            f"{posterior.origin:.15g}. The threshold was moved there, or the tail's shape would be biased."
+        )
     if hidden := [group for group in groups if group.least_deductible]:
         least = posterior.origin + max(group.least_deductible for group in hidden)
         yield (
@@ -96,7 +106,9 @@ def remarks(posterior: Posterior) -> Iterator[str]:
             "Figures beyond the limits rest largely on the prior."
         )
         if posterior.prior == MATCHING:
-            said += " For the rate and the shapes, the matching prior gives way to Jeffreys'."
+            said += (
+                " For the rate and the shapes, the matching prior gives way to one that allows light tails."
+            )
         yield said
     if no_mean := [group for group in groups if _xi_below(posterior, group, 1) < 0.1]:
         yield f"The tail of {_names(no_mean, posterior)} probably has an infinite mean (ξ ≥ 1)."

@@ -91,6 +91,8 @@ class Posterior(Result):
     ----------
     groups
         The data that were fitted.
+    threshold, moved_from
+        Where the fit starts, and the threshold that was given if rounding moved it.
     risk
         The model of the risk figures: ``"own"`` or ``"shared"``.
 
@@ -109,9 +111,16 @@ class Posterior(Result):
     9
     """
 
-    def __init__(self, groups: list[Group], prior: Prior, threshold: float | None, risk: str) -> None:
+    def __init__(
+        self,
+        groups: list[Group],
+        prior: Prior,
+        threshold: float | None,
+        risk: str,
+        moved_from: float | None = None,
+    ) -> None:
         self.groups, self.prior, self.threshold, self.risk = groups, prior, threshold, risk
-        self.origin = threshold or 0.0
+        self.origin, self.moved_from = threshold or 0.0, moved_from
         self._names = [group.name for group in groups]
         self._own: dict[int, OwnJoint] = {}
 
@@ -170,10 +179,11 @@ class Posterior(Result):
 
         .. math:: E \min\{(X - d)_+,\ t - d\} = \int_d^t P(X > x)\,dx
         """
-        check_layer(lower, upper, self.origin)
-        return self._each(
-            lambda i: risk.LogCost(self.joint(i), self._log_excess(lower), self._log_excess(upper))
-        )
+        # A layer may start at the threshold as given. Every value fills its part below the moved one.
+        start = max(lower, self.origin) if lower == self.moved_from else lower
+        check_layer(start, upper, self.origin)
+        ends = self._log_excess(start), self._log_excess(upper)
+        return self._each(lambda i: risk.LogCost(self.joint(i), *ends), start - lower)
 
     @property
     def frequency(self) -> ByGroup[Distribution]:
@@ -207,6 +217,11 @@ class Posterior(Result):
 
     def yearly_cost(self, lower: float, upper: float) -> ByGroup[Distribution]:
         """For each group, the posterior of a layer's expected cost in a year."""
+        if self.moved_from is not None and lower < self.origin:
+            raise InputError(
+                f"A layer's yearly cost cannot start at {lower:.15g}: the values are rounded, so those that "
+                f"were fitted stand for amounts above {self.origin:.15g}. Start the layer there."
+            )
         check_layer(lower, upper, self.origin)
         ends = self._log_excess(lower), self._log_excess(upper)
         return self._yearly(lower, lambda joint, log_base: risk.LogCost(joint, *ends, log_base))

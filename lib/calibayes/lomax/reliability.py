@@ -168,7 +168,8 @@ class _Trial:
         for members in sets:
             if not all(groups[i].has_tail for i in members):
                 continue
-            refit = Posterior([groups[i] for i in members], fitted.prior, fitted.threshold, fitted.risk)
+            chosen = [groups[i] for i in members]
+            refit = Posterior(chosen, fitted.prior, fitted.threshold, fitted.risk, fitted.moved_from)
             for row, figure in enumerate(self.figures.values()):
                 try:
                     laws = figure(refit)

@@ -111,8 +111,8 @@ def _fit(rows: pd.DataFrame, request: Request) -> lomax.Posterior:
 
 def _facts(posterior: lomax.Posterior, request: Request) -> dict[str, Any]:
     facts: dict[str, Any] = {"level": request.level}
-    if request.threshold is not None:
-        facts["threshold"] = request.threshold
+    if posterior.threshold is not None:
+        facts["threshold"] = posterior.threshold
     facts |= {"prior": posterior.prior.name, "p_exponential_tail": lomax.heavy_tail(posterior).p_value}
     if len(posterior.groups) > 1:
         facts["p_shared_scale"] = lomax.shared_scale(posterior).p_value

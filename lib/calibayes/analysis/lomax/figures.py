@@ -74,7 +74,8 @@ def _chances(x: float) -> tuple[RiskFigure, RiskFigure]:
 
 def _costs(low: float, high: float) -> tuple[RiskFigure, RiskFigure]:
     def predict(law: Distribution, number: float) -> float:
-        return number * law.layer_mean(low, high)
+        start = max(low, law.lowest)  # rounding may have moved the threshold into the layer
+        return number * (start - low + law.layer_mean(start, high))
 
     label = f"cost of {low:.15g} to {high:.15g}"
     return (
