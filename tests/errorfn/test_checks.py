@@ -144,3 +144,11 @@ def test_the_trial_measures_the_classical_intervals_exact_coverage():
     found = rows(200, 1).set_index(["departure", "routine"])
     assert found.achieved["none", "χ² interval"] == pytest.approx(0.95, abs=0.05)
     assert found.achieved["Laplace errors"].idxmax() == "calibayes.errorfn"
+
+
+@pytest.mark.parametrize("step", [0.5, 1])
+def test_rounding_is_no_misfit_and_hides_no_heavy_tail(step):
+    generator = np.random.default_rng(1)
+    normal, heavy = generator.normal(size=(300, 200)), generator.standard_t(3, (300, 200))
+    assert errorfn.fit(np.round(normal / step) * step).model_fits.mean() > 0.96
+    assert errorfn.fit(np.round(heavy / step) * step).model_fits.mean() < 0.15

@@ -16,6 +16,7 @@ from calibayes.results import Floats, Tabular
 THRESHOLD = 0.005
 #: The approximate p-values of the shape and of the order hold from this sample size.
 LEAST_SIZE = 8
+_FLOAT_NOISE = 1e-7  # in standard deviations
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,10 +176,26 @@ def _shape(scores: Floats) -> dict[str, Floats]:
     }
 
 
+def _untied(ordered: Floats) -> Floats:
+    """Sorted scores. Where most are tied, each run is spread over the rounding step, which is no misfit."""
+    size, gaps = ordered.shape[-1], np.diff(ordered, axis=-1, prepend=-np.inf, append=np.inf)
+    rises = gaps > _FLOAT_NOISE
+    distinct = rises.sum(axis=-1, keepdims=True) - 1
+    rounded = (distinct > 2) & (2 * distinct <= size)
+    if not rounded.any():
+        return ordered
+    index = np.arange(size + 1)
+    first = np.maximum.accumulate(np.where(rises, index, 0), axis=-1)[..., :-1]
+    after = np.minimum.accumulate(np.where(rises, index, size)[..., ::-1], axis=-1)[..., -2::-1]
+    step = np.where(rises, gaps, np.inf).min(axis=-1, keepdims=True)
+    spread = ordered + step * ((index[:-1] + 0.5 - first) / (after - first) - 0.5)
+    return np.where(rounded, spread / spread.std(axis=-1, ddof=1, keepdims=True), ordered)
+
+
 def _anderson_darling(scores: Floats) -> Floats:
     """The p-value for standardised values, by the formulas of D'Agostino and Stephens (1986)."""
     size = scores.shape[-1]
-    ordered = np.sort(scores, axis=-1)
+    ordered = _untied(np.sort(scores, axis=-1))
     logs = special.log_ndtr(ordered) + special.log_ndtr(-ordered[..., ::-1])
     statistic = -size - logs @ np.arange(1.0, 2 * size, 2) / size
     # The last formula turns upward far in the tail, so the statistic is capped well before that.
