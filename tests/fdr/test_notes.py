@@ -48,3 +48,22 @@ def test_repeated_rows_count_about_once(copies):
         copies, rel=0.5
     )
     assert np.sum(repeated.lfdr < 0.2) / copies == pytest.approx(np.sum(fdr.fit(z).lfdr < 0.2), rel=0.05)
+
+
+def test_pvalues_from_a_wider_null_get_both_counts():
+    generator = np.random.default_rng(4)
+    z = np.append(1.3 * generator.normal(size=9700), generator.normal(6, 1, 300))
+    result = fdr.fit_pvalues(2 * stats.norm.sf(abs(z)))
+    width, ours, wider = re.search(
+        r"null (\S+) times.* calls is (\S+), and.* be (\S+):", result.notes[-1]
+    ).groups()
+    assert float(width) == pytest.approx(1.3, abs=0.05)
+    assert ours == f"{np.sum(result.lfdr < 0.2):,}"
+    assert int(wider) == pytest.approx(300, rel=0.1)
+
+
+def test_pvalues_with_signal_and_a_true_null_get_no_note():
+    generator = np.random.default_rng(5)
+    for _ in range(20):
+        z = fdr.Scenario(0.15, (3,)).draw(3000, generator)[0]
+        assert not fdr.fit_pvalues(2 * stats.norm.sf(abs(z))).notes

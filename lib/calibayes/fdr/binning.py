@@ -87,6 +87,12 @@ class Groups:
         table[self.slots] = per_group
         return table.take(self.index, mode="wrap")
 
+    def mirrored(self) -> Groups:
+        """Half of each count on either side of 0. These groups can be fitted, but not expanded."""
+        values, index = np.unique(np.append(-self.values, self.values), return_inverse=True)
+        counts = np.bincount(index, np.tile(self.counts, 2)) / 2
+        return replace(self, values=values, counts=counts)
+
     def peak(self) -> Peak:
         """The normal law whose central 40% is the shortest interval that holds 40% of the scores."""
         finite = np.abs(self.values) < _HUGE

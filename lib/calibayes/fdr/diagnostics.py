@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaln, chdtrc, stdtr, xlogy
 
-from calibayes.fdr.binning import STANDARD, WINDOW, Groups, Histogram
-from calibayes.fdr.model import Model, fit_known
+from calibayes.fdr.binning import STANDARD, WINDOW, Groups, Histogram, Peak
+from calibayes.fdr.model import Model, fit_empirical, fit_known
 from calibayes.fdr.scores import z_from_t
 from calibayes.results import Caution, Floats
 
@@ -21,6 +21,7 @@ _SURPRISE = 0.001
 _MATERIAL = 0.1
 # A null with less than this share of the scores has a rival.
 _MAJORITY = 0.7
+_FEWEST_IN_THE_MIDDLE = 20
 _T_DEGREES = np.geomspace(1, 64, 19)[:, None]
 _T_PARAMETERS, _NULL_PARAMETERS = 3, 4
 
@@ -41,23 +42,17 @@ def of_empirical_null(groups: Groups, model: Model) -> tuple[str, ...]:
     return tuple(filter(None, (*cautions, *notes)))
 
 
-def of_known_null(model: Model) -> tuple[str, ...]:
-    if model.null_proportion > 0.75:
-        return ()
-    return (
-        f"About {1 - model.null_proportion:.0%} of the tests depart from the assumed null. "
-        "Correlated tests or a hidden factor can look the same. If most tests should be null, compare with "
-        "an empirical null, which needs signed scores.",
-    )
+def of_known_null(groups: Groups, model: Model) -> tuple[str, ...]:
+    return tuple(filter(None, (_much_signal(model), _wider_null(groups, model))))
 
 
-def of_pvalues(pvalues: Floats, model: Model) -> tuple[str, ...]:
+def of_pvalues(pvalues: Floats, groups: Groups, model: Model) -> tuple[str, ...]:
     top = np.count_nonzero(pvalues > 0.8)
     below = np.count_nonzero(pvalues > 0.6) - top
     if top - below <= max(3 * np.sqrt(top + below), _MATERIAL * below):
-        return of_known_null(model)
+        return of_known_null(groups, model)
     return (
-        *of_known_null(model),
+        *of_known_null(groups, model),
         "The p-values pile up towards 1, as discrete, one-sided or conservative tests make them do. "
         "The rates then err on the high side.",
     )
@@ -101,6 +96,41 @@ def _odd_peak(model: Model) -> str:
         f"{_describe_peak(model)} It was taken as the null, though a null normally lies near 0 and has no "
         "rival. If the peak may be signal, ask for the theoretical null."
     )
+
+
+def _much_signal(model: Model) -> str:
+    if model.null_proportion > 0.75:
+        return ""
+    return (
+        f"About {1 - model.null_proportion:.0%} of the tests depart from the assumed null. "
+        "If most tests should be null, compare with an empirical null, which needs signed scores."
+    )
+
+
+def _wider_null(groups: Groups, model: Model) -> str:
+    """Whether a null fitted to the scores without their signs is wider than the assumed one."""
+    if model.null_proportion > 1 - _MATERIAL / 2 or not (calls := _calls(groups, model)):
+        return ""
+    unsigned = groups.mirrored()
+    if np.count_nonzero(np.abs(unsigned.values) < 1) < _FEWEST_IN_THE_MIDDLE:
+        return ""
+    centre, width, _ = fit_empirical(unsigned).null_moments
+    if abs(centre) > width / 2 or np.log(width) < _leeway(model):
+        return ""
+    if (fewer := _calls(unsigned, fit_known(unsigned, Peak(0, width)))) > (1 - _MATERIAL) * calls:
+        return ""
+    return (
+        f"The middle of the histogram is that of a null {width:.2f} times as wide as the assumed one. "
+        "Correlated tests, a hidden factor or many small effects can cause this, and the list alone cannot "
+        f"tell which. At a local fdr of {THRESHOLD} the number of calls is {calls:,.0f}, and against the "
+        f"wider null it would be {fewer:,.0f}: believe the rest only if the design rules out the first two "
+        "causes."
+    )
+
+
+def _leeway(model: Model) -> float:
+    """How far a fitted null's centre or log width may stray before it is mentioned."""
+    return float(_MATERIAL + 3 / np.sqrt(model.histogram.counts.sum()))
 
 
 class _TLaw(NamedTuple):
@@ -172,8 +202,7 @@ def _misfit(model: Model) -> str:
 
 def _unlike_z_scores(groups: Groups, model: Model) -> str:
     centre, width, skewness = model.null_moments
-    leeway = _MATERIAL + 3 / np.sqrt(model.histogram.counts.sum())
-    if max(abs(centre), abs(np.log(width)), abs(skewness) / 2) < leeway:
+    if max(abs(centre), abs(np.log(width)), abs(skewness) / 2) < _leeway(model):
         return ""
     return (
         f"The fitted null has centre {centre:z.3g}, width {width:.3g} and skewness {skewness:z.2f}, where a "

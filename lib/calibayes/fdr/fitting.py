@@ -74,7 +74,7 @@ def fit(z: ArrayLike, null: Literal["empirical", "theoretical"] = "empirical") -
     else:
         groups = group(present, 1)
         model = fit_known(groups, STANDARD)
-        result = _tabulate(present, groups, model, "theoretical", diagnostics.of_known_null(model))
+        result = _tabulate(present, groups, model, "theoretical", diagnostics.of_known_null(groups, model))
     warn_of(result.notes, DoubtfulNullWarning)
     return _in_place_of(scores, result)
 
@@ -175,7 +175,7 @@ def _fit_pvalues(pvalues: Floats) -> Result:
         if pvalues.max() ** max(groups.counts.size * share, 20) > 1e-6:
             qvalue = adjusted * max(share, 1 / pvalues.size)
             lfdr = np.maximum(groups.expand(model.lfdr(groups.values)), qvalue)
-            notes = diagnostics.of_pvalues(pvalues, model)
+            notes = diagnostics.of_pvalues(pvalues, groups, model)
             return Result(lfdr, qvalue, share, "uniform", 0.0, 1.0, 0.0, pvalues, notes, model)
         note = Caution(
             f"No p-value exceeds {pvalues.max():.3g}. If the list was filtered, these rates are too low: "
