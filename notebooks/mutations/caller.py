@@ -81,7 +81,7 @@ sigmas: Sigmas = [0.1, 0.3, 0.5]  # noise between samples in the virus design
 # $$
 #
 # Each choice of $m$ and $v$ for the two strands is a component of a mixture: noise of several widths about the
-# expected rate $e$, or an excess that makes the rate $f + (1 - f)e$ on one strand or on both, for each $f$ on a
+# expected rate $e$, or an excess that makes the rate $f + (1 - f)e$ on one strand or on both, evenly or not, for each $f$ on a
 # grid. Weights fitted to the controls give the null density $f_0$. Sites that are read mostly on one strand
 # get weights of their own.
 #
