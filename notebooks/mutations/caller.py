@@ -83,7 +83,7 @@ sigmas: Sigmas = [0.1, 0.3, 0.5]  # noise between samples in the virus design
 # Each choice of $m$ and $v$ for the two strands is a component of a mixture: noise of several widths about the
 # expected rate $e$, or an excess that makes the rate $f + (1 - f)e$ on one strand or on both, evenly or not, for each $f$ on a
 # grid. Weights fitted to the controls give the null density $f_0$. Sites that are read mostly on one strand
-# get weights of their own.
+# get weights of their own. Libraries differ, so the test is allowed 1.4 times the controls' excesses.
 #
 # **3. Judge the test.** Its alleles are a mixture of $f_0$, of errors $g_j$ of its own that the strands or a
 # second library give away, and of variants $h_k$. With weights fitted to the *other* alleles of the test,
@@ -139,6 +139,9 @@ chapter.confirm(
     apart < 1e-3,
     f"The weights differ by {apart:.0e} at most.",
 )
+
+# %% [markdown]
+# Positions and samples are sorted before anything is fitted, so the order of the rows cannot matter.
 
 # %%
 example = mutations.simulate_counts(
@@ -197,8 +200,8 @@ chapter.figure(
 # %% [markdown]
 # ## Can the expected number of false calls be believed?
 #
-# Each row below has 400 positions, 20 variants and three controls, and departs from the slides' model in one
-# way. The slides' model is given each allele as a position of its own, and the controls' summed reads. We chose
+# Each row below has 400 positions, 20 variants and three controls. All but the first depart from a fixed error
+# rate in one way. The slides' model is given each allele as a position of its own, and the controls' summed reads. We chose
 # these departures to break it, so this is no measure of it on its own data.
 
 
