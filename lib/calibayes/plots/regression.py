@@ -120,7 +120,7 @@ def agreement(fit: Fit, responses: Sequence[Hashable]) -> Figure:
 def residuals(fit: Fit, response: Hashable, in_order: bool = False) -> Figure:
     """Residuals at one size of noise: against fitted values or `in_order`, and against normal quantiles."""
     figure, (left, right) = style.subplots(1, 2, height=3, sharey=True)
-    values = fit.residuals[response] / fit.noise
+    values = fit.adjusted_residuals[response]
     left.axhline(0, color=style.INK, linewidth=0.8)
     _draw_in_view(left, fit.used if in_order else fit.fitted[response], values, fit.weights)
     _label(left, "Row" if in_order else f"Fitted {response}", "Adjusted residual")

@@ -1,7 +1,7 @@
 """Reading the model's columns out of a frame, and refusing those that cannot be used."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ from pandas.api import types
 
 from calibayes.errors import InputError, listing
 from calibayes.results import Floats
+
+Covariates = Mapping[Hashable, Floats | pd.Categorical]
 
 FARTHEST = 1e60
 NUMBER_KINDS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
@@ -20,8 +22,17 @@ EPOCH, DAY = pd.Timestamp("1970-01-01"), pd.Timedelta(days=1)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?)?")
 
 
+def as_frame(data: object) -> pd.DataFrame:
+    """The data, which must be a frame."""
+    if not isinstance(data, pd.DataFrame):
+        raise InputError(f"The data must be a pandas DataFrame, not {type(data).__name__}.")
+    return data
+
+
 def column(frame: pd.DataFrame, name: Hashable) -> pd.Series:
     """The one column of this name."""
+    if not isinstance(name, Hashable):
+        raise InputError(f"Give the name of one column, not a {type(name).__name__}.")
     if name not in frame.columns:
         raise InputError(f"There is no column {name!r}. The columns are {listing(frame.columns)}.")
     found = frame[name]
@@ -77,7 +88,7 @@ def numbers(series: pd.Series) -> Floats:
 def numbers_or_categories(series: pd.Series) -> Floats | pd.Categorical:
     """A linear term's column. Text is a set of categories, unless it looks like damaged numbers or dates."""
     if isinstance(series.dtype, pd.CategoricalDtype):
-        return series.array
+        return series.array.remove_unused_categories()
     if is_numeric(series) or series.dtype.kind in "mc" or is_date(series):
         return numbers(series)
     categories = pd.Categorical(series)
@@ -89,6 +100,30 @@ def numbers_or_categories(series: pd.Series) -> Floats | pd.Categorical:
         stray = str(categories.categories[dated.index(False)])
         raise InputError(f"Column {series.name!r} holds dates, but also {stray!r}.")
     return categories
+
+
+def levels_of(values: Covariates) -> dict[Hashable, pd.Index]:
+    """The levels of those columns that are categories."""
+    return {name: value.categories for name, value in values.items() if isinstance(value, pd.Categorical)}
+
+
+def coded(frame: pd.DataFrame, names: Sequence[Hashable], levels: Mapping[Hashable, pd.Index]) -> Covariates:
+    """New rows, read as the fitted ones were: as categories where there are `levels`, or else as numbers."""
+    series = {name: column(frame, name) for name in names}
+    return {
+        name: _with_levels(values, levels[name]) if name in levels else numbers(values)
+        for name, values in series.items()
+    }
+
+
+def _with_levels(series: pd.Series, levels: pd.Index) -> pd.Categorical:
+    codes = levels.get_indexer(series)
+    if len(unseen := series[(codes < 0) & series.notna()]):
+        raise InputError(
+            f"Column {series.name!r} holds {str(unseen.iloc[0])!r} in row {unseen.index[0]}, a level "
+            f"that the fit has not seen. It knows {listing(levels)}."
+        )
+    return pd.Categorical.from_codes(codes, levels)
 
 
 def _centre_and_spread(values: Floats) -> tuple[Floats, Floats]:

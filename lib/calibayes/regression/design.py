@@ -9,15 +9,13 @@ import pandas as pd
 
 from calibayes.errors import InputError, listing
 from calibayes.regression.algebra import upper_triangle
-from calibayes.regression.columns import column, numbers, standardise
+from calibayes.regression.columns import Covariates, coded, levels_of, standardise
 from calibayes.regression.splines import MOST_KNOTS, SplineBasis, fit_basis
 from calibayes.results import Floats
 
 MOST_COLUMNS = 2_000
 MOST_CELLS = 300_000_000
 COLLINEAR = 1e-6
-
-Covariates = Mapping[Hashable, Floats | pd.Categorical]
 
 
 @dataclass(frozen=True)
@@ -54,22 +52,9 @@ class Design:
 
     def matrix(self, frame: pd.DataFrame) -> Floats:
         """The design for new rows. A row with a blank covariate holds NaN."""
-        values = {name: self._read(column(frame, name)) for name in self.covariates}
+        values = coded(frame, self.covariates, self.levels)
         straight = (_straight_columns(values, len(frame)) - self.centre) / self.spread
         return np.hstack([straight, *(basis(values[name]) for name, basis in self.splines.items())])
-
-    def _read(self, series: pd.Series) -> Floats | pd.Categorical:
-        if series.name not in self.levels:
-            return numbers(series)
-        levels = self.levels[series.name]
-        codes = levels.get_indexer(series)
-        unseen = series[(codes < 0) & series.notna()]
-        if len(unseen):
-            raise InputError(
-                f"Column {series.name!r} holds {str(unseen.iloc[0])!r} in row {unseen.index[0]}, a level "
-                f"that the fit has not seen. It knows {listing(levels)}."
-            )
-        return pd.Categorical.from_codes(codes, levels)
 
 
 def _straight_columns(values: Covariates, rows: int) -> Floats:
@@ -132,7 +117,7 @@ def _refuse_constants(values: Covariates, smooth: Sequence[Hashable]) -> None:
 
 def build(values: Covariates, smooth: Sequence[Hashable], rows: int, responses: int) -> tuple[Design, Floats]:
     """Learn the coding from complete rows, and return it with their design matrix."""
-    levels = {name: value.categories for name, value in values.items() if isinstance(value, pd.Categorical)}
+    levels = levels_of(values)
     count = 1 + len(values) + sum(len(found) - 2 for found in levels.values())
     hint = "".join(f" Column {name!r} has {len(found):,} levels." for name, found in levels.items())
     refuse_size(rows, count + len(smooth) * MOST_KNOTS + responses, hint)

@@ -52,7 +52,7 @@ class Estimate:
     def sandwich(self) -> Sandwich:
         """The fit as a linear one."""
         weighted = self.noise.components and not self.problem.equal_say
-        error = self.noise.uncertainty(self.problem.design) if weighted else 0.0
+        error = self.noise.uncertainty(self.problem.design) if weighted else None
         return linearise(self.problem, self.solution, error)
 
     @property

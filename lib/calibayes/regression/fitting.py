@@ -9,7 +9,7 @@ import pandas as pd
 
 from calibayes.errors import InputError, listing
 from calibayes.regression import em, evidence
-from calibayes.regression.columns import column, numbers, numbers_or_categories, standardise
+from calibayes.regression.columns import as_frame, column, numbers, numbers_or_categories, standardise
 from calibayes.regression.design import Design, build
 from calibayes.regression.estimate import Estimate, Layout, estimate
 from calibayes.regression.groups import Groups
@@ -31,7 +31,7 @@ _log = logging.getLogger(__name__)
 
 
 def _complete_rows(frame: pd.DataFrame, names: list[Hashable]) -> np.ndarray:
-    blanks = {name: column(frame, name).array.isna() for name in names}
+    blanks = {values.name: values.array.isna() for values in (column(frame, name) for name in names)}
     complete = ~np.logical_or.reduce([np.zeros(len(frame), dtype=bool), *blanks.values()])
     if not complete.all():
         where = ", ".join(f"{blank.sum()} in {name!r}" for name, blank in blanks.items() if blank.any())
@@ -116,9 +116,6 @@ def fit_specified(
     model = wanted.learn(used)
     terms, responses = model.right(used), model.left(used)
     values = {name: numbers_or_categories(column(terms, name)) for name in model.linear}
-    for name, value in values.items():
-        if isinstance(value, pd.Categorical):
-            values[name] = value.remove_unused_categories()
     values |= {name: numbers(column(terms, name)) for name in model.smooth}
     observed = np.column_stack([numbers(column(responses, name)) for name in model.responses])
     design, matrix = build(values, model.smooth if curved else [], *observed.shape)
@@ -143,9 +140,7 @@ def fit_specified(
 
 def usable_columns(frame: pd.DataFrame, groups: Hashable | None) -> list[Hashable]:
     """The columns that a formula's dot stands for."""
-    if not isinstance(frame, pd.DataFrame):
-        raise InputError(f"The data must be a pandas DataFrame, not {type(frame).__name__}.")
-    return [name for name in frame.columns if name != groups]
+    return [name for name in as_frame(frame).columns if not (isinstance(groups, str) and name == groups)]
 
 
 def fit(

@@ -27,6 +27,11 @@ class Groups:
         """The groups of some of the rows."""
         return Groups(np.unique(self.codes[keep], return_inverse=True)[1])
 
+    def members(self, chosen: np.ndarray) -> list[np.ndarray]:
+        """The rows of each chosen group."""
+        rows, starts = self._members.indices, self._members.indptr
+        return [rows[starts[group] : starts[group + 1]] for group in np.flatnonzero(chosen)]
+
     def sums(self, values: Floats) -> Floats:
         """One row for each group."""
         return np.asarray(self._members @ values)

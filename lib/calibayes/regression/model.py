@@ -66,13 +66,14 @@ class Specification:
                 raise InputError(f"The response {name!r} must hold numbers.")
         left, right = source.learn(source.left, frame), source.learn(source.right, frame)
         terms, widths = list(right(frame.head(0)).columns), list(right.widths.values())
-        straight = len(terms) - source.curves
-        if any(width != 1 for width in widths[len(widths) - source.curves :]):
+        curves = source.curves
+        if any(width != 1 for width in widths[:curves]):
             raise InputError(f"Each smooth term of {source.text!r} must be one column of numbers.")
         responses = list(left(frame.head(0)).columns)
-        return Model(
-            responses, terms[:straight], terms[straight:], [*right.variables], left, right, right.widths
-        )
+        # The design puts the smooth terms last.
+        named = list(right.widths.items())
+        ordered = dict(named[curves:] + named[:curves])
+        return Model(responses, terms[curves:], terms[:curves], [*right.variables], left, right, ordered)
 
 
 def _names(given: Names) -> list[Hashable]:
@@ -85,6 +86,8 @@ def specify(
     """Read the arguments of :func:`fit`. `columns` are those that a formula may use."""
     responses, linear, smooth = _names(responses), _names(linear), _names(smooth)
     if formula is None:
+        if written := [name for name in responses if "~" in str(name) and name not in columns]:
+            raise InputError(f"There is no column {written[0]!r}. To give a formula, name that argument.")
         return Specification(responses + linear + smooth, Model(responses, linear, smooth, linear + smooth))
     if responses or linear or smooth:
         raise InputError("Give either a formula or the responses and terms, not both.")

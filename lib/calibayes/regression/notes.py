@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 LOW_WEIGHT = 0.25
 HIGH_LEVERAGE = 0.5
 MANY_TIES = 0.3
+# Fewer rows than this say nothing of the errors' law.
+FEWEST_TO_JUDGE = 20
 
 
 def _rows(rows: pd.Index) -> str:
@@ -70,7 +72,7 @@ def cautions(fit: Fit, sample: Sample, tests: Diagnostics) -> Iterator[str]:
 def _on_ties(fit: Fit, sample: Sample) -> Iterator[str]:
     for name, values in zip(fit.responses, sample.observed.T, strict=True):
         share = np.unique(values, return_counts=True)[1].max() / len(values)
-        if share > MANY_TIES and len(values) >= 20 and name not in fit.exact:
+        if share > MANY_TIES and len(values) >= FEWEST_TO_JUDGE and name not in fit.exact:
             yield (
                 f"{share:.0%} of the values of {name!r} are the same. The model is for continuous "
                 "measurements; counts, ratings and yes-or-no outcomes need another."
@@ -146,7 +148,7 @@ def _on_the_shape(fit: Fit, tests: Diagnostics) -> Iterator[str]:
     for shape, text in words.items():
         names = [name for name, found in tests.shapes.items() if found == shape]
         names = [name for name in names if not (shape == "skewed" and name in tests.displaced)]
-        if names and not (shape == "normal" and len(low)):
+        if names and not (shape == "normal" and (len(low) or len(weights) < FEWEST_TO_JUDGE)):
             yield f"The errors of {listing(names)} {text}."
     if len(low):
         yield (

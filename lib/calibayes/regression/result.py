@@ -206,11 +206,18 @@ class Fit(Result):
         """Observed minus fitted values, as used rows by responses."""
         return self._sample.observed - self.fitted
 
+    @property
+    def adjusted_residuals(self) -> pd.DataFrame:
+        """Residuals less their group's intercept and divided by :attr:`noise`, so that all are of a size."""
+        values, estimate = self.residuals.to_numpy(copy=True), self._estimate
+        if self._noisy.size:
+            within = estimate.solution.posterior.residuals * self._sample.spread[self._noisy]
+            values[np.ix_(estimate.kept, self._noisy)] = within
+        return pd.DataFrame(values / self.noise.to_numpy()[:, None], self.used, self.responses)
+
     def interval(self, level: float = 0.95, *, target: Target = "typical") -> pd.DataFrame:
         """Equal-tailed intervals for the coefficients: columns term, response, lower and upper."""
-        estimate, margin = self._in_user_units(self._mean(target)), self._coefficient_margin(level, target)
-        terms = self._sample.design.terms
-        return tidy("term", terms, self.responses, lower=estimate - margin, upper=estimate + margin)
+        return self.summary(level, target=target).drop(columns="estimate")
 
     def summary(self, level: float = 0.95, *, target: Target = "typical") -> pd.DataFrame:
         """The coefficients with their intervals: columns term, response, estimate, lower and upper."""

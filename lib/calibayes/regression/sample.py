@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from calibayes.regression.columns import column, is_date, numbers
+from calibayes.regression.columns import as_frame, column, is_date, numbers
 from calibayes.regression.design import Design
 from calibayes.regression.estimate import Layout
 from calibayes.regression.model import Model
@@ -34,7 +34,7 @@ class Sample:
 
     def code(self, frame: pd.DataFrame) -> Floats:
         """The design matrix of new rows."""
-        return self.design.matrix(self.model.right(frame))
+        return self.design.matrix(self.model.right(as_frame(frame)))
 
     def responses(self, frame: pd.DataFrame) -> Floats:
         """The responses of new rows."""

@@ -7,13 +7,15 @@ import numpy as np
 from scipy import special
 
 from calibayes.regression import em
-from calibayes.regression.algebra import pieces, squared_lengths
+from calibayes.regression.algebra import pieces, quadratic_forms, squared_lengths, upper_triangle
 from calibayes.regression.groups import Groups, by_unit
 from calibayes.results import Floats
 
 _STEP = 1e-4
 # A unit with less leverage than this holds too small a share of any variance to cost degrees of freedom.
 _NEGLIGIBLE = 0.004
+# Rows whose leverages add up to less than this fit next to nothing among themselves.
+_FEW_PARAMETERS = 0.1
 #: The model's own variance is pooled with the sandwich, as if it had this many degrees of freedom.
 #: Not so for groups, whose rows may be alike in ways that the model does not know.
 PRIOR_DF = 4
@@ -141,16 +143,28 @@ def _curvature(problem: em.Problem, solution: em.Solution) -> tuple[float, Float
 
 def _rotate_groups(design: Floats, residuals: Floats, groups: Groups) -> None:
     """Make the rows of each group that matters orthogonal, in place."""
-    members = np.split(np.argsort(groups.codes, kind="stable"), np.cumsum(np.bincount(groups.codes)))
-    for group in np.flatnonzero(groups.sums(squared_lengths(design)) > _NEGLIGIBLE):
-        rows = members[group]
+    for rows in groups.members(groups.sums(squared_lengths(design)) > _NEGLIGIBLE):
         left, lengths, right = np.linalg.svd(design[rows], full_matrices=False)
         along = left.T @ residuals[rows]
         design[rows], residuals[rows] = 0, 0
         design[rows[: len(lengths)]], residuals[rows[: len(lengths)]] = lengths[:, None] * right, along
 
 
-def linearise(problem: em.Problem, solution: em.Solution, variance_error: Floats | float = 0.0) -> Sandwich:
+def _contested(design: Floats, variance: Floats) -> Floats:
+    """The share of each row's influence that falls on rows of another variance.
+
+    Only that share depends on the variances. A category's mean is the same whatever weight its rows share.
+    """
+    cells = Groups(np.unique(np.log(variance).round(9), return_inverse=True)[1])
+    leverage, share = squared_lengths(design), np.ones(len(design))
+    for rows in cells.members((np.bincount(cells.codes) > 1) & (cells.sums(leverage) > _FEW_PARAMETERS)):
+        own = leverage[rows]
+        within = quadratic_forms(design[rows], upper_triangle(design[rows])) - own**2
+        share[rows] = 1 - np.clip(within / np.maximum(own - own**2, 1e-12), 0, 1)
+    return share
+
+
+def linearise(problem: em.Problem, solution: em.Solution, variance_error: Floats | None = None) -> Sandwich:
     """The sandwich at a solution. `variance_error` is the variance of each row's estimated log variance."""
     overall, between = _curvature(problem, solution)
     groups, penalty = problem.groups, problem.penalty(solution.roughness)
@@ -164,8 +178,10 @@ def linearise(problem: em.Problem, solution: em.Solution, variance_error: Floats
     if groups:
         growth = np.sqrt(1 + solution.group_variance * groups.sums(precision)) - 1
         residuals += (growth[:, None] * groups.means(residuals, precision))[groups.codes]
-    # A row's own error has a hand in its variance, which flattens the likelihood further.
-    residuals *= roots * np.reshape(1 + np.minimum(variance_error, 1), (-1, 1))
+    residuals *= roots
+    if variance_error is not None:
+        # A row's own error has a hand in its variance, which flattens the likelihood further.
+        residuals *= 1 + (np.minimum(variance_error, 1) * _contested(design, problem.variance))[:, None]
     df = _residual_df(problem, solution)
     typical = (residuals**2).sum(axis=0) / max(len(design) - np.vdot(design, design), 1)
     if groups:

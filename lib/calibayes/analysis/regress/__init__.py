@@ -199,14 +199,23 @@ def _facts(fit: regression.Fit, frame: pd.DataFrame, request: Request) -> dict[s
     if fit.errors != "normal" and fit.exact != fit.responses:
         facts["degrees_of_freedom" if fit.errors == "t" else "tail_parameter"] = fit.tail
     facts["level"] = request.level
-    baselines = {
-        name: labels.cat.remove_unused_categories().cat.categories[0]
-        for name, labels in frame[fit.inputs].select_dtypes("category").items()
+    optional = {
+        "baseline_levels": _baselines(fit, frame),
+        "noise_changes_with": fit.noise_terms,
+        "exact_fit": fit.exact,
     }
-    # A formula may code a category in its own way.
-    plain = {name: level for name, level in baselines.items() if f"({name}" not in (request.formula or "")}
-    optional = {"baseline_levels": plain, "noise_changes_with": fit.noise_terms, "exact_fit": fit.exact}
     return facts | {key: value for key, value in optional.items() if value}
+
+
+def _baselines(fit: regression.Fit, frame: pd.DataFrame) -> dict[Any, Any]:
+    """The first level of each category whose other levels are compared with it."""
+    terms, found = set(fit.coefficients.index), {}
+    for name, values in frame[fit.inputs].items():
+        lowest = values.drop_duplicates().sort_values().head(2)
+        levels = [f"{level:.15g}" if isinstance(level, float) else level for level in lowest]
+        if terms & {f"{name}[{levels[-1]}]", f"C({name})[{levels[-1]}]"}:
+            found[name] = levels[0]
+    return found
 
 
 def _tables(fit: regression.Fit, level: float) -> dict[str, pd.DataFrame]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Hashable, Mapping
 
 import pandas as pd
@@ -13,6 +14,25 @@ from calibayes.regression import Fit
 
 WILD_LOG_SCORE = 1
 EFFECTS_TOLD = 2
+
+
+def _factors(fit: Fit, term: Hashable) -> list[str]:
+    """What a term is the product of, without their levels. Only a formula makes interactions."""
+    bare = re.sub(r"\[.*?\](?=:|$)", "", str(term))
+    return [bare] if term in fit.inputs or bare in fit.inputs else re.split(r":(?![^()]*\))", bare)
+
+
+def _cause(fit: Fit, term: Hashable) -> str:
+    """The subject of a sentence about a coefficient. One that interacts holds only at a baseline."""
+    own = _factors(fit, term)
+    if len(own) > 1:
+        return f"The interaction {term}"
+    is_level = str(term).endswith("]")
+    cause = str(term) if is_level else f"each {'day' if term in fit.dates else 'unit'} of {term!r}"
+    products = [names for other in fit.coefficients.index if own[0] in (names := _factors(fit, other))]
+    if partners := dict.fromkeys(name for names in products for name in names if name not in own):
+        return f"With {listing(partners)} at zero or the baseline level, {cause}"
+    return f"Against its baseline, {cause}" if is_level else cause[0].upper() + cause[1:]
 
 
 def answer(fit: Fit, tables: Mapping[str, pd.DataFrame], level: float) -> str:
@@ -40,14 +60,7 @@ def answer(fit: Fit, tables: Mapping[str, pd.DataFrame], level: float) -> str:
         return " ".join(f"The estimate of {subject(row['response'])} is {interval(row)}." for row in rows)
     sentences = [f"The effect of {listing(curved)} is curved."] if len(curved) else []
     for _, row in strongest.drop_duplicates("term").head(EFFECTS_TOLD - len(sentences)).iterrows():
-        term = row["term"]
-        is_date = term in fit.dates
-        cause = (
-            f"Against its baseline, {term}"
-            if str(term).endswith("]")
-            else f"Each {'day' if is_date else 'unit'} of {term!r}"
-        )
-        sentences.append(f"{cause} changes {subject(row['response'])} by {interval(row)}.")
+        sentences.append(f"{_cause(fit, row['term'])} changes {subject(row['response'])} by {interval(row)}.")
     if len(effects) and clear.empty:
         sentences.append(
             f"No {'other ' * bool(len(curved))}term has a clear effect: every interval includes zero."
