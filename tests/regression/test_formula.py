@@ -45,6 +45,29 @@ def test_new_rows_use_what_the_transforms_learned(cars):
         fit.predict(cars[:1].assign(drv="z"))
 
 
+def test_new_rows_are_read_as_the_fitted_ones_were(cars):
+    fit = regression.fit(cars.assign(cyl=cars.cyl.astype("category")), formula="hwy ~ cyl + drv + C(year)")
+    np.testing.assert_allclose(fit.predict(cars[::20]), fit.fitted[::20])
+    assert fit.coefficients.index[-1] == "C(year)[2008]"
+    for wrong, message in (({"drv": 1}, "'drv' holds '1'"), ({"year": 2000}, "has not seen: 2000.$")):
+        with pytest.raises(InputError, match=message):
+            fit.predict(cars[:2].assign(**wrong))
+
+
+def test_a_dotted_name_may_stand_inside_a_function(cars):
+    dotted = cars[["hwy", "displ"]].set_axis(["Miles.Per.Gallon", "Size.L"], axis=1)
+    fit = regression.fit(dotted, formula="np.log(Miles.Per.Gallon) ~ s(log(Size.L))")
+    assert list(fit.knots.index) == ["log(Size.L)"]
+    np.testing.assert_allclose(fit.fitted, regression.fit(cars, formula="log(hwy) ~ s(log(displ))").fitted)
+
+
+def test_a_curve_may_be_tilted_for_each_level(cars):
+    fit = regression.fit(cars, formula="hwy ~ drv * displ + s(displ)")
+    tilts = {level: cars.displ * (cars.drv == level) for level in "fr"}
+    made = regression.fit(cars.assign(**tilts), "hwy", ["drv", *tilts], "displ")
+    np.testing.assert_allclose(fit.fitted, made.fitted)
+
+
 def test_columns_may_share_a_name_with_a_function(cars):
     renamed = cars.rename(columns={"displ": "s", "year": "scale", "hwy": "log"})
     fit = regression.fit(renamed, formula="log ~ scale + s(s)")
@@ -77,6 +100,10 @@ def test_names_and_cells_are_never_run(name):
         ("hwy ~ s(displ, k=5)", "no options"),
         ("hwy ~ s(drv)", "one column of numbers"),
         ("log(hwy - 20) ~ displ", "not a finite number in row"),
+        ("hwy / cty ~ displ", r"inside I\(\)"),
+        ("hwy ~ displ + (1 | model)", "column of groups"),
+        ("hwy ~ I(displ - displ.mean())", "depends on the other rows"),
+        ("hwy ~ I(displ / displ.max())", "depends on the other rows"),
         ("drv ~ displ", "must hold numbers"),
         ("hwy ~ model:trans:manufacturer", "limits are 2,000 columns"),
     ],

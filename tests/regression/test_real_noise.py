@@ -34,6 +34,34 @@ def test_slopes_cover_when_the_model_of_the_noise_is_wrong():
     assert coverage(draw, 250, linear=["x", "w"]) > 0.91
 
 
+def test_standard_errors_are_right_when_heavy_tails_hide_a_wrong_model_of_the_noise():
+    """The noisy rows have both the most leverage and the flattest likelihood."""
+    generator, ratios = np.random.default_rng(0), []
+    for _ in range(200):
+        x, w = generator.standard_normal((2, 1000))
+        y = generator.standard_t(3, 1000) * np.exp(1.5 * np.tanh(2 * x * w))
+        slopes = regression.fit(pd.DataFrame({"x": x, "w": w, "y": y}), "y", ["x", "w"]).summary()[1:]
+        ratios.append(1.96 * slopes.estimate / (slopes.upper - slopes.estimate))
+    assert np.std(ratios) == pytest.approx(1, abs=0.15)
+
+
+def test_two_unequal_groups_get_about_welchs_interval():
+    y = stats.norm.ppf(np.r_[np.arange(0.5, 20) / 20, np.arange(0.5, 180) / 180]) * np.repeat(
+        [3, 1], [20, 180]
+    )
+    row = regression.fit(pd.DataFrame({"x": np.arange(200) < 20, "y": y}), "y", "x").interval().iloc[1]
+    welch = stats.ttest_ind(y[:20], y[20:], equal_var=False).confidence_interval()
+    assert row.upper - row.lower == pytest.approx(welch.high - welch.low, rel=0.04)
+
+
+def test_adjusted_residuals_are_free_of_the_groups_and_of_one_size():
+    generator = np.random.default_rng(0)
+    group, x = np.repeat(np.arange(20), 50), generator.uniform(0, 2, 1000)
+    errors = generator.standard_normal(1000)
+    frame = pd.DataFrame({"g": group, "x": x, "y": generator.normal(0, 9, 20)[group] + errors * np.exp(x)})
+    assert np.corrcoef(regression.fit(frame, "y", "x", groups="g").adjusted_residuals.y, errors)[0, 1] > 0.95
+
+
 def test_a_category_keeps_its_average_effect_when_that_is_larger_in_the_noisy_rows():
     def draw(rng):
         t, x = rng.uniform(-1, 1, 200), rng.integers(0, 2, 200)

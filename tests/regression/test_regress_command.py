@@ -34,6 +34,13 @@ def test_the_command_gives_the_librarys_answer(calibayes, tmp_path):
     assert answer["degrees_of_freedom"] == pytest.approx(fit.tail)
 
 
+def test_the_answer_says_where_an_interacting_effect_holds():
+    findings = run(Request("bundled:chick_weight", formula="weight ~ Time * C(Diet)")).findings
+    assert findings.answer.startswith("With 'C(Diet)' at zero or the baseline level, each unit of 'Time'")
+    assert "The interaction Time:C(Diet)[3] changes" in findings.answer
+    assert findings.facts["baseline_levels"] == {"Diet": "1"}
+
+
 def test_a_report_keeps_names_as_text_and_leaves_our_example_out(calibayes, save, tmp_path):
     names = {"y1": "<b>cost</b> $_$", "t": "{{ cars }}, $x^$"}
     file = save(regression.simulate_rows(80, rng=1).assign(flat=1).rename(columns=names))

@@ -68,7 +68,7 @@ class Estimate:
         if not self.problem.tails:
             return self
         ones = np.ones(len(self.problem.design))
-        problem = replace(self.problem, tails=None, variance=ones, equal_say=False)
+        problem = replace(self.problem, tails=None, variance=ones, equal_say=bool(self.noise.components))
         return Estimate(problem, em.solve(problem, ones, self.solution), CONSTANT, self.features, self.kept)
 
     @property

@@ -19,7 +19,7 @@ from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.parser.types import Factor, Term
 
 from calibayes.errors import InputError
-from calibayes.regression.columns import coded, column, levels_of, numbers_or_categories
+from calibayes.regression.columns import Covariates, coded, column, levels_of, numbers_or_categories
 from calibayes.regression.design import refuse_size
 from calibayes.results import Floats
 
@@ -163,7 +163,7 @@ class Parsed:
     def learn(self, terms: Sequence[Term], frame: pd.DataFrame) -> Side:
         """Fix the levels and the transforms of one side, from rows without blanks."""
         variables = self.variables(terms)
-        values = {name: numbers_or_categories(column(frame, name)) for name in variables}
+        values: Covariates = {name: numbers_or_categories(column(frame, name)) for name in variables}
         data = pd.DataFrame(values, pd.RangeIndex(len(frame)))
 
         def width(factor: Factor) -> int:
@@ -175,7 +175,7 @@ class Parsed:
         with _explained(self.text):
             formula = SimpleFormula(terms, _ordering="none")
             matrix = model_matrix(formula, data, context=_FUNCTIONS, na_action="ignore", output="numpy")
-        side = Side(self.text, variables, levels_of({**values}), matrix.model_spec)
+        side = Side(self.text, variables, levels_of(values), matrix.model_spec)
         if any(_is_code(factor) for term in terms for factor in term.factors):
             side.require_rowwise(frame, np.asarray(matrix, dtype=float))
         return side

@@ -16,8 +16,11 @@ _STEP = 1e-4
 _NEGLIGIBLE = 0.004
 # Rows whose leverages add up to less than this fit next to nothing among themselves.
 _FEW_PARAMETERS = 0.1
+# A sum of squares is clear of chance once it is this many times its mean.
+_BEYOND_CHANCE = 2
 #: The model's own variance is pooled with the sandwich, as if it had this many degrees of freedom.
-#: Not so for groups, whose rows may be alike in ways that the model does not know.
+#: Not so for groups, whose rows may be alike in ways that the model does not know, nor where noisy rows
+#: have an equal say, for the model's variance is then known to be wrong.
 PRIOR_DF = 4
 
 
@@ -54,10 +57,12 @@ class Sandwich:
 
     A combination cᵀθ errs by the sum over the rows of (`design` `root` c) times `residuals`, plus what
     smoothing costs. The rows of a group have been rotated to be orthogonal, so that the correction for
-    a row's leverage serves for groups too. `typical` is the residuals' variance, by response.
+    a row's leverage serves for groups too. `typical` is the residuals' variance, by response. A
+    response whose own curvature is clearly not the identity has the inverse of that among the `breads`.
     """
 
     root: Floats
+    breads: list[Floats | None]
     design: Floats
     residuals: Floats
     typical: Floats
@@ -67,6 +72,7 @@ class Sandwich:
     scale: Floats
     tail: float
     residual_df: float
+    prior_df: float
 
     def influence(self, combinations: Floats, response: int) -> Floats:
         """What each independent unit adds to the error of each combination."""
@@ -78,9 +84,10 @@ class Sandwich:
         # As in `em.distances`, the model speaks for a row as far as its leverage hides its error.
         hidden = (self.design.T * self.leverage**2) @ self.design
         meats = []
-        for residuals, typical in zip(self.residuals.T, self.typical, strict=True):
+        for residuals, typical, bread in zip(self.residuals.T, self.typical, self.breads, strict=True):
             scores = by_unit(self.design * (residuals * np.sqrt(1 + self.leverage))[:, None], self.groups)
-            meats.append(scores.T @ scores + typical * hidden)
+            meat = scores.T @ scores + typical * hidden
+            meats.append(meat if bread is None else bread @ meat @ bread)
         return meats
 
     def _inverse_df(self, directions: Floats) -> Floats:
@@ -109,7 +116,7 @@ class Sandwich:
             [np.einsum("ij,ij->i", directions @ meat, directions) for meat in self._meats]
         )
         seen, hidden = self._inverse_df(directions)
-        trust = np.ones_like(seen) if self.groups else 1 / (1 + PRIOR_DF * seen)
+        trust = 1 / (1 + self.prior_df * seen)
         variance = model + trust[:, None] * (np.maximum(robust, 0) - model) + np.outer(smoothing, self.scale)
         # Weights bound the residuals, whose squares then vary less than a normal law's.
         steadiness = 1 if self.groups else 1 - 4 / (self.tail + 5)
@@ -123,11 +130,14 @@ def margin(uncertainty: MatrixT | Sandwich, combinations: Floats, probability: f
     return special.stdtrit(df, probability)[:, None] * scales
 
 
-def _curvature(problem: em.Problem, solution: em.Solution) -> tuple[float, Floats]:
-    """How much flatter the likelihood is than its weights suggest: overall, and between responses."""
+def _curvature(problem: em.Problem, solution: em.Solution) -> tuple[float, Floats, Floats]:
+    """How much flatter the likelihood is than its weights suggest.
+
+    That is overall, between responses, and in each row and response beside that response's average.
+    """
     dimension = len(solution.scale)
     if not problem.tails or solution.distance is None:
-        return 1.0, np.eye(dimension)
+        return 1.0, np.eye(dimension), np.zeros(problem.responses.shape)
     whiten, weights = em.whitener(solution.scale), solution.weights
     errors = solution.posterior.residuals @ whiten
     errors /= np.sqrt(squared_lengths(errors) + 1e-300)[:, None]
@@ -138,7 +148,25 @@ def _curvature(problem: em.Problem, solution: em.Solution) -> tuple[float, Float
     losses, axes = np.linalg.eigh(2 * (errors.T * slopes) @ errors / weights.sum())
     curvatures = np.maximum(1 + losses, 0.05)
     overall = curvatures.mean()
-    return overall, whiten @ (axes * (overall / curvatures)) @ axes.T @ whiten.T @ solution.scale
+    between = whiten @ (axes * (overall / curvatures)) @ axes.T @ whiten.T @ solution.scale
+    shares = (errors @ whiten.T) * (errors @ whiten.T @ solution.scale)
+    own = 1 + 2 * (slopes / np.maximum(weights, 1e-300))[:, None] * shares
+    average = np.average(own, axis=0, weights=problem.precision(weights))
+    return overall, between, (own - average) / np.maximum(average, 0.05)
+
+
+def _unevenness(design: Floats, excess: Floats) -> Floats | None:
+    """The inverse of the curvature, if that differs from the identity by clearly more than chance.
+
+    Where the noise is larger than the model allows, more rows are discounted and the likelihood is flatter.
+    `excess` is each row's curvature over the average, less one.
+    """
+    departure = (design.T * excess) @ design
+    chance, seen = _BEYOND_CHANCE * excess**2 @ squared_lengths(design) ** 2, np.vdot(departure, departure)
+    if seen <= chance:
+        return None
+    values, axes = np.linalg.eigh(departure * np.sqrt(1 - chance / seen))
+    return (axes / np.maximum(1 + values, 0.5)) @ axes.T
 
 
 def _rotate_groups(design: Floats, residuals: Floats, groups: Groups) -> None:
@@ -166,7 +194,7 @@ def _contested(design: Floats, variance: Floats) -> Floats:
 
 def linearise(problem: em.Problem, solution: em.Solution, variance_error: Floats | None = None) -> Sandwich:
     """The sandwich at a solution. `variance_error` is the variance of each row's estimated log variance."""
-    overall, between = _curvature(problem, solution)
+    overall, between, excess = _curvature(problem, solution)
     groups, penalty = problem.groups, problem.penalty(solution.roughness)
     precision = overall * problem.precision(solution.weights)
     roots = np.sqrt(precision)[:, None]
@@ -184,9 +212,13 @@ def linearise(problem: em.Problem, solution: em.Solution, variance_error: Floats
         residuals *= 1 + (np.minimum(variance_error, 1) * _contested(design, problem.variance))[:, None]
     df = _residual_df(problem, solution)
     typical = (residuals**2).sum(axis=0) / max(len(design) - np.vdot(design, design), 1)
+    breads = [_unevenness(design, column) for column in excess.T]
     if groups:
         _rotate_groups(design, residuals, groups)
     leverage = np.minimum(squared_lengths(design), 1)
     tail = max(solution.tail, 1)
     scale = solution.scale.diagonal()
-    return Sandwich(root, design, residuals, typical, leverage, groups, penalty, scale, tail, df)
+    prior_df = 0 if groups or problem.equal_say else PRIOR_DF
+    return Sandwich(
+        root, breads, design, residuals, typical, leverage, groups, penalty, scale, tail, df, prior_df
+    )
