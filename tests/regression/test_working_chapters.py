@@ -8,7 +8,8 @@ from calibayes.regression import estimate, evidence, noise, sandwich, start, tai
 
 
 def weights_taken_as_known(monkeypatch):
-    monkeypatch.setattr(sandwich, "_curvature", lambda problem, solution: (1.0, np.eye(len(solution.scale))))
+    curvature = sandwich._curvature
+    monkeypatch.setattr(sandwich, "_curvature", lambda *arguments: (1.0, *curvature(*arguments)[1:]))
 
 
 def overconfident(monkeypatch):
