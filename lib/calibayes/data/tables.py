@@ -300,7 +300,7 @@ class Table:
             }
             words = misfits["."] & misfits[","]
             only_first = words[0] and not words[1:].any()
-            hint = ". Remove a row of units, or give the header's row with --header" if only_first else ""
+            hint = ". If this is a row of units, remove it; if of names, give --header" if only_first else ""
             self._refuse(name, words, "is not a number" + hint)
             mark = min(marks, key=lambda mark: misfits[mark].sum())
             problem = f"is not a number with {mark!r} as the decimal mark, which this column uses"
