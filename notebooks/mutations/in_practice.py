@@ -33,7 +33,16 @@ from scipy import stats
 
 from calibayes import data, mutations, simulate
 from calibayes.analysis.call import Request, run
-from calibayes.book import Annotated, Chapter, Count, Field, Probability, Seed, Size
+from calibayes.book import (
+    Annotated,
+    Chapter,
+    Count,
+    Field,
+    Options,
+    Probability,
+    Seed,
+    Size,
+)
 from calibayes.plots import mutations as plots
 from calibayes.plots import style
 
@@ -45,6 +54,7 @@ Depths = Annotated[list[Annotated[Size, Field(ge=50)]], Field(min_length=1)]
 Fractions = Annotated[list[Annotated[Probability, Field(le=0.5)]], Field(min_length=1)]
 
 # %% tags=["parameters"]
+request: Options = {}  # a file of your own, and options for it
 repeats: Count = 6  # experiments at each depth and fraction, and splits of the normal
 seed: Seed = 2012  # of every simulation
 depths: Depths = [1000, 3000, 10_000, 30_000, 100_000]  # reads at a position
@@ -306,3 +316,13 @@ chapter.answer(
     f"{flagged} that the file itself flags. It also finds {imbalanced:,} inherited alleles whose balance the tumour "
     f"has shifted. In simulation, a variant in {100 * middle['fraction'].iloc[0]:g}% of the molecules is found {powers}."
 )
+
+# %% [markdown]
+# ## Your own file
+#
+# [`calibayes call`](../../book/manual/call.md) does all this for your data. To see its findings here as well, set the
+# parameter `request`, as in `{files: [pair.vcf], tumor: T, normal: N}`.
+
+# %% tags=["remove-input"]
+if request:
+    chapter.findings(run(Request(**request)).findings)

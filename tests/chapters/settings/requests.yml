@@ -10,3 +10,6 @@ mutations/fdr_in_practice:
 regression/in_practice:
   - request: {file: "bundled:mpg", responses: [cty, hwy], linear: [year, drv], smooth: [displ], group: model}
   - request: {file: "bundled:engel", formula: "log(foodexp) ~ log(income)"}
+mutations/in_practice:
+  - request: {files: ["bundled:tumor_normal"], tumor: LIB-02240e4, normal: LIB-02252e4}
+    repeats: 2
