@@ -325,4 +325,8 @@ chapter.answer(
 
 # %% tags=["remove-input"]
 if request:
-    chapter.findings(run(Request(**request)).findings)
+    options = dict(request)
+    for role in ("test", "tumor", "normal"):
+        if sample := options.pop(role, None):
+            options[f"{role}s"] = [sample]
+    chapter.findings(run(Request(**options)).findings)
