@@ -173,6 +173,14 @@ chapters:
       where: The caller in practice
       claim: When the reads of one real normal sample are dealt at random into a "tumour" and a "normal", at most one split in 20 has a site labelled somatic, and likewise imbalanced.
       verdict: confirmed
+    - id: mutations-practice-steps
+      where: The caller in practice
+      claim: The caller's expected rates, likelihoods, weights, local fdrs and intervals can be computed again with SciPy and plain sums.
+      verdict: confirmed
+    - id: mutations-practice-simulator
+      where: The caller in practice
+      claim: The simulator's error rates, noise, drift, variants and artefacts have the stated sizes.
+      verdict: confirmed
     - id: mutations-practice-depth
       where: The caller in practice
       claim: In simulated deep sequencing, at most a tenth of the calls are false, averaged over depths from 1,000 to 100,000 and variant fractions from 0.1% to 2.5%, and 95% of the variants are found that have 50 reads and at least 0.5%.

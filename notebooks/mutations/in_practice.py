@@ -25,11 +25,14 @@
 # find a rare variant?
 
 # %% tags=["remove-input"]
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special, stats
+from statsmodels.robust.norms import TukeyBiweight
+from statsmodels.stats.proportion import proportion_confint
 
 from calibayes import data, mutations, simulate
 from calibayes.analysis.call import Request, run
@@ -43,6 +46,10 @@ from calibayes.book import (
     Seed,
     Size,
 )
+from calibayes.mutations import alleles, background, bias, components, estimates
+from calibayes.mutations.counts import pile_up
+from calibayes.mutations.mixture import Null, Sample, judge
+from calibayes.mutations.weights import fit_members
 from calibayes.plots import mutations as plots
 from calibayes.plots import style
 
@@ -186,6 +193,304 @@ chapter.confirm(
     and false.sum() <= len(false),
     f"In {len(false)} splits of {len(normal):,} sites, {false[:, 0].sum()} were labelled somatic and {false[:, 1].sum()} imbalanced.",
     decidable=repeats >= 5,
+)
+
+# %% [markdown]
+# ## Every step again
+#
+# A slip in the caller's arithmetic could cost a few calls, and no simulation of this size would notice. So we repeat
+# [its steps](caller.py) on one small experiment, with SciPy's laws and plain sums. First come the expected error rates:
+# a beta prior for each substitution, and the disagreement between the controls.
+
+# %%
+flaws = mutations.Flaws(substitution=0.4, context=0.4, drift=0.6, noisy_sites=0.03)
+small = mutations.simulate_counts(
+    200, 10, 0.01, 8000, references=3, noise=0.3, flaws=flaws, rng=0
+)
+(block,) = pile_up(small.counts, ["test"], small.references).blocks("checking")
+table = alleles.alleles_against(block, block.genome, 1, False)
+ys, ms = np.broadcast_arrays(table.x[1:].astype(float), table.n[1:])
+y, m, kind = ys.sum(axis=0), ms.sum(axis=0), table.substitution
+
+
+def by_group(values, groups, how="sum"):
+    grouped = pd.Series(values.ravel()).groupby(groups.ravel())
+    return grouped.transform(how).to_numpy().reshape(values.shape)
+
+
+usual = y <= 0.05 * m + 1
+mean = (y[usual].sum() + 0.5) / (m[usual].sum() + 100)
+for _ in range(3):
+    seen, depth = usual * [np.minimum(y, 3 + 8 * mean * m), m] / (1 + mean * m)
+    overall = (seen.sum() + 0.5) / (depth.sum() + 100)
+    mean = (by_group(seen, kind) + 1) / (by_group(depth, kind) + 1 / overall)
+
+
+def support(a):
+    chance = stats.nbinom.pmf(y, a, a / (a + mean * m)) + 0.003 / (y + 1)
+    return np.log(chance[usual]).sum() + stats.norm.logpdf(np.log(a), 0, 2)
+
+
+a = max(2 ** np.arange(-2, 4.5, 0.5), key=support)
+shrunk = stats.beta(y + a, m - y + a / mean).mean()
+least = np.maximum(m * shrunk, y - np.sqrt(y) / 2)
+odds = np.maximum(shrunk / (1 - shrunk), least / (m - least + 1))
+levels = [
+    (np.minimum(c, d / 100 + 1).sum() + 1) / (d.sum() + 1)
+    for c, d in zip(ys, ms, strict=True)
+]
+exposure = (ms.T * levels).T
+due = y * exposure / exposure.sum(axis=0)
+surplus = np.maximum(np.sum((ys - due) ** 2 / (due + 0.5), axis=0) - 2, 0)
+doubt = 1 / (y + a) + 1 / (m - y + 1) + surplus / (y + 1) / 2
+controls = background.background_of(table, table.x[1:], table.n[1:])
+gaps = {"rates": [controls.odds / odds, controls.uncertainty / doubt]}
+
+# %% [markdown]
+# Next are the test's own factors: cautious medians, then shrunken ratios by substitution, context, level and region.
+
+# %%
+x, n = np.broadcast_arrays(table.x[0].astype(float), table.n[0])
+
+
+def anscombe(seen, due, variation):
+    return np.diff(np.sqrt(np.add([due, seen], 3 / 8)), axis=0)[0] / np.sqrt(
+        (1 + variation * due) / 4
+    )
+
+
+def cautious_median(ratios):
+    rank = int(len(ratios) / 2 - np.sqrt(len(ratios)))
+    return np.clip(1, *np.sort(ratios)[[rank, -1 - rank]]) if len(ratios) >= 6 else 1.0
+
+
+def weighted():
+    due = n * odds / (1 + odds)
+    both = anscombe(x.sum(axis=0), due.sum(axis=0), doubt.sum(axis=0) / 4 + 0.09)
+    far = np.maximum(abs(anscombe(x, due, doubt + 0.09)), both)
+    return TukeyBiweight(4).weights(far) / (1 + (doubt + 0.09) * due) * [x, due]
+
+
+def factors(seen, due, say):
+    excess = ((seen - due) ** 2 - due) / np.maximum(due, 1e-6)
+    variance = max(
+        np.sum(say / (1 + due) * excess) / np.sum(say / (1 + due) * due), 1e-12
+    )
+    return stats.gamma.mean(1 / variance + seen, scale=1 / (1 / variance + due))
+
+
+def factors_of(groups):
+    seen, due = (np.bincount(groups.ravel(), each.ravel()) for each in weighted())
+    return factors(seen, due, due)
+
+
+for groups in (0 * kind, kind, *table.contexts):
+    odds *= by_group((x + 2) / (n * odds / (1 + odds) + 2), groups, cautious_median)
+for groups in (kind, *table.contexts):
+    odds *= factors_of(groups)[groups]
+level = 2 * np.log10(1 + 1 / odds)
+steps = factors_of(level.round().astype(int))
+odds *= np.interp(level, range(len(steps)), steps)
+own, apart = weighted().sum(axis=2), abs(np.subtract.outer(range(200), range(200)))
+odds *= factors(*own @ ((apart > 0) & (apart <= 25)), own[1])[:, None]
+gaps["factors"] = [bias.remove_bias(table, 0, controls).odds / odds]
+
+# %% [markdown]
+# Each component's likelihood is a sum over a grid of logit rates, which we take for three alleles.
+
+# %%
+reads = components.Evidence(
+    *np.array(
+        [
+            [[9, 40, 60], [14, 9, 45]],
+            [[9000, 5000, 800], [7000, 6000, 700]],
+            [[0.002, 0.001, 0.04], [0.001, 0.002, 0.03]],
+            [[0.05, 0.1, 0.02], [0.1, 0.03, 0.04]],
+        ]
+    )
+)
+t, f, widths = np.arange(-14, 2, 0.04), components.FRACTIONS, components.NOISE_WIDTHS
+binomial = stats.binom.pmf(reads.x[..., None], reads.n[..., None], special.expit(t))
+rate, unsure = reads.rate[..., None], reads.uncertainty[..., None]
+
+
+def averaged(mean, variance):
+    normal = stats.norm.pdf(t, mean[..., None], np.sqrt(variance)[..., None]) * 0.04
+    return np.einsum("sat,sakt->sak", binomial, normal)
+
+
+def at_rate(rate, variation):
+    return averaged(special.logit(rate) - np.log1p(variation) / 2, np.log1p(variation))
+
+
+def either(one, other):
+    return (one[0] * other[1] + one[1] * other[0]) / 2
+
+
+def blurred(spread, shift=0):
+    kernel = stats.norm.pdf(special.logit(f)[:, None], special.logit(f) + shift, spread)
+    return kernel / kernel.sum(axis=0)
+
+
+centre = special.logit(rate) - np.log1p(unsure) / 2
+noise = averaged(centre, np.log1p(unsure) + widths**2)
+shared = sum(
+    weight
+    * averaged(
+        centre + node * np.sqrt(0.8) * widths, np.log1p(unsure) + 0.2 * widths**2
+    ).prod(axis=0)
+    for node, weight in zip(
+        np.linspace(-6, 6, 49),
+        special.softmax(-(np.linspace(-6, 6, 49) ** 2) / 2),
+        strict=True,
+    )
+)
+deficit = at_rate(rate / [2, 6, 50], np.add(unsure, [0.05, 0.2, 1]))
+total = 1 - (1 - f) * (1 - rate)
+excess = at_rate(
+    total, (1 - f / total) ** 2 * (unsure + 0.05**2) + (0.2 * f / total) ** 2
+)
+# Errors that were listed for their few reads are geometric, and fall on the strands at random.
+split = stats.hypergeom.pmf(
+    reads.x[0], reads.n.sum(axis=0), reads.n[0], reads.x.sum(axis=0)
+)
+by_sums = np.hstack(
+    [
+        noise.prod(axis=0),
+        shared,
+        (deficit.prod(axis=0) + either(deficit, noise[..., :1])) / 2,
+        stats.geom.pmf(reads.x.sum(axis=0)[:, None] - [1, 2, 3, 4], 0.75)
+        * split[:, None],
+        either(excess, noise[..., :1]),
+        either(excess, excess @ blurred(0.55, -np.log(7))),
+        (excess @ blurred(0.55)).prod(axis=0),
+        excess.prod(axis=0),
+    ]
+)
+by_sums /= by_sums.max(axis=1, keepdims=True)
+misfit = abs(np.log((components.likelihoods(reads) + 1e-14) / (by_sums + 1e-14)))
+misfit = (
+    misfit[:, components.KINDS != "shared noise"].max(),
+    abs(components.likelihoods(reads) - by_sums).max(),
+)
+
+# %% [markdown]
+# The null's weights come from one control, and then each allele's fdr from the other alleles of the test.
+
+# %%
+kinds = components.KINDS
+flat = [np.reshape(each, (2, -1))[:, :300] for each in (x, n, odds, doubt)]
+test = components.Evidence(*np.array(flat)[:, None])
+control = replace(
+    test, x=ys[:1].reshape(1, 2, -1)[..., :300], n=ms[:1].reshape(1, 2, -1)[..., :300]
+)
+ones, used = np.ones(300), ~np.isin(kinds, ["listed", "uneven"])
+null = Null.fit(Sample(control, ones, ones))
+
+prior = np.append([0.5] * 4 + [0.25] * 5 + [0.125], np.full(used.sum() - 10, 1e-4))
+fits = components.likelihoods(*control.libraries()) / np.where(kinds == "even", 1.1, 1)
+weights = np.zeros(len(kinds))
+weights[used] = (fit_members(fits[:, used], ones, prior) + prior) * (
+    kinds[used] != "deficit"
+)
+for name in ("one strand", "skewed", "even"):
+    weights[kinds == name] = 1.4 * blurred(0.25) @ weights[kinds == name]
+weights /= weights.sum()
+
+fits = components.likelihoods(*test.libraries())
+extra = ~np.isin(kinds, ["noise", "shared noise", "listed"])
+fits, names = np.c_[fits @ weights, fits[:, extra]], ["null", *kinds[extra]]
+prior = np.array(
+    [{"null": 10, "skewed": 1e-4, "uneven": 1e-4}.get(k, 0.01) for k in names]
+)
+handicaps = [{"even": 1.1, "uneven": 1.1, "skewed": 1.5}.get(k, 1) for k in names]
+members = fit_members(fits / handicaps, ones, prior)
+own = fits * (members + prior) / (fits @ (members + prior))[:, None]
+joint = fits * (np.maximum(members - own, 0) + prior)
+variant = joint[:, -len(f) :] * (np.outer(test.n.sum(axis=(0, 1)), f) >= 3)
+local = 1 - variant.sum(axis=1) / joint.sum(axis=1)
+verdicts = judge(test, Sample(test, ones, ones), null, False)
+gaps["mixture"] = [
+    null.weights[0, weights > 0] / weights[weights > 0],
+    (verdicts.fdr + 1e-6) / (local + 1e-6),
+]
+
+# %% [markdown]
+# Last comes the fraction's interval, from statsmodels' Wilson limits and SciPy's lognormal law.
+
+# %%
+count, depth = reads.x.sum(axis=0), reads.n.sum(axis=0)
+errors = reads.n * reads.rate
+seen, e = count / depth, errors.sum(axis=0) / depth
+spread = np.log1p(
+    np.sum(errors**2 * reads.uncertainty, axis=0) / errors.sum(axis=0) ** 2
+)
+law = stats.norm(special.logit(e) - spread / 2, np.sqrt(spread + 0.1**2))
+wilson = np.array(proportion_confint(count, depth, method="wilson")) - seen
+others = (special.expit(law.interval(0.95))[::-1] - e) * np.minimum(
+    (1 - seen) / (1 - e), 1
+)
+ends = seen + np.sign(wilson) * np.hypot(wilson, others)
+fractions_again = np.clip((np.vstack([seen, ends]) - e) / (1 - e), 0, 1)
+gaps["interval"] = [
+    (estimates.fraction_with_interval(reads, 0.1) + 1e-9) / (fractions_again + 1e-9)
+]
+
+gap = max(abs(ratio - 1).max() for ratios in gaps.values() for ratio in ratios)
+chapter.confirm(
+    "mutations-practice-steps",
+    gap < 1e-3 and max(misfit) < 0.01,
+    "The rates, factors, weights, local fdrs and intervals agree to a thousandth, and the likelihoods to a hundredth.",
+)
+
+# %% [markdown]
+# The simulator must be right too. At a huge depth its counts show the rates, whose laws we know.
+
+
+# %%
+def simulated_rates(variants=0, **design):
+    design = {"noise": 0, "bias": 0, "error_rates": (1e-3, 1e-3), "rng": 0} | design
+    made = mutations.simulate_counts(3000, variants, 0.02, 5e8, **design)
+    (block,) = pile_up(made.counts, ["test"], ["control"]).blocks("checking")
+    table = alleles.alleles_against(block, block.genome, 1, False)
+    return table.x[0] / table.n[0]
+
+
+wide = np.log10(simulated_rates(error_rates=(1e-4, 1e-2)))
+noisy = special.logit(
+    simulated_rates(noise=0.3, flaws=mutations.Flaws(correlation=0.5))
+)
+wave = special.logit(simulated_rates(flaws=mutations.Flaws(drift=0.5))) - special.logit(
+    1e-3
+)
+struck = simulated_rates(flaws=mutations.Flaws(library_errors=0.5))
+tops = [
+    simulated_rates(*case[:1], artefacts=case[1]).max() for case in [(9, 0), (0, 9)]
+]
+found = [
+    wide.mean(),
+    wide.var(),
+    noisy.mean(),
+    noisy.std(),
+    np.corrcoef(noisy.reshape(2, -1))[0, 1],
+    struck.mean(),
+    *tops,
+]
+exact = [
+    -3,
+    1 / 3,
+    special.logit(1e-3),
+    0.3,
+    0.5,
+    1e-3 + stats.loguniform.mean(1e-3, 1e-2) / 2,
+    0.021,
+    0.041,
+]
+chapter.confirm(
+    "mutations-practice-simulator",
+    np.allclose(found, exact, rtol=0.04, atol=0)
+    and np.allclose(wave, np.sin(np.arange(3000) * np.pi / 150) / 2, atol=0.02),
+    "The error rates, their noise and drift, the variants and the artefacts have the stated sizes.",
 )
 
 # %% [markdown]
