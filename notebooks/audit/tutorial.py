@@ -156,6 +156,36 @@ chapter.table(
 )
 
 # %% [markdown]
+# The same sum shows what lies between the settings of a grid.
+
+# %% tags=["hide-input"]
+fine = np.arange(1, 51) / 100
+curves = pd.DataFrame(
+    {"n": n, "p": p, **{name: exact(name, n, p)["coverage"] for name in methods}}
+    for n in (10, 30, 100)
+    for p in fine
+)
+
+
+def draw(n):
+    fig, ax = style.subplots(height=3)
+    for name in methods:
+        ax.plot(fine, 100 * curves.loc[curves["n"] == n, name], label=name)
+    ax.axhline(100 * level, color=style.INK, ls="--", lw=1)
+    ax.set(xlabel="chance of heads", ylabel="coverage (%)", ylim=(80 * level, 100.5))
+    fig.legend(loc="outside upper right", ncols=3)
+    return fig
+
+
+chapter.explorer(
+    draw,
+    {"tosses": [10, 30, 100]},
+    caption="Exact coverage against the chance of heads. The dashed line is the promise, and the lowest values are cut off.",
+    alt="A jagged line for each of the three intervals, beside a level dashed line.",
+)
+chapter.table(curves, "The exact coverages.", name="audit-exact-coverage", digits=3)
+
+# %% [markdown]
 # ## Where is it worst?
 #
 # A grid tests only the settings that you thought of. `audit.worst_case` searches a range. The lowest of many noisy
@@ -428,9 +458,26 @@ chapter.answer(
 )
 
 # %% [markdown]
-# ## Exercise
+# ## Exercises
 #
-# A lazy sampler ignores the data, and returns draws from the prior. Does it pass `audit.ranks`? How could you catch it?
+# **1.** A method fails with an error on a tenth of the data sets, and covers 95% of the rest. What is its coverage?
+#
+# <details><summary>Solution</summary>
+#
+# $0.9 \times 0.95 = 85.5\%$, since a failed fit gives no interval that holds the truth. Dropping the failures would
+# report 95%, for data sets that the method itself chose.
+#
+# </details>
+#
+# **2.** Without simulating, show that Wald's interval covers less than 34% of the time when $n = 20$ and $p = 0.02$.
+#
+# <details><summary>Solution</summary>
+#
+# With no heads the interval is the single point 0, and misses. That has the chance $0.98^{20} \approx 0.668$, at any level.
+#
+# </details>
+#
+# **3.** A lazy sampler ignores the data, and returns draws from the prior. Does it pass `audit.ranks`? How could you catch it?
 #
 # <details><summary>Solution</summary>
 #

@@ -153,10 +153,10 @@ def test_a_notebook_is_saved_from_a_site_opened_as_a_file(site, visit):
 def test_the_contents_drawer_closes_on_the_section_chosen(site, visit):
     page = visit((site / "notebooks" / "pareto" / "model.html").as_uri())
     page.locator(".secondary-toggle:visible").click()
-    entry = page.locator(".bd-toc-nav a:visible").last
+    entry = page.locator("dialog a.nav-link:visible").last
     address = entry.get_attribute("href")
     entry.click()
-    expect(page.locator(".bd-toc-nav a:visible")).to_have_count(0)
+    expect(page.locator("dialog a.nav-link:visible")).to_have_count(0)
     expect(page.locator(f"{address} > h2")).to_be_in_viewport()
 
 

@@ -18,7 +18,7 @@ _OURS, _PEER = "calibayes.mutations", "SciPy's Fisher test, Benjamini–Hochberg
 # Calls at a local fdr of 0.2 are about 5% false for effects of this size, so both routines aim at 5%.
 _NOMINAL = 0.05
 # One replication tests 1,200 alleles, so fewer of them are needed, and affordable.
-_THINNING = 50
+_THINNING = 20
 
 DEPARTURES: dict[str, dict[str, Any]] = {
     "none": {"noise": 0, "bias": 0},

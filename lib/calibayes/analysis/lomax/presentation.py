@@ -22,6 +22,9 @@ LABELS = {
     "estimates": "The paper's model: Lomax laws with a shared scale",
     "prior": "Prior of the paper's model",
     "xi": "ξ",
+    "tail": "The tail of each group",
+    "p_bands": "p-value of the bands",
+    "p_largest": "p-value of the largest value",
 }
 _MOST_NAMED = 3
 
