@@ -4,6 +4,7 @@ import io
 import math
 import shutil
 import subprocess
+import warnings
 from functools import partial
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from harness import faster, seconds, skipped, within
 
 from calibayes import regression
+from calibayes.errors import CalibrationWarning
 from calibayes.regression.simulation import LINEAR, true_surface
 
 MGCV = """
@@ -57,7 +59,8 @@ CONTESTS = [
 
 def complete_fit(frame, errors="t"):
     """Everything that the summary shows, although mgcv is timed without its own summary."""
-    fit = regression.fit(frame, ["y1"], LINEAR, ["t"], errors)
+    with warnings.catch_warnings(action="ignore", category=CalibrationWarning):
+        fit = regression.fit(frame, ["y1"], LINEAR, ["t"], errors)
     return fit, fit.interval(), fit.log_bayes_factor
 
 

@@ -217,7 +217,9 @@ class Fit(Result):
 
     def interval(self, level: float = 0.95, *, target: Target = "typical") -> pd.DataFrame:
         """Equal-tailed intervals for the coefficients: columns term, response, lower and upper."""
-        return self.summary(level, target=target).drop(columns="estimate")
+        estimate, margin = self._in_user_units(self._mean(target)), self._coefficient_margin(level, target)
+        terms = self._sample.design.terms
+        return tidy("term", terms, self.responses, lower=estimate - margin, upper=estimate + margin)
 
     def summary(self, level: float = 0.95, *, target: Target = "typical") -> pd.DataFrame:
         """The coefficients with their intervals: columns term, response, estimate, lower and upper."""
