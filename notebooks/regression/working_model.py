@@ -305,6 +305,8 @@ chapter.confirm(
 # 4. We pool $V$ with the model's own variance, which counts as four degrees of freedom. That steadies it in small samples, and fades in large ones.
 #
 # Four refinements follow. Weights bound the residuals, which multiplies $d$ by at least $(\eta + 5)/(\eta + 1)$. The part of $V$ that leverage hides has the error law's own degrees of freedom. A curve adds the variance $FPF\sigma^2$ of its smoothing bias. And $\rho_i$ grows with the uncertainty of $\ln v_i$, since the row had a hand in its own weight.
+#
+# That growth counts only for the share of a row's influence that falls on rows of another variance, because a category's mean does not depend on a weight that all its rows share. If the model of the noise is wrong, $\kappa$ differs from row to row; where it does so by clearly more than chance, the sandwich uses each row's own. And where noisy rows have an equal say, $V$ is not pooled with the model's variance.
 # Here is the recipe with dense matrices.
 
 
