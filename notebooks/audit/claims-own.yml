@@ -13,6 +13,10 @@ chapters:
       where: The worst case
       claim: The coverage reported for a worst case is the true coverage at that setting, unbiased by the search.
       verdict: confirmed
+    - id: audit-tallies
+      where: The worst case
+      claim: Running tallies give the mean and the standard error of the whole sample.
+      verdict: confirmed
     - id: audit-search
       where: The worst case
       claim: The search spreads its settings as described, spends its budget, and counts hits that agree with the exact sums.

@@ -35,7 +35,7 @@ from calibayes.audit.bounds import Rule
 from calibayes.book import Annotated, Chapter, Count, Field, Seed, Size
 from calibayes.plots import audit as plots
 from calibayes.plots import style
-from calibayes.simulate import FALSE_ALARM, tolerance
+from calibayes.simulate import FALSE_ALARM, Tally, tolerance
 
 chapter = Chapter("audit/tutorial")
 chapter.reserve_answer()
@@ -369,6 +369,18 @@ chapter.confirm(
     "audit-worst-case",
     stats.binomtest(round(worst.coverage * fresh), fresh, there).pvalue > FALSE_ALARM,
     f"The fresh draws give {worst.coverage:.1%}, and the exact sum {there:.1%}.",
+)
+
+# %% [markdown]
+# Every simulation in this book keeps its means and standard errors in running tallies, which must agree with SciPy.
+
+# %%
+values = np.random.default_rng(0).exponential(size=20)
+tallies = [(Tally.of(x[:7]) + Tally.of(x[7:]), x) for x in (values, values > 1)]
+chapter.confirm(
+    "audit-tallies",
+    all(np.allclose([t.mean, t.se], [x.mean(), stats.sem(x)]) for t, x in tallies),
+    "Two tallies, added together, give the mean and the standard error of the whole sample.",
 )
 
 # %% [markdown]

@@ -450,7 +450,7 @@ chapter.confirm(
 # %%
 def simulated_rates(variants=0, **design):
     design = {"noise": 0, "bias": 0, "error_rates": (1e-3, 1e-3), "rng": 0} | design
-    made = mutations.simulate_counts(3000, variants, 0.02, 5e8, **design)
+    made = mutations.simulate_counts(3000, variants, 0.4, 5e8, **design)
     (block,) = pile_up(made.counts, ["test"], ["control"]).blocks("checking")
     table = alleles.alleles_against(block, block.genome, 1, False)
     return table.x[0] / table.n[0]
@@ -464,9 +464,7 @@ wave = special.logit(simulated_rates(flaws=mutations.Flaws(drift=0.5))) - specia
     1e-3
 )
 struck = simulated_rates(flaws=mutations.Flaws(library_errors=0.5))
-tops = [
-    simulated_rates(*case[:1], artefacts=case[1]).max() for case in [(9, 0), (0, 9)]
-]
+mutated, spoilt = simulated_rates(9), simulated_rates(artefacts=9)
 found = [
     wide.mean(),
     wide.var(),
@@ -474,7 +472,9 @@ found = [
     noisy.std(),
     np.corrcoef(noisy.reshape(2, -1))[0, 1],
     struck.mean(),
-    *tops,
+    mutated.max(),
+    mutated.min(),
+    spoilt.max(),
 ]
 exact = [
     -3,
@@ -483,8 +483,9 @@ exact = [
     0.3,
     0.5,
     1e-3 + stats.loguniform.mean(1e-3, 1e-2) / 2,
-    0.021,
-    0.041,
+    0.4,
+    0.6e-3,
+    0.8,
 ]
 chapter.confirm(
     "mutations-practice-simulator",
