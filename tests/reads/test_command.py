@@ -232,7 +232,7 @@ def test_a_paired_vcf_passes_somatic_calls_only(bcftools, tmp_path):
     subprocess.run([bcftools, "index", "--tbi", out], check=True)
     kinds = pd.Series(query(bcftools, out, "%FILTER %SOMATIC %IMBALANCE")).value_counts().to_dict()
     assert kinds == {
-        **{f"{row['reason']} . .": row["alleles"] for row in found["rejected"]},
+        **{f"{row['reason'].replace(' ', '_')} . .": row["alleles"] for row in found["rejected"]},
         "PASS 1 .": found["called"],
         "germline . 1": found["imbalanced_alleles"],
         "germline . .": found["germline_alleles"] - found["imbalanced_alleles"],
@@ -319,7 +319,7 @@ def test_an_allele_of_the_read_ends_is_filtered_also_from_saved_counts(library, 
         "130 PASS 0/1 0/0  0.1 0",
         "160 read_ends 0/0 0/0  0.1 0",
     ]
-    assert found["rejected"] == [{"reason": "read_ends", "alleles": 1}]
+    assert found["rejected"] == [{"reason": "read ends", "alleles": 1}]
     assert "##contig=<ID=chr1,length=400>" in out.read_text()
     assert call(saved)["rows"] == found["rows"]
 

@@ -22,7 +22,6 @@ FILTERS = ("weak", "PASS", "germline", *REASONS)
 
 # Fewer positions than this say little about how errors vary.
 _FEW_POSITIONS = 100
-# So many unforeseen errors are no accident.
 _MANY_ERRORS = 20
 
 
@@ -37,6 +36,11 @@ class Survey(NamedTuple):
     median_depth: float
     median_control_depth: float
     unforeseen_errors: int
+
+    @property
+    def controls_lack_errors(self) -> bool:
+        """Whether the unforeseen errors are too many for an accident."""
+        return self.unforeseen_errors >= _MANY_ERRORS
 
 
 class TumorShare(NamedTuple):
@@ -128,7 +132,8 @@ class Calls(pd.DataFrame, Result):  # type: ignore[misc]
         calls = self[self["called"]]
         control = "normal" if "label" in self else "control"
         biased, untestable = (int((calls["strand_bias"] == word).sum()) for word in ("biased", "untestable"))
-        if (errors := self.run.survey.unforeseen_errors) >= _MANY_ERRORS:
+        if self.run.survey.controls_lack_errors:
+            errors = self.run.survey.unforeseen_errors
             yield Caution(
                 f"The test has about {errors:,} errors of a kind that its controls lack: strong alleles on "
                 "both strands, in unequal shares. Those that happen to be even pass for variants, so the "

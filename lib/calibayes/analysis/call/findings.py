@@ -35,7 +35,6 @@ _LABELS = {
     "count": "reads",
     "fraction_lower": "from",
     "fraction_upper": "to",
-    "control_count": "control reads",
     "strand_bias": "strands",
     "reversions": "Calls that return to the genome's base",
     "rejected": "Strong alleles that were rejected",
@@ -71,7 +70,7 @@ def describe(alleles: Calls, roles: Roles, reading: Mapping[str, Any]) -> Findin
         tables["reversions"] = calls.loc[calls["reversion"], shown]
     reasons = alleles["filter"].value_counts().reindex(REASONS).dropna().astype(int)
     if len(reasons):
-        tables["rejected"] = reasons.rename_axis("reason").reset_index(name="alleles")
+        tables["rejected"] = reasons.rename(_in_words).rename_axis("reason").reset_index(name="alleles")
     if roles.paired:
         labels = alleles["label"].value_counts()
         shifted = int(labels.get("imbalance", 0))
@@ -89,11 +88,24 @@ def describe(alleles: Calls, roles: Roles, reading: Mapping[str, Any]) -> Findin
         tables,
         [*alleles.notes, "Only substitutions are called: not insertions, deletions or structural variants."],
         alleles,
-        answer=_answer(facts, calls, roles),
+        answer=_answer(facts, calls, roles, run.survey.controls_lack_errors),
         plots=list(_plots(alleles, roles, tables)),
         definitions=dict(_definitions(tables, reasons.index)),
-        labels=_LABELS,
+        labels=_LABELS | _control_labels("normal" if roles.paired else "control"),
     )
+
+
+def _control_labels(control: str) -> dict[str, str]:
+    return {
+        "control_count": f"{control} reads",
+        "control_depth": f"{control} depth",
+        "control_base": f"{control} base",
+        "median_control_depth": f"Median {control} depth",
+    }
+
+
+def _in_words(reason: str) -> str:
+    return reason.replace("_", " ")
 
 
 def _imbalance(alleles: pd.DataFrame) -> pd.DataFrame:
@@ -102,7 +114,7 @@ def _imbalance(alleles: pd.DataFrame) -> pd.DataFrame:
     return shifted.agg(heterozygous="size", imbalanced="sum").reset_index()
 
 
-def _answer(facts: Mapping[str, Any], calls: pd.DataFrame, roles: Roles) -> str:
+def _answer(facts: Mapping[str, Any], calls: pd.DataFrame, roles: Roles, unforeseen: bool) -> str:
     among = f"among {counted(facts['positions_tested'], 'position')}"
     if calls.empty:
         answer = (
@@ -112,11 +124,14 @@ def _answer(facts: Mapping[str, Any], calls: pd.DataFrame, roles: Roles) -> str:
     else:
         low, high = (f"{100 * share:.3g}%" for share in calls["fraction"].agg(["min", "max"]))
         false = facts["expected_false_calls"]
+        doubt = (
+            ", but that leaves out errors that the controls lack, so most may be false" if unforeseen else ""
+        )
         answer = (
             f"{counted(len(calls), 'somatic substitution' if roles.paired else 'substitution')} "
             f"{'is' if len(calls) == 1 else 'are'} called {among}, in "
             f"{low if low == high else f'{low} to {high}'} of the molecules. The expected number of false "
-            f"calls is {'below 0.1' if false < 0.1 else f'{false:,.1f}'}."
+            f"calls is {'below 0.1' if false < 0.1 else f'{false:,.1f}'}{doubt}."
         )
     if shifted := facts.get("imbalanced_alleles"):
         answer += f" The tumour has also shifted the balance of {counted(shifted, 'inherited allele')}."
@@ -164,7 +179,7 @@ def _definitions(tables: Mapping[str, pd.DataFrame], reasons: pd.Index) -> Itera
             "The controls carry alt. The reads and fraction are those of ref.",
         )
     for reason in reasons:
-        yield reason, f"{REASONS[reason]}."
+        yield _in_words(reason), f"{REASONS[reason]}."
     if "imbalance_by_chromosome" in tables:
         yield (
             "imbalanced",
