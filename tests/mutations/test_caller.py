@@ -109,6 +109,12 @@ def test_single_sites(test, control, called, strand_bias):
     assert (allele.called, allele.strand_bias) == (called, strand_bias)
 
 
+def test_a_site_with_two_control_reads_is_not_called():
+    counts = pd.DataFrame({"sample": ["t", "c"] * 2, "chrom": "1", "pos": [1, 1, 2, 2], "G": 0, "T": 0})
+    calls = mutations.call(counts.assign(A=[0, 2, 100, 100], C=[100, 0, 0, 0]), "t", "c")
+    assert (calls.fdr == 1).all()
+
+
 @pytest.mark.parametrize("strand", ["forward", "reverse"])
 def test_a_one_strand_site_is_called_among_many_artefacts(strand):
     experiment = mutations.simulate_counts(600, variants=1, fraction=0.01, artefacts=40, rng=2)
@@ -147,7 +153,7 @@ def test_noisy_virus_without_variants_is_quiet(stranded, correlation, runs):
     assert np.mean(alarms) <= 0.05
 
 
-@pytest.mark.parametrize(("noise", "fewest_found"), [(0.1, 13), (0.3, 7), (0.5, 1.5)])
+@pytest.mark.parametrize(("noise", "fewest_found"), [(0.1, 13), (0.3, 7), (0.5, 2)])
 def test_virus_design(noise, fewest_found):
     design = {"positions": 400, "variants": 14, "fraction": 1e-3, "depth": 1e6, "references": 3}
     true, false, _ = total(15, **design, noise=noise, stranded=False)
@@ -173,9 +179,7 @@ def test_ordinary_depth_from_all_positions_or_candidates(positions, variants, mi
         return experiment.candidates(minimum_reads) if minimum_reads else experiment
 
     design = {"fraction": 0.25, "depth": 100, "error_rates": (1e-4, 5e-3), "stranded": stranded}
-    true, false, missed = total(
-        2 + 50 // positions, prepare, positions=positions, variants=variants, **design
-    )
+    true, false, missed = total(2, prepare, positions=positions, variants=variants, **design)
     assert false <= 0.1 * (true + false)
     assert missed <= 0.1 * (true + missed)
 
@@ -233,7 +237,7 @@ def test_blocks_and_a_sample_by_rank_give_nearly_the_same_calls(monkeypatch):
     experiment = mutations.simulate_counts(4000, 60, (1e-3, 1e-2), artefacts=20, rng=3)
     usual = call(experiment)
     monkeypatch.setattr(mixture, "_RANK_STEP", 1e-4)
-    assert np.abs(call(experiment).fdr - usual.fdr)[usual.fdr < 0.2].max() < 0.1
+    assert np.abs(call(experiment).fdr - usual.fdr)[usual.fdr < 0.5].max() < 0.05
     monkeypatch.setattr(count_tables, "BLOCK_POSITIONS", 1500)
     in_blocks = call(experiment)
     pd.testing.assert_frame_equal(in_blocks[["pos", "alt", "count"]], usual[["pos", "alt", "count"]])

@@ -84,6 +84,33 @@ def test_errors_of_single_libraries_are_learnt_from_the_controls():
     assert true >= 80
 
 
+@pytest.mark.parametrize("dropped", [[], ["ref"]])
+def test_a_base_that_a_shallow_control_misreads_is_no_variant(dropped):
+    design = {"depth": 4, "error_rates": (0.02, 0.02), "noise": 0, "bias": 0}
+    counts = mutations.simulate_counts(60_000, 0, **design, rng=1).counts
+    calls = mutations.call(counts.drop(columns=dropped), "test", "control", seen_only=True)
+    genome = counts.ref.to_numpy()[calls.pos - 1]
+    assert ((calls.alt == genome) & (calls["count"] >= 3) & (calls.control_depth >= 3)).sum() >= 10
+    assert not calls.called.any()
+
+
+def test_a_return_to_the_genomes_base_is_called_against_a_sure_control():
+    counts = mutations.simulate_counts(500, 0, depth=30, rng=1).counts
+    counts = with_site(counts, 9, test=[(0, 15)] * 2, control=[(15, 15)] * 2)
+    calls = mutations.call(counts, "test", "control")
+    assert calls.loc[calls.called, ["pos", "ref", "alt"]].to_numpy().tolist() == [[9, "C", "A"]]
+
+
+def test_a_lone_weak_variant_is_often_found():
+    experiments = [mutations.simulate_counts(500, 1, 0.002, rng=seed) for seed in range(40)]
+    scores = [
+        mutations.score_calls(mutations.call(e.counts, "test", "control"), e.truth) for e in experiments
+    ]
+    true, false, _ = np.sum(scores, axis=0)
+    assert true >= 18
+    assert false <= 2
+
+
 @pytest.fixture(scope="module")
 def panel():
     return mutations.simulate_counts(200, 0, depth=2000, references=3, libraries=2, rng=1)

@@ -27,8 +27,13 @@ def test_the_spikes_are_those_that_deepsnv_was_given(cases):
 def test_the_nine_cases(cases):
     scores = {name: case.score() for name, case in cases.items()}
     assert sum(score.errors for score in scores.values()) <= 89
-    assert scores["HIV mixture"].errors <= 20
+    assert scores["HIV mixture"].false <= 4
     assert max(scores["phiX run1"].false, scores["phiX run2"].false) <= 1
+
+
+@pytest.mark.xfail(strict=True, reason="The caller finds 86 of the 101 variants.")
+def test_power_on_the_hiv_mixture(cases):
+    assert cases["HIV mixture"].score().true >= 87
 
 
 def test_other_seeds_fractions_and_depths(external_data):

@@ -31,8 +31,9 @@ Codes = NDArray[np.uint8]
 class Alleles:
     """Each sample has `x` reads of an allele out of `n`.
 
-    `x` is indexed by sample, strand, allele and position, and `n` likewise with one allele. `alt` and
-    `tested` are indexed by allele and position.
+    `x` is indexed by sample, strand, allele and position, and `n` likewise with one allele. `alt`,
+    `tested` and `displaced` are indexed by allele and position. A displaced allele is the genome's base
+    where the controls seem to have another. If the genome is unknown, all samples' commonest stands for it.
     """
 
     place: Integers
@@ -41,6 +42,7 @@ class Alleles:
     x: Singles
     n: Singles
     tested: Flags
+    displaced: Flags
 
     @cached_property
     def substitution(self) -> Codes:
@@ -73,7 +75,12 @@ def alleles_against(block: Block, base: NDArray[np.int8], libraries: int, candid
     n = reads.sum(axis=2, keepdims=True)
     tested = n[:libraries].any(axis=(0, 1)) & (n[libraries:].sum(axis=(0, 1)) >= MINIMUM_CONTROL_DEPTH)
     # In a list of candidates, the zeros of the alleles that were not listed are not observations.
-    return Alleles(block.place, base, alt, x, n, tested & (x.any(axis=(0, 1)) | (not candidates)))
+    tested = tested & (x.any(axis=(0, 1)) | (not candidates))
+    return Alleles(block.place, base, alt, x, n, tested, alt == _usual_base(block))
+
+
+def _usual_base(block: Block) -> Integers:
+    return np.where(block.genome == UNKNOWN_BASE, block.reads.sum(axis=(0, 1)).argmax(axis=0), block.genome)
 
 
 def carries(x: Singles, n: Singles, elsewhere: Singles) -> Flags:
@@ -89,8 +96,7 @@ def are_candidates(pileup: Pileup) -> bool:
     """
     block = pileup.at(slice(None, None, -(-len(pileup.place) // _SITES_INSPECTED)))
     reads = block.reads.sum(axis=(0, 1))
-    base = np.where(block.genome == UNKNOWN_BASE, reads.argmax(axis=0), block.genome)
-    others = np.take_along_axis(reads, _OTHER_BASES[:, base], axis=0)
+    others = np.take_along_axis(reads, _OTHER_BASES[:, _usual_base(block)], axis=0)
     lead = others.max(axis=0)
     listed = (lead >= 2) & (others.sum(axis=0) - lead <= 1 + lead / 10)
     if np.count_nonzero(np.diff(pileup.place) == 1) > len(pileup.place) / 2:

@@ -44,7 +44,8 @@ def background_of(alleles: Alleles, y: Singles, m: Singles) -> Background:
     y, m = np.broadcast_arrays(y.sum(axis=0), m.sum(axis=0))
     # Where the controls lack a strand, their other strand is a better guide than the prior alone.
     y, m = (np.where(m == 0, reads[::-1], reads) for reads in (y, m))
-    a, b = _prior(alleles, y, m)
+    # A few reads may displace a base by chance, so its share is no error rate, and has a flat prior.
+    a, b = (np.where(alleles.displaced, np.float32(1), reads) for reads in _prior(alleles, y, m))
     errors = np.maximum((y + a) / (m + a + b) * m, y - SHRINKAGE_LIMIT * np.sqrt(y))
     odds = np.maximum((y + a) / (m - y + b), errors / (m - errors + 1))
     return Background(odds, (1 / (y + a) + 1 / (m - y + 1) + disagreement).astype(np.float32))

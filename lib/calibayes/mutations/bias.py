@@ -64,6 +64,8 @@ def remove_bias(alleles: Alleles, sample: int, others: Background) -> Background
     own = np.array([reads.sum(axis=1) for reads in weighted()], dtype=float)
     seen, expected = _neighbours(alleles, own)
     multiply(_shrunk_ratios(seen, expected, own[1])[:, None])
+    # The factors describe errors, and a displaced base may be none, so they cannot make it rarer.
+    np.maximum(current.odds, others.odds, out=current.odds, where=alleles.displaced)
     return current
 
 

@@ -15,8 +15,9 @@ from calibayes.mutations.likelihood import mode, refined_log_kernel
 from calibayes.results import Floats
 
 # Standard deviations of a library's logit error rate about the expected one, and their correlation between
-# the strands where the strands share their noise.
-NOISE_WIDTHS = np.array([0.05, 0.1, 0.2, 0.4, 0.8])
+# the strands where the strands share their noise. Wide noise outweighs counting, so its steps are short:
+# a blend of two distant widths has far heavier tails than the width between them.
+NOISE_WIDTHS = np.array([0.05, 0.1, 0.2, 0.28, 0.4, 0.56, 0.8])
 STRAND_CORRELATION = 0.8
 # A library may have this many times fewer reads of an allele than expected, on one strand or both,
 # when the others hold a variant or an artefact.
@@ -100,8 +101,11 @@ class Evidence:
         return thin | (self.n.shape[-2] == 1)
 
 
-def likelihoods(reads: Evidence) -> Floats:
-    """Alleles by the components that `KINDS` names, scaled so that each allele's largest is 1."""
+def likelihoods(reads: Evidence, width: float = NOISE_WIDTHS[0]) -> Floats:
+    """Alleles by the components that `KINDS` names, scaled so that each allele's largest is 1.
+
+    The errors that lie beneath an excess have noise of this `width`.
+    """
     x, n, rate, uncertainty = (v[..., None] for v in (reads.x, reads.n, reads.rate, reads.uncertainty))
     # The noise is centred on the median. On the mean, each width would have a centre of its own.
     own_variance = np.log1p(uncertainty)
@@ -111,7 +115,7 @@ def likelihoods(reads: Evidence) -> Floats:
 
     total = FRACTIONS + (1 - FRACTIONS) * rate
     added = FRACTIONS / total
-    variation = (1 - added) ** 2 * (uncertainty + NOISE_WIDTHS[0] ** 2) + (added * FRACTION_SPREAD) ** 2
+    variation = (1 - added) ** 2 * (uncertainty + width**2) + (added * FRACTION_SPREAD) ** 2
     excess = _with_rate(x, n, total, variation)
     if len(x) == 2:
         coupling = log_coupling(x, n, mean, variance, STRAND_CORRELATION * NOISE_WIDTHS**2)

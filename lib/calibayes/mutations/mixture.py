@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from calibayes.mutations.alleles import Flags, Singles
 from calibayes.mutations.components import (
@@ -24,7 +26,7 @@ from calibayes.results import Floats
 # Alleles granted to each component before the data are seen: to noise of each width, to each other error of
 # the controls, to the null in the test, and to anything that the test may have besides. Only many alleles can
 # show a skewed or uneven excess.
-PRIOR_NOISE = np.array([0.5, 0.5, 0.5, 0.5, 0.25])
+PRIOR_NOISE = 0.5
 PRIOR_ERROR = 1e-4
 PRIOR_NULL = 10
 PRIOR_EXTRA = 0.01
@@ -46,9 +48,11 @@ LIBRARY_SPREAD = 0.4
 _RANK_STEP = 0.002
 _SMALL_TABLE = 20_000
 _ALLELES_AT_ONCE = 256
+_IMPROBABLE = 1e-6
 
 _IS_NOISE = np.isin(KINDS, ["noise", "shared noise"])
 _IS_EVEN = KINDS == "even"
+_WIDTHS = np.tile(NOISE_WIDTHS, 2)
 
 
 @dataclass(frozen=True)
@@ -99,7 +103,10 @@ class Null:
             return _normalised(fit_members(likelihood[rows], controls.multiplicity[rows], prior) + prior)
 
         prior = np.full(len(KINDS), PRIOR_ERROR)
-        prior[_IS_NOISE] = np.append(PRIOR_NOISE, PRIOR_NOISE / 2)
+        prior[_IS_NOISE] = np.repeat([PRIOR_NOISE, PRIOR_NOISE / 2], len(NOISE_WIDTHS))
+        measured = _width(weights_of(slice(None), prior[used])[_IS_NOISE[used]])
+        # The grant fades beyond the measured width, where it would hide a lone variant.
+        prior[_IS_NOISE] /= 1 + (_WIDTHS / measured) ** 4
         pooled = weights_of(slice(None), prior[used])
         weights = np.zeros((2, len(KINDS)))
         weights[:, used] = pooled
@@ -116,7 +123,7 @@ class Null:
     @property
     def noise(self) -> float:
         """The standard deviation of the logit error rate between libraries."""
-        return float(np.average(np.tile(NOISE_WIDTHS, 2) ** 2, weights=self.weights[0, _IS_NOISE]) ** 0.5)
+        return _width(self.weights[0, _IS_NOISE])
 
 
 @dataclass(frozen=True)
@@ -136,32 +143,48 @@ def judge(assessed: Evidence, sample: Sample, null: Null, candidates: bool) -> V
     replicated = len(assessed.x) > 1
     own = ~_IS_NOISE & ((KINDS != "listed") | candidates) & (~_IS_EVEN | replicated)
     kinds = np.concatenate([["null"], KINDS[own], np.repeat("variant", len(FRACTIONS))])
-    is_variant = kinds == "variant"
-    prior = np.select(
-        [kinds == "null", np.isin(kinds, ["skewed", "uneven"])], [PRIOR_NULL, PRIOR_UNEVEN], PRIOR_EXTRA
-    )
+    is_variant, is_uneven = kinds == "variant", np.isin(kinds, ["skewed", "uneven"])
+    prior = np.select([kinds == "null", is_uneven], [PRIOR_NULL, PRIOR_UNEVEN], PRIOR_EXTRA)
 
     evidence = sample.evidence
     likelihood = np.vstack([_columns(evidence.take(some), null, own) for some in _batches(evidence)])
-    members = fit_members(likelihood / _handicaps(kinds), sample.multiplicity, prior)
-    kinds_of_error = np.array([kinds != "", kinds == "even", np.isin(kinds, ["skewed", "uneven"])])
+    mixtures = _mixtures(likelihood / _handicaps(kinds), sample.multiplicity, prior, [is_uneven, is_variant])
+    kinds_of_error = np.array([kinds != "", kinds == "even", is_uneven])
     verdicts = np.empty((3, assessed.x.shape[-1]))
     for some in _batches(assessed):
         reads = assessed.take(some)
         likelihood = _columns(reads, null, own)
-        # An outlier would otherwise be its own evidence that variants of just its size exist.
-        others = np.maximum(members - _normalised(likelihood * (members + prior)), 0)
-        posterior = _normalised(likelihood * (others + prior))
+        posterior = np.zeros_like(likelihood)
+        for probability, members in mixtures:
+            # An outlier would otherwise be its own evidence that variants of just its size exist.
+            others = np.maximum(members - _normalised(likelihood * (members + prior)), 0)
+            posterior += probability * _normalised(likelihood * (others + prior))
         # A fraction too small to give a few reads counts as an error.
         posterior[:, is_variant] *= np.outer(reads.n.sum(axis=(0, 1)), FRACTIONS) < MINIMUM_READS
         verdicts[:, some] = kinds_of_error @ posterior.T
     return Verdicts(*np.minimum(verdicts, 1))
 
 
+def _mixtures(
+    likelihood: Floats, multiplicity: Floats, prior: Floats, classes: list[Flags]
+) -> list[tuple[float, Floats]]:
+    """The probable mixtures with and without each class of components: a probability and members for each.
+
+    Fitted weights heed no prior count, however small, so a few chance alleles would vouch for each other.
+    Under the Dirichlet prior, a class's first allele costs a factor of its prior count.
+    """
+    absent = np.array(list(product([False, True], repeat=len(classes))))
+    fits = np.array([fit_members(likelihood * ~out, multiplicity, prior) for out in absent @ classes])
+    log_prior = ~absent @ np.log([prior[components].mean() for components in classes])
+    probability = softmax(np.log(_normalised(fits + prior) @ likelihood.T) @ multiplicity + log_prior)
+    probable = probability > _IMPROBABLE
+    return list(zip(_normalised(probability[probable]), fits[probable], strict=True))
+
+
 def _columns(evidence: Evidence, null: Null, own: Flags) -> Floats:
     """Likelihoods of the null in every library, an error of its own in one of them, and a variant in all."""
     libraries = evidence.libraries()
-    ratios = np.stack([likelihoods(reads) for reads in libraries])
+    ratios = np.stack([likelihoods(reads, null.noise) for reads in libraries])
     ratios /= (ratios * null.weights[evidence.lopsided.astype(int)]).sum(axis=-1, keepdims=True)
     # Where only one strand is read, the controls alone can say how common its artefacts are.
     ratios[evidence.on_one_strand()[..., None] & (KINDS == "one strand")] = 0
@@ -169,7 +192,7 @@ def _columns(evidence: Evidence, null: Null, own: Flags) -> Floats:
     if len(libraries) > 1:
         # The libraries share what the controls leave uncertain, so against noise they are one witness.
         pooled = evidence.pooled()
-        together = likelihoods(pooled)
+        together = likelihoods(pooled, null.noise)
         noise = (together * null.weights[pooled.lopsided.astype(int)])[:, _IS_NOISE].sum(
             axis=1, keepdims=True
         )
@@ -178,6 +201,10 @@ def _columns(evidence: Evidence, null: Null, own: Flags) -> Floats:
     scale = np.maximum(variant.max(axis=1, keepdims=True, initial=0), 0)
     errors = np.hstack([np.ones_like(scale), ratios[..., own].mean(axis=0)])
     return np.hstack([errors * np.exp(-scale), np.exp(variant - scale)])
+
+
+def _width(noise_weights: Floats) -> float:
+    return float(np.average(_WIDTHS**2, weights=noise_weights) ** 0.5)
 
 
 def _handicaps(kinds: NDArray[np.str_]) -> Floats:
