@@ -92,7 +92,8 @@ sigmas: Sigmas = [0.1, 0.3, 0.5]  # noise between samples in the virus design
 # \mathrm{fdr} = \frac{w_0 f_0 + \sum_j u_j g_j}{w_0 f_0 + \sum_j u_j g_j + \sum_k v_k h_k}.
 # $$
 #
-# An allele is called when this is below 0.2, the cutoff of slide 14. The fdrs of the calls add up to the
+# We average this over mixtures with and without variants and uneven errors, so that a few chance alleles cannot
+# vouch for each other. An allele is called when the result is below 0.2, the cutoff of slide 14. The fdrs of the calls add up to the
 # expected number of false ones. Unlike the slides' randomized p-values, none of this uses random numbers.
 #
 # ## The arithmetic

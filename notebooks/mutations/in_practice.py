@@ -348,7 +348,7 @@ shared = sum(
 deficit = at_rate(rate / [2, 6, 50], np.add(unsure, [0.05, 0.2, 1]))
 total = 1 - (1 - f) * (1 - rate)
 excess = at_rate(
-    total, (1 - f / total) ** 2 * (unsure + 0.05**2) + (0.2 * f / total) ** 2
+    total, (1 - f / total) ** 2 * (unsure + 0.3**2) + (0.2 * f / total) ** 2
 )
 # Errors that were listed for their few reads are geometric, and fall on the strands at random.
 split = stats.hypergeom.pmf(
@@ -368,10 +368,10 @@ by_sums = np.hstack(
     ]
 )
 by_sums /= by_sums.max(axis=1, keepdims=True)
-misfit = abs(np.log((components.likelihoods(reads) + 1e-14) / (by_sums + 1e-14)))
+misfit = abs(np.log((components.likelihoods(reads, 0.3) + 1e-14) / (by_sums + 1e-14)))
 misfit = (
     misfit[:, components.KINDS != "shared noise"].max(),
-    abs(components.likelihoods(reads) - by_sums).max(),
+    abs(components.likelihoods(reads, 0.3) - by_sums).max(),
 )
 
 # %% [markdown]
@@ -387,8 +387,13 @@ control = replace(
 ones, used = np.ones(300), ~np.isin(kinds, ["listed", "uneven"])
 null = Null.fit(Sample(control, ones, ones))
 
-prior = np.append([0.5] * 4 + [0.25] * 5 + [0.125], np.full(used.sum() - 10, 1e-4))
+prior = np.repeat([0.5, 0.25, 1e-4], [7, 7, used.sum() - 14])
 fits = components.likelihoods(*control.libraries()) / np.where(kinds == "even", 1.1, 1)
+first, twice = (
+    (fit_members(fits[:, used], ones, prior) + prior)[:14],
+    np.tile(widths, 2),
+)
+prior[:14] /= 1 + twice**4 / np.average(twice**2, weights=first) ** 2
 weights = np.zeros(len(kinds))
 weights[used] = (fit_members(fits[:, used], ones, prior) + prior) * (
     kinds[used] != "deficit"
@@ -396,19 +401,25 @@ weights[used] = (fit_members(fits[:, used], ones, prior) + prior) * (
 for name in ("one strand", "skewed", "even"):
     weights[kinds == name] = 1.4 * blurred(0.25) @ weights[kinds == name]
 weights /= weights.sum()
+width = np.sqrt(np.average(twice**2, weights=weights[:14]))
 
-fits = components.likelihoods(*test.libraries())
+fits = components.likelihoods(*test.libraries(), width)
 extra = ~np.isin(kinds, ["noise", "shared noise", "listed"])
 fits, names = np.c_[fits @ weights, fits[:, extra]], ["null", *kinds[extra]]
 prior = np.array(
     [{"null": 10, "skewed": 1e-4, "uneven": 1e-4}.get(k, 0.01) for k in names]
 )
 handicaps = [{"even": 1.1, "uneven": 1.1, "skewed": 1.5}.get(k, 1) for k in names]
-members = fit_members(fits / handicaps, ones, prior)
-own = fits * (members + prior) / (fits @ (members + prior))[:, None]
-joint = fits * (np.maximum(members - own, 0) + prior)
-variant = joint[:, -len(f) :] * (np.outer(test.n.sum(axis=(0, 1)), f) >= 3)
-local = 1 - variant.sum(axis=1) / joint.sum(axis=1)
+enough, shares, support = np.outer(test.n.sum(axis=(0, 1)), f) >= 3, [], []
+for uneven, even in product([0, 1], repeat=2):
+    kept = [{"skewed": uneven, "uneven": uneven, "even": even}.get(k, 1) for k in names]
+    members = fit_members(fits / handicaps * kept, ones, prior)
+    density = fits / handicaps @ (members + prior) / (members + prior).sum()
+    support.append(np.log(density).sum() + np.log(1e-4**uneven * 0.01**even))
+    own = fits * (members + prior) / (fits @ (members + prior))[:, None]
+    joint = fits * (np.maximum(members - own, 0) + prior)
+    shares.append((joint[:, -len(f) :] * enough).sum(axis=1) / joint.sum(axis=1))
+local = 1 - special.softmax(support) @ shares
 verdicts = judge(test, Sample(test, ones, ones), null, False)
 gaps["mixture"] = [
     null.weights[0, weights > 0] / weights[weights > 0],
