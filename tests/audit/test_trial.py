@@ -36,10 +36,11 @@ def answer_with(run_chapter, monkeypatch):
     def run(without_departure, with_departure):
         ours = cells(without_departure, with_departure, departure=["none", "outliers"])
         table = trial.judged(pd.concat([ours, ours.assign(ours=False, routine="a peer")], ignore_index=True))
+        peer = ours.assign(routine="χ² interval", sharpness=0.4)
         answers = []
         monkeypatch.setattr(trial, "judged", lambda rows: table)
         for module in pkgutil.iter_modules(trial.__path__):
-            monkeypatch.setattr(f"calibayes.trial.{module.name}.rows", lambda *arguments: ours)
+            monkeypatch.setattr(f"calibayes.trial.{module.name}.rows", lambda *arguments: peer)
         monkeypatch.setattr("calibayes.book.Chapter.answer", lambda self, text: answers.append(text))
         run_chapter("audit/trial")
         return answers[0]
