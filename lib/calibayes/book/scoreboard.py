@@ -101,7 +101,7 @@ def table(claims: Sequence[Claim]) -> str:
         f"<td>{fragments.badge(claim.verdict)}</td>"
         f'<td><a href="../{claim.page}">{escape(claim.claim)}</a>'
         + (f"<small>“{escape(claim.words)}”</small>" if claim.words else "")
-        + f"<small>{escape(claim.paper)}, {escape(claim.where)}; {fragments.basis(claim)}</small></td></tr>"
+        + f"<small>{escape(claim.paper)}, {escape(claim.where)} {fragments.basis(claim)}</small></td></tr>"
         for claim in claims
     )
     return _raw(
