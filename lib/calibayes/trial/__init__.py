@@ -9,14 +9,51 @@ ordinary departures from the method's assumptions. Its frame has these columns:
 - ``sharpness`` (a width or a power), and ``sharpness_se``.
 """
 
+from collections.abc import Collection, Iterable, Mapping
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
+
+from calibayes.simulate import Tally
 
 #: A cell fails if it is shown to be wrong more than this multiple of what it promises: 6.5% for 5%.
 FAILS_ABOVE = 1.3
 #: Otherwise it holds if it is shown to be wrong less than this multiple. A few hundred fits show no more.
 HOLDS_BELOW = 2.0
+
+# For each measure, the tallies that hold what is achieved and how sharply.
+_TALLIES = {"coverage": ("covered", "width"), "error rate": ("false", "power")}
+
+
+def tabulate(
+    task: str,
+    departures: Iterable[str],
+    routines: Collection[str],
+    cells: Iterable[Mapping[str, Tally]],
+    measure: str,
+    nominal: float,
+    replications: int,
+) -> pd.DataFrame:
+    """A module's rows, from a study with a cell for each departure. The first routine is ours."""
+    achieved, sharpness = _TALLIES[measure]
+    return pd.DataFrame(
+        {
+            "task": task,
+            "departure": departure,
+            "routine": routine,
+            "ours": place == 0,
+            "measure": measure,
+            "nominal": nominal,
+            "achieved": cell[achieved].mean[place],
+            "achieved_se": cell[achieved].se[place],
+            "replications": replications,
+            "sharpness": cell[sharpness].mean[place],
+            "sharpness_se": cell[sharpness].se[place],
+        }
+        for departure, cell in zip(departures, cells, strict=True)
+        for place, routine in enumerate(routines)
+    )
 
 
 def judged(rows: pd.DataFrame) -> pd.DataFrame:

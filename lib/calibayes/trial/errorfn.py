@@ -11,6 +11,7 @@ from scipy import signal, stats
 
 from calibayes import errorfn, simulate
 from calibayes.results import Floats
+from calibayes.trial import tabulate
 
 SIZE, LEVEL = 50, 0.95
 Draw = Callable[[np.random.Generator, tuple[int, int]], Floats]
@@ -63,20 +64,5 @@ def _trial(departure: str, count: int, generator: np.random.Generator) -> dict[s
 def rows(replications: int, seed: int) -> pd.DataFrame:
     """Coverage and mean width for each departure and routine, on the same samples of 50."""
     cells = simulate.summarize(_trial, list(DEPARTURES), replications, seed, chunk=50)
-    return pd.DataFrame(
-        {
-            "task": "95% interval for a standard deviation",
-            "departure": departure,
-            "routine": routine,
-            "ours": place == 0,
-            "measure": "coverage",
-            "nominal": LEVEL,
-            "achieved": cell["covered"].mean[place],
-            "achieved_se": cell["covered"].se[place],
-            "replications": replications,
-            "sharpness": cell["width"].mean[place],
-            "sharpness_se": cell["width"].se[place],
-        }
-        for departure, cell in zip(DEPARTURES, cells, strict=True)
-        for place, routine in enumerate(_ROUTINES)
-    )
+    task = "95% interval for a standard deviation"
+    return tabulate(task, DEPARTURES, _ROUTINES, cells, "coverage", LEVEL, replications)

@@ -14,6 +14,7 @@ from statsmodels.stats.multitest import local_fdr, multipletests
 
 from calibayes import data, fdr, simulate
 from calibayes.results import Floats
+from calibayes.trial import tabulate
 
 _SIZE = 3000
 _OURS = "calibayes.fdr"
@@ -82,20 +83,5 @@ def rows(replications: int, seed: int) -> pd.DataFrame:
     """The false discovery rate and the power of each routine under each departure, on the same draws."""
     count = max(replications // _THINNING, 2)
     tallies = simulate.summarize(_trial, list(_NOISES), count, seed)
-    return pd.DataFrame(
-        {
-            "task": "discoveries among 3,000 scores, 3% of them moved by 4",
-            "departure": departure,
-            "routine": routine,
-            "ours": routine == _OURS,
-            "measure": "error rate",
-            "nominal": _NOMINAL,
-            "achieved": tally["false"].mean[place],
-            "achieved_se": tally["false"].se[place],
-            "replications": count,
-            "sharpness": tally["power"].mean[place],
-            "sharpness_se": tally["power"].se[place],
-        }
-        for departure, tally in zip(_NOISES, tallies, strict=True)
-        for place, routine in enumerate(_ROUTINES)
-    )
+    task = "discoveries among 3,000 scores, 3% of them moved by 4"
+    return tabulate(task, _NOISES, _ROUTINES, tallies, "error rate", _NOMINAL, count)

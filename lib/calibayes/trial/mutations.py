@@ -12,6 +12,7 @@ from scipy import stats
 from calibayes import mutations, simulate
 from calibayes.mutations import Experiment, Flaws
 from calibayes.results import Floats
+from calibayes.trial import tabulate
 
 _VARIANTS = 20
 _OURS, _PEER = "calibayes.mutations", "SciPy's Fisher test, Benjamini–Hochberg"
@@ -58,20 +59,5 @@ def rows(replications: int, seed: int) -> pd.DataFrame:
     """The false discovery rate and the power of each routine under each departure, on the same draws."""
     count = max(replications // _THINNING, 2)
     tallies = simulate.summarize(_trial, list(DEPARTURES), count, seed)
-    return pd.DataFrame(
-        {
-            "task": "20 rare variants among 400 positions, against three controls",
-            "departure": departure,
-            "routine": routine,
-            "ours": routine == _OURS,
-            "measure": "error rate",
-            "nominal": _NOMINAL,
-            "achieved": tally["false"].mean[place],
-            "achieved_se": tally["false"].se[place],
-            "replications": count,
-            "sharpness": tally["power"].mean[place],
-            "sharpness_se": tally["power"].se[place],
-        }
-        for departure, tally in zip(DEPARTURES, tallies, strict=True)
-        for place, routine in enumerate((_OURS, _PEER))
-    )
+    task = "20 rare variants among 400 positions, against three controls"
+    return tabulate(task, DEPARTURES, (_OURS, _PEER), tallies, "error rate", _NOMINAL, count)

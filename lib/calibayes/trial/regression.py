@@ -15,6 +15,7 @@ from calibayes import regression, simulate
 from calibayes.errors import CalibrationWarning
 from calibayes.regression.simulation import simulate_line
 from calibayes.results import Floats
+from calibayes.trial import tabulate
 
 SIZE, LEVEL = 100, 0.95
 Draw = Callable[[np.random.Generator], pd.DataFrame]
@@ -86,20 +87,5 @@ def rows(replications: int, seed: int) -> pd.DataFrame:
     """
     count = -(-2 * replications // 5)
     cells = simulate.summarize(_trial, list(DEPARTURES), count, seed, chunk=40)
-    return pd.DataFrame(
-        {
-            "task": "95% interval for a slope",
-            "departure": departure,
-            "routine": routine,
-            "ours": place == 0,
-            "measure": "coverage",
-            "nominal": LEVEL,
-            "achieved": cell["covered"].mean[place],
-            "achieved_se": cell["covered"].se[place],
-            "replications": count,
-            "sharpness": cell["width"].mean[place],
-            "sharpness_se": cell["width"].se[place],
-        }
-        for departure, cell in zip(DEPARTURES, cells, strict=True)
-        for place, routine in enumerate(_ROUTINES)
-    )
+    task = "95% interval for a slope"
+    return tabulate(task, DEPARTURES, _ROUTINES, cells, "coverage", LEVEL, count)
