@@ -38,6 +38,7 @@ def sheet(path, *rows):
         "err,5HT\n1.971,3\n-7.752,4\n",
         "err,2020\n1.971,3\n-7.752,4\n",
         "Instrument,5\nDate,2024-01-01\nrun,err\n1,1.971\n2,-7.752\n",
+        "# run err\n1 1.971\n2 -7.752\n",
         "genes,err\nA;B,1.971\nC;D,-7.752\n",
         'note,err\n"12 High St,\nLondon",1.971\nb,-7.752\n',
     ],
@@ -90,6 +91,24 @@ def test_grouped_digits_under_a_name_of_two_words(read):
 
 def test_a_setting_in_the_title_is_no_row_of_data(read):
     assert read("Bath,21.5\na,b,c,d\n1,2,3,4\n5,6,7,8\n9,8,7,6\n").columns == ["a", "b", "c", "d"]
+
+
+@pytest.mark.parametrize(
+    "title", ["Table 1. Results of the trial\n", "# made by us\n", "My data, by cover\n\n"]
+)
+@pytest.mark.parametrize("table", ["g x\na 1.5\nb 2\n", '"x"\n"1" 1.5\n"2" 2\n', ",x\n0,1.5\n1,2\n"])
+def test_a_title_may_have_more_words_than_the_header(read, title, table):
+    assert read(title + table).numbers("x").tolist() == [1.5, 2]
+
+
+@pytest.mark.parametrize("name", ["2020", "24h"])
+@pytest.mark.parametrize("table", ['"{}"\n"1" 938.2\n"2" 904\n', ",{}\n0,938.2\n1,904\n", "{}\n938.2\n904\n"])
+def test_a_requested_name_may_look_like_a_number(read, name, table):
+    assert read(table.format(name), expect=[name]).numbers(name).tolist() == [938.2, 904]
+
+
+def test_a_label_may_spell_its_columns_name(read):
+    assert read("Trial\ntreatment,y\ncontrol,1\ntreatment,2\n").columns == ["treatment", "y"]
 
 
 def test_short_rows_are_not_decimal_commas(read):

@@ -92,53 +92,44 @@ def is_datum(cell: str) -> bool:
 
 
 def _header(rows: list[Row], keys: set[str]) -> int | None:
-    """The first row with a requested name above numbers, or else the best row of words above the data."""
+    """A header puts words above numbers. It holds a requested name, or else it comes before the data."""
     filled = {place: row for place, row in enumerate(rows) if any(row)}
-    lower_half = list(filled.values())[len(filled) // 2 :]
-    numeric = _numeric_columns(lower_half)
+    body = list(filled.values())[len(filled) // 2 :]
+    numeric = _numeric_columns(body)
     if not numeric:
         return max(filled, key=lambda place: (matches(rows[place], keys), _size(rows[place])), default=None)
-
-    width = Counter(map(len, lower_half)).most_common(1)[0][0]
-    least_size = max(map(_size, lower_half)) / 2
-    words: dict[int, Row] = {}
-    first_data = None
+    width = max(map(_size, body))
+    above_numbers: dict[int, Row] = {}
+    first_data = max(filled)
     for place, row in filled.items():
+        is_word = [not is_datum(cell) or key(cell) in keys for cell in row]
         # R writes no cell above its row names.
-        shift = first_data is None and len(row) == width - 1 and not any(map(is_datum, row))
-        cells = [cell for column, cell in enumerate(row, shift) if cell and column in numeric]
-        words[place] = [cell for cell in cells if not is_datum(cell)]
-        if first_data is None and cells and not words[place] and _size(row) > least_size:
-            first_data = place
+        shift = place < first_data and len(row) == len(body[-1]) - 1 and all(is_word)
+        used = [column for column, cell in enumerate(row) if cell and column + shift in numeric]
+        above_numbers[place] = [row[column] for column in used if is_word[column]]
+        if 2 * len(above_numbers[place]) < len(used) and width / 2 < _size(row) <= width:
+            first_data = min(first_data, place)
 
-    if named := [place for place in filled if matches(words[place], keys)]:
-        # Below the first data, the same names start a second table.
-        last = first_data or 0
-        return max(named, key=lambda place: (matches(rows[place], keys), place < last, _size(rows[place])))
-    if above := [place for place in filled if words[place] and (first_data is None or place < first_data)]:
-        # Titles come before the header, and are seldom as wide.
-        return max(
-            above,
-            key=lambda place: (
-                matches(rows[place], keys),
-                len(words[place]),
-                _could_be_names(rows[place], rows[place + 1 :]),
-                _size(rows[place]),
-                place,
-            ),
+    def merit(place: int) -> tuple[int, ...]:
+        row = rows[place]
+        return (
+            matches(row, keys),
+            place < first_data,
+            # Row names need no name above them.
+            min(_size(row), width - 1),
+            -sum(map(is_datum, row)),
+            not (_is_units(row) or _is_spoilt(rows, place)),
+            # A title comes before the header, and a second table after it.
+            -place if matches(above_numbers[place], keys) else place,
         )
-    return next(
-        (place for place in filled if place <= (first_data or 0) and matches(rows[place], keys)), None
-    )
+
+    rivals = [p for p, words in above_numbers.items() if matches(words, keys) or (words and p < first_data)]
+    return max(rivals, key=merit, default=first_data if matches(rows[first_data], keys) else None)
 
 
 def _numeric_columns(rows: Sequence[Row]) -> set[int]:
-    votes: Counter[int] = Counter()
-    for row in rows:
-        for column, cell in enumerate(row):
-            if cell:
-                votes[column] += 1 if is_datum(cell) else -1
-    return {column for column, vote in votes.items() if vote >= 0}
+    votes = Counter((column, is_datum(cell)) for row in rows for column, cell in enumerate(row) if cell)
+    return {column for column, _ in votes if votes[column, True] >= votes[column, False]}
 
 
 def _size(row: Row) -> int:
@@ -151,7 +142,9 @@ def _is_units(row: Row) -> bool:
     return marked and all(cell in _NO_UNIT or _UNIT.fullmatch(cell) for cell in row)
 
 
-def _could_be_names(row: Row, below: Sequence[Row]) -> bool:
-    """False for units, and for a row of data whose number is spoilt."""
+def _is_spoilt(rows: list[Row], place: int) -> bool:
+    """Whether a row without a number looks like the first row of data all the same."""
+    row, below = rows[place], rows[place + 1 :]
     recurs = any(name and name == cell for other in below for name, cell in zip(row, other, strict=False))
-    return not (recurs or _is_units(row) or any(map(_SPOILT_NUMBER.fullmatch, row)))
+    has_header = place > 0 and _size(rows[place - 1]) >= _size(row)
+    return has_header and (recurs or any(map(_SPOILT_NUMBER.fullmatch, row)))
