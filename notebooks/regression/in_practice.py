@@ -229,7 +229,7 @@ mean = sm.OLS(pd.concat(gains).sort_index(), np.ones(len(cars))).fit(
 between = grouped.group_spread.weight**2
 stated = {
     f"about {fit.noise.quantile(0.95) / fit.noise.quantile(0.05):.2g} times": fit,
-    f"10^{np.log10(np.exp(fit.log_bayes_factor.times)):.0f} to 1": fit,
+    f"over {min(np.exp(fit.log_bayes_factor.times), 1000):.0f} to 1": fit,
     f"about {between / (between + grouped.scale.iloc[0, 0]):.0%} of": grouped,
 }
 chapter.confirm(

@@ -48,17 +48,44 @@ def test_many_samples_are_checked_only_on_request():
     [
         (RNG.standard_t(3, 300), "heavier tails"),
         (np.append(RNG.normal(size=40), 30), "outliers"),
-        (RNG.uniform(size=300), "flatter"),
+        (RNG.uniform(size=300), "as if bounded"),
         (RNG.normal(RNG.choice([-3, 3], 200)), "humps"),
         (RNG.exponential(size=200), "on the high side"),
         (-np.abs(RNG.normal(size=200)), "on the low side"),
         (RNG.normal(np.linspace(1, -1, 100)), "trend falls"),
         (RNG.normal(np.resize([1, -1], 100)), "correlation of -0."),
-        (data.load("morley").Speed, "successive errors are correlated"),
+        (data.load("morley").Speed, "correlation of 0.54 with the next"),
     ],
 )
 def test_the_caution_names_the_departure(x, words):
     assert words in caution(x, centre=None)
+
+
+@pytest.mark.parametrize(
+    ("draw", "words"),
+    [
+        (lambda rng: rng.uniform(size=400), "as if bounded"),
+        (lambda rng: rng.uniform(size=400).round(1), "as if bounded"),
+        (lambda rng: rng.normal(rng.choice([-2.5, 2.5], 400)), "humps"),
+        (lambda rng: rng.normal(rng.choice([0, 0, 0, 7], 400)), "humps"),
+        (lambda rng: rng.lognormal(size=400), "on the high side"),
+        (lambda rng: rng.laplace(size=400), "heavier tails"),
+    ],
+)
+def test_each_shape_gets_its_own_words(draw, words):
+    with warnings.catch_warnings(action="ignore"):
+        notes = [errorfn.fit(draw(np.random.default_rng(seed)), centre=None).notes for seed in range(40)]
+    shapes = [note for found in notes for note in found if "not normal in shape" in note]
+    assert len(shapes) > 30
+    assert np.mean([words in note for note in shapes]) >= 0.85
+
+
+def test_each_fault_has_its_own_short_caution():
+    with pytest.warns(CalibrationWarning) as caught:
+        errorfn.fit(np.random.default_rng(0).exponential(size=300) + np.arange(300) / 200)
+    cautions = [str(warning.message) for warning in caught]
+    assert [note.split()[2] for note in cautions] == ["drift:", "error,", "are"]
+    assert max(map(len, cautions)) < 250
 
 
 def test_bias_and_a_conflicting_prior_are_cautions():

@@ -79,7 +79,7 @@ def test_a_censored_column_is_used(saved):
 def test_a_mean_far_from_zero_is_reported():
     assert answer("bundled:cavendish")["model_fits"] is False
     text = " ".join(invoke("bundled:cavendish").stdout.split())
-    assert "model does not fit" in text
+    assert "! Caution: The mean error" in text
     assert f"σ = {DENSITY.std(ddof=1):.4g}" in text
 
 
@@ -87,7 +87,7 @@ def test_autocorrelation_means_that_the_model_does_not_fit():
     found = answer("bundled:morley", "--column", "Speed", "--unknown-centre")
     assert found["model_fits"] is False
     assert "not independent" in found["answer"]
-    assert "successive errors are correlated" in found["cautions"][0]
+    assert "correlation of 0.54 with the next" in found["cautions"][0]
 
 
 def test_the_command_says_what_the_library_says():
@@ -142,8 +142,8 @@ def test_the_report_speaks_only_of_the_users_data(saved, tmp_path):
     file, report = saved("\n".join(["<b>gap</b>,censored", *values])), tmp_path / "report.html"
     found = answer(file, "--column", "<b>gap</b>", "--report", report)
     page = report.read_text(encoding="utf-8")
-    assert f"{found['omega']:.2g}" in page
-    assert "does not fit" in page
+    assert f"ω = {found['omega']:.3g}" in page
+    assert "is far from zero" in page
     assert page.count("data:image/png") == 2
     assert "Cavendish" not in page
     assert "<b>gap" not in page

@@ -73,7 +73,7 @@ def test_predictions_rows_and_curves_can_be_exported(save):
         analysis.findings.export.estimate, analysis.fit.predict(new).to_numpy().ravel()
     )
     remarks = " ".join(analysis.findings.remarks)
-    assert "Predictions for row 2 extend" in remarks and "no prediction for row 3" in remarks
+    assert "Predictions for row 3 extend" in remarks and "no prediction for row 4" in remarks
     rows, curves = (
         run(Request("bundled:mpg", **CARS, export=name)).findings.export for name in ("rows", "curves")
     )
@@ -85,15 +85,15 @@ def test_predictions_rows_and_curves_can_be_exported(save):
 @pytest.mark.parametrize(
     ("change", "options", "remark"),
     [
-        ({"y1": lambda f: f.y1.mask(f.index == 4)}, {}, "used 299 rows and dropped 1 with a blank"),
-        ({"y1": lambda f: f.x1.mask(f.index == 4, 50)}, {}, "'y1' is exact, apart from row 5"),
-        ({"x1": lambda f: f.x1.mask(f.index < 3, 12)}, {}, "No weight was given to rows 1, 2, 3"),
-        ({"y1": lambda f: f.y1.mask(f.index == 4, 50)}, {"errors": "normal"}, "cannot explain row 5"),
+        ({"y1": lambda f: f.y1.mask(f.index == 4)}, {}, "keeps 1 of the 300 rows out of the fit (row 6)"),
+        ({"y1": lambda f: f.x1.mask(f.index == 4, 50)}, {}, "'y1' is exact, apart from row 6"),
+        ({"x1": lambda f: f.x1.mask(f.index < 3, 12)}, {}, "No weight was given to rows 2, 3, 4"),
+        ({"y1": lambda f: f.y1.mask(f.index == 4, 50)}, {"errors": "normal"}, "cannot explain row 6"),
         ({"y1": lambda f: f.y1.mask(f.index % 10 == 0, 50)}, {}, "skewed, with a long upper tail"),
         ({"y1": lambda f: np.exp(f.y1 / 3)}, {}, "The noise changes with"),
         ({"y1": lambda f: (f.y1 > 0) * 1}, {}, "values of 'y1' are the same"),
         ({"y1": lambda f: f.y1 + 100 * np.sign(f.t)}, {"errors": "normal"}, "nearly all of its"),
-        ({"x2": lambda f: (f.index == 7) * 1}, {}, "Leverage is high in row 8"),
+        ({"x2": lambda f: (f.index == 7) * 1}, {}, "Leverage is high in row 9"),
         ({"y1": lambda f: f.y1 + f.site % 3}, {}, "not independent"),
     ],
 )
@@ -161,7 +161,7 @@ def test_a_drift_is_drawn_and_dropped_rows_have_one_number(save, caplog):
     frame["y1"] = (frame.y1 + frame.index / 50).mask(frame.index == 6)
     findings = run(Request(save(frame), **SIMULATED)).findings
     assert "drift" in findings.cautions[0] and findings.plots[-1].draw().axes[0].get_xlabel() == "Row"
-    assert "(row 7)" in " ".join(findings.remarks) and "spreadsheet" not in caplog.text
+    assert "(row 8)" in " ".join(findings.remarks) and "spreadsheet" not in caplog.text
 
 
 def test_the_typical_payment_is_not_passed_off_as_the_mean(external_data):

@@ -2,59 +2,21 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
-from calibayes import mutations
-from calibayes.analysis import report
-from calibayes.cli import app
+from calibayes.analysis import call, report
 
 pytestmark = pytest.mark.site
 
 PHONE, DESK, A4_TEXT = 390, 1280, 680
-LONG = "Commercial property, north-eastern region "
 OVERFLOW = "element => element.scrollWidth - element.clientWidth"
 
 
-def awkward_input(tool):
-    """A frame with long labels, extreme units and hundreds of results, and the command's options."""
-    rng = np.random.default_rng(0)
-    group, noise = rng.choice([LONG + "A", LONG + "B"], 700), rng.standard_normal(700)
-    if tool == "lomax":
-        return pd.DataFrame({"group": group, "value": 1e9 * rng.pareto(1.5, 700)}), [
-            "--exceed",
-            "25000000000",
-        ]
-    if tool == "errorfn":
-        return pd.DataFrame({LONG: 1000.025 + 4e-4 * (noise + np.linspace(0, 2, 700))}), [
-            "--centre",
-            "1000.025",
-        ]
-    if tool == "regress":
-        x = rng.random(700)
-        frame = pd.DataFrame(
-            {"y": 1e-9 * (np.sin(6 * x) + noise), LONG.replace(",", ""): 1e9 * x, "g": group}
-        )
-        return frame, ["--response", "y", "--smooth", frame.columns[1], "--linear", "g"]
-    if tool == "fdr":
-        scores = np.r_[rng.standard_normal(6000), 6 + noise]
-        return pd.DataFrame({"gene": [f"{LONG}{n}" for n in range(6700)], "z": scores}), []
-    counts = mutations.simulate_counts(3000, 700, 0.05, rng=1).counts
-    return counts.assign(chrom="chrUn_KI270302v1_decoy", pos=counts["pos"] + 200_000_000), []
-
-
-@pytest.fixture(params=["every awkwardness", "lomax", "errorfn", "regress", "fdr", "call"])
-def page(request, awkward, tmp_path, visit):
-    file = tmp_path / "report.html"
-    if request.param == "every awkwardness":
-        file.write_text(report.page(awkward, {}), encoding="utf-8")
-    else:
-        frame, options = awkward_input(request.param)
-        frame.to_csv(tmp_path / "input.csv", index=False)
-        words = [request.param, str(tmp_path / "input.csv"), *options, "--report", str(file)]
-        CliRunner().invoke(app, words, catch_exceptions=False)
+@pytest.fixture(params=["every awkwardness", "lomax", "errorfn", "regress", "fdr", "call", "audit"])
+def page(request, awkward, awkward_findings, tmp_path, visit):
+    findings = awkward if request.param == "every awkwardness" else awkward_findings(request.param)
+    (file := tmp_path / "report.html").write_text(report.page(findings, {}), encoding="utf-8")
     return visit(file.as_uri())
 
 
@@ -64,7 +26,7 @@ def test_a_report_fits_a_phone_a_desk_and_paper(page):
     assert page.locator(".answer").bounding_box()["y"] < 300
     pictures = page.locator("figure img").evaluate_all("all => all.map(img => img.naturalWidth && img.width)")
     assert pictures
-    assert min(pictures) > 0.85 * PHONE
+    assert min(pictures) == PHONE
 
     for width, media, smallest_type in ((DESK, "screen", 12), (A4_TEXT, "print", 8)):
         page.set_viewport_size({"width": width, "height": 900})
@@ -82,6 +44,14 @@ def test_a_report_fits_a_phone_a_desk_and_paper(page):
         "all => all.map(box => box.scrollHeight - box.clientHeight)"
     )
     assert max(hidden) <= 1
+
+
+def test_a_phone_shows_the_main_columns_of_the_calls(tmp_path, visit):
+    findings = call.run(call.Request(["bundled:tumor_normal"], tumors=["LIB-02240e4"])).findings
+    (file := tmp_path / "report.html").write_text(report.page(findings, {}), encoding="utf-8")
+    table = visit(file.as_uri()).locator(".scroll").first
+    box, depth = table.bounding_box(), table.get_by_text("depth", exact=True).bounding_box()
+    assert depth["x"] + depth["width"] <= box["x"] + box["width"]
 
 
 def test_a_long_table_is_saved_whole(awkward, tmp_path, visit):

@@ -61,7 +61,7 @@ def test_a_tables_columns():
     assert shown["estimate"] == ["1000.02513", "0.512"]
     assert shown["typed"] == ["1000.025", "–"]
     assert shown["close"] == ["1000.014", "1000.043"]
-    assert shown["computed"] == ["0.3333", "0.1235"]
+    assert shown["computed"] == ["0.333", "0.123"]
     assert dict(cells(frame, digits=2))["lower"] == ["1,000", "0.31"]
 
 
@@ -75,3 +75,14 @@ def test_a_summarys_table_lines_up_and_folds_its_headers():
     lines = terminal.table(wide, {}).splitlines()
     assert max(map(len, lines)) <= 100
     assert "5 more rows" in lines[-1]
+
+
+def test_a_summarys_table_folds_long_labels_and_loses_no_word():
+    label = "Commercial property in the north-eastern region, without the warehouses on the coast"
+    text = terminal.table(pd.DataFrame({"a": [label], "b": [label.upper()], "n": [123456]}), {})
+    assert max(map(len, text.splitlines())) <= 100
+    assert sorted(text.split()) == sorted(f"a b n {label} {label.upper()} 123456".split())
+
+
+def test_a_column_of_text_is_no_standard_error():
+    assert cells(pd.DataFrame({"x": ["1"], "x_se": ["2"]}), given=True) == [("x", ["1"]), ("x_se", ["2"])]

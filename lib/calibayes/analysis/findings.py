@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from calibayes.display import Span, heading, printable, readable, terminal
+from calibayes.display import Span, in_words, printable, readable, terminal
 from calibayes.display.columns import as_given
 from calibayes.display.values import rounded
 from calibayes.results import Caution
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _JSON_ROWS = 20_000
+# Further out, the approximations behind a p-value do not hold.
+_LEAST_P_VALUE = 0.0001
 
 
 class Plot(NamedTuple):
@@ -28,6 +32,25 @@ class Plot(NamedTuple):
     draw: Callable[[], Figure]
     caption: str
     alt: str
+
+
+def drawing(module: str, function: str, *arguments: Any) -> Callable[[], Figure]:
+    """A call of a function in ``calibayes.plots``, to be made later."""
+    return lambda: getattr(import_module(f"calibayes.plots.{module}"), function)(*arguments)
+
+
+def percent(level: float) -> str:
+    return f"{100 * level:.10g}%"
+
+
+def limits(level: float, prefix: str = "") -> dict[str, str]:
+    """The labels of the columns that hold an interval's ends."""
+    return {f"{prefix}{end}": f"{end} {percent(level)}" for end in ("lower", "upper")}
+
+
+def few(number: float) -> str:
+    """An expected number of false calls."""
+    return "below 0.1" if 0 < number < 0.1 else f"{number:,.1f}".removesuffix(".0")
 
 
 @dataclass(frozen=True)
@@ -54,6 +77,9 @@ class Findings:
         The meaning of each term that these findings use.
     labels
         What a reader sees for a fact's key, a table's key or a column's name, if not the key in words.
+    shown
+        What a reader sees in place of a fact or a table. JSON and downloads keep the original.
+        A reader is not shown an empty table, or a fact that is missing or None.
     """
 
     title: str
@@ -65,6 +91,7 @@ class Findings:
     plots: Sequence[Plot] = ()
     definitions: Mapping[str, str] = field(default_factory=dict)
     labels: Mapping[str, str] = field(default_factory=dict)
+    shown: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def cautions(self) -> list[str]:
@@ -77,16 +104,30 @@ class Findings:
 
     def heading(self, key: str) -> str:
         """What a reader sees for the key of a fact or a table."""
-        return self.labels.get(key) or heading(key)
+        words = re.sub(r"^p (.+)", r"\1 (p-value)", in_words(key))
+        return printable(self.labels.get(key) or words[:1].upper() + words[1:])
+
+    def readable_tables(self) -> dict[str, pd.DataFrame]:
+        tables = {key: self.shown.get(key, rows) for key, rows in self.tables.items()}
+        return {key: rows for key, rows in tables.items() if not rows.empty}
 
     def readable_facts(self) -> dict[str, str]:
         """The facts in words. One called ``X`` is rounded as the `Span` called ``X_interval`` is."""
+        facts = {key: self.shown.get(key, value) for key, value in self.facts.items()}
         return {
-            self.heading(key): rounded([value], *span)[0]
-            if isinstance(span := self.facts.get(f"{key}_interval"), Span)
-            else as_given(value)
-            for key, value in self.facts.items()
+            self.heading(key): self._in_words(key, value)
+            for key, value in facts.items()
+            if pd.isna(value) is not True
         }
+
+    def _in_words(self, key: str, value: Any) -> str:
+        if isinstance(span := self.facts.get(f"{key}_interval"), Span):
+            return rounded([value], *span)[0]
+        if key.startswith("p_"):
+            return f"below {_LEAST_P_VALUE}" if value < _LEAST_P_VALUE else f"{value:.2g}"
+        if key == "level":
+            return percent(value)
+        return f"{value:,}" if type(value) is int else as_given(value)
 
     def to_json(self) -> str:
         """Everything, as strict JSON: a value that is missing or infinite becomes null."""
@@ -122,7 +163,7 @@ class Findings:
             *map(terminal.caution, self.cautions),
             *(
                 f"{self.heading(key)}\n{terminal.table(rows, self.labels)}"
-                for key, rows in self.tables.items()
+                for key, rows in self.readable_tables().items()
             ),
             *map(terminal.paragraph, self.other_remarks),
             terminal.facts(self.readable_facts()),

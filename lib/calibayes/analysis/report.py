@@ -10,14 +10,19 @@ from html import escape
 from importlib.metadata import version
 from itertools import starmap
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from calibayes.analysis.findings import Findings, Plot
 from calibayes.data.output import as_csv
-from calibayes.display import html
+from calibayes.display import html, in_words
 from calibayes.display.columns import as_given
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _PACKAGES = ("calibayes", "numpy", "scipy", "pandas", "matplotlib")
+# At this width the numbers in a figure are about 10 pixels high on a phone.
+_FIGURE_INCHES = 5.6
 
 
 def page(findings: Findings, options: Mapping[str, Any]) -> str:
@@ -54,15 +59,10 @@ def _section(title: str, content: str) -> str:
 def _tables(findings: Findings, folded: bool | None = False) -> str:
     """Each table, with all its rows in a download."""
     parts = []
-    for key, frame in findings.tables.items():
-        if frame.empty:
-            parts.append(html.paragraph(f"{findings.heading(key)}: none."))
-        else:
-            table = html.table(
-                frame, findings.heading(key), labels=findings.labels, folded=folded, given=True
-            )
-            link = html.download(key, as_csv(frame), "Download CSV")
-            parts.append(table.replace(html.DOWNLOAD_SLOT, link))
+    for key, frame in findings.readable_tables().items():
+        table = html.table(frame, findings.heading(key), labels=findings.labels, folded=folded, given=True)
+        link = html.download(key, as_csv(findings.tables[key]), "Download CSV")
+        parts.append(table.replace(html.DOWNLOAD_SLOT, link))
     return "".join(parts)
 
 
@@ -70,17 +70,26 @@ def _remarks(findings: Findings) -> str:
     return "".join(map(html.paragraph, findings.other_remarks))
 
 
+def drawn(plot: Plot) -> Figure:
+    """A figure as a report has it: narrow, and with ticks that suit any unit."""
+    from calibayes.plots.style import plain_ticks
+
+    figure = plain_ticks(plot.draw())
+    figure.set_figwidth(_FIGURE_INCHES)
+    return figure
+
+
 def _figures(plots: Iterable[Plot]) -> str:
     with warnings.catch_warnings():
         # Matplotlib would warn of each letter that no installed font has.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
-        pictures = [(html.image(plot.draw(), "figure", plot.alt), plot.caption) for plot in plots]
+        pictures = [(html.image(drawn(plot), "figure", plot.alt), plot.caption) for plot in plots]
     return "".join(starmap(html.figure, pictures))
 
 
 def _made_with(options: Mapping[str, Any]) -> dict[str, str]:
     chosen = {
-        name.replace("_", " "): as_given(_without_folders(value))
+        in_words(name): as_given(_without_folders(value))
         for name, value in options.items()
         if value is not False and value not in (None, [], ())
     }

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from calibayes.display.values import DIGITS, exact, readable, rounded
+from calibayes.display.values import DIGITS, exact, readable, rough, rounded
 from calibayes.results import Floats
 
 # Arithmetic leaves 15 digits or more. A number with no more than this was typed or measured.
@@ -18,10 +18,12 @@ _ESTIMATES = ("estimate", "median", "mean", "predictive", "prediction", "fitted"
 
 
 def as_given(value: Any) -> str:
-    """As `readable`, but a number as short as people type is not rounded."""
+    """As `readable`, but a number as short as people type is not rounded, and any other is `rough`."""
     if isinstance(value, list):
         return ("; " if any(isinstance(item, list) for item in value) else ", ").join(map(as_given, value))
-    return exact(value) if isinstance(value, float) and _is_typed(value) else readable(value)
+    if isinstance(value, float):
+        return exact(value) if _is_typed(value) else rough(value)
+    return readable(value)
 
 
 def cells(frame: pd.DataFrame, digits: int | None = None, given: bool = False) -> list[tuple[Any, list[str]]]:
@@ -31,20 +33,27 @@ def cells(frame: pd.DataFrame, digits: int | None = None, given: bool = False) -
     each row's interval needs. With ``given``, the table may hold the user's numbers, which stay unrounded.
     """
     intervals = {} if digits else _intervals(frame)
-    errors = {f"{name}_se" for name in frame.columns}
+    errors = {f"{name}_se" for name in frame.columns} & set(frame.select_dtypes("number").columns)
     shown = []
     for name, column in frame.items():
         if name in errors:
             continue
         if name in intervals:
             texts = intervals[name]
+        elif given and f"{name}_se" in errors:
+            texts = [
+                rounded([x], x - se, x + se)[0] for x, se in zip(column, frame[f"{name}_se"], strict=True)
+            ]
         elif given and column.dtype.kind == "f":
             texts = _measurements(column.to_numpy(dtype=float, na_value=np.nan))
         else:
             texts = [readable(value, digits or DIGITS) for value in column]
-        if f"{name}_se" in frame.columns:
+        if f"{name}_se" in errors:
             pairs = zip(texts, frame[f"{name}_se"], strict=True)
-            texts = [f"{text} ± {readable(error, 2)}" if error > 0 else text for text, error in pairs]
+            texts = [
+                f"{text} ± {(rough if given else readable)(error, 2)}" if error > 0 else text
+                for text, error in pairs
+            ]
         shown.append((name, texts))
     return shown
 
@@ -71,5 +80,5 @@ def _measurements(values: Floats) -> list[str]:
     if all(map(_is_typed, finite)):
         return [as_given(value) for value in values]
     spread = np.ptp(finite) / np.abs(finite).max()
-    digits = max(DIGITS, 2 - math.floor(math.log10(spread))) if spread > 10**-_TYPED_DIGITS else DIGITS
-    return [readable(value, digits) for value in values]
+    digits = 2 - math.floor(math.log10(spread)) if 10**-_TYPED_DIGITS < spread < 0.1 else 3
+    return [rough(value, digits) for value in values]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from calibayes.display.columns import cells
-from calibayes.display.values import readable
+from calibayes.display.values import in_words, readable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +24,7 @@ DOWNLOAD_SLOT = "<!--download-->"
 _DOTS_PER_INCH = 160
 _PAGE_PIXELS_PER_INCH = 106
 _OPEN_ROWS = 14
+_UNSCROLLED_ROWS = 30
 _SHOWN_ROWS = 500
 _LONG_LABEL = 20
 _PADDING = 2
@@ -94,7 +95,7 @@ def table(
     """A table, with ``digits`` and ``given`` as in `columns.cells`."""
     shown = frame.head(_SHOWN_ROWS)
     keys, columns = zip(*cells(shown, digits, given), strict=True)
-    names = [key if isinstance(key, tuple) else ((labels or {}).get(key) or _in_words(key),) for key in keys]
+    names = [key if isinstance(key, tuple) else ((labels or {}).get(key) or in_words(key),) for key in keys]
     numeric = {key for key, column in shown.items() if column.dtype.kind in "iuf"}
     kinds = [' class="number"' if key in numeric else "" for key in keys]
 
@@ -116,18 +117,14 @@ def table(
         f'<div class="scroll" tabindex="0"><table style="--characters:{across}">'
         f"<thead>{head}</thead><tbody>{body}</tbody></table></div>"
     )
+    which = f"{f'the first {_SHOWN_ROWS} of' if len(frame) > _SHOWN_ROWS else 'all'} {len(frame):,} rows"
     if len(frame) > _OPEN_ROWS if folded is None else folded:
-        which = f"the first {_SHOWN_ROWS} of" if len(frame) > _SHOWN_ROWS else "all"
-        grid = f"<details><summary>Show {which} {len(frame):,} rows</summary>{grid}</details>"
-    elif len(frame) > _SHOWN_ROWS:
-        grid += f'<p class="table-caption">These are the first {_SHOWN_ROWS} of {len(frame):,} rows.</p>'
+        grid = f"<details><summary>Show {which}</summary>{grid}</details>"
+    elif len(frame) > (_UNSCROLLED_ROWS if given else _SHOWN_ROWS):
+        grid += f'<p class="table-caption">The table holds {which}.</p>'
     return (
         f'<div class="data-table"><p class="table-caption">{escape(caption)} {DOWNLOAD_SLOT}</p>{grid}</div>'
     )
-
-
-def _in_words(name: Any) -> str:
-    return readable(name).replace("_", " ")
 
 
 def _spanning_row(names: Sequence[tuple[Any, ...]]) -> str:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 import unicodedata
 from collections.abc import Mapping
+from functools import partial
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from calibayes.display.columns import cells
-from calibayes.display.values import printable, readable
+from calibayes.display.values import in_words, printable
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _ROWS = 25
 _WIDTH = 100
+_NARROWEST_LABEL = 20
 
 
 def paragraph(text: str, first: str = "") -> str:
@@ -34,28 +38,32 @@ def facts(values: Mapping[str, str]) -> str:
 
 
 def table(frame: pd.DataFrame, labels: Mapping[str, str]) -> str:
-    """The first rows of a table. If it is too wide, its headers take several lines."""
-    if frame.empty:
-        return "  none"
+    """The first rows of a table. If it is too wide, its headers and then its labels take several lines."""
     names, columns = zip(*cells(frame.head(_ROWS), given=True), strict=True)
-    heads = [[labels.get(name) or readable(name).replace("_", " ")] for name in names]
-    widths = [max(map(_width, texts)) for texts in columns]
-    if sum(2 + max(width, _width(head[0])) for width, head in zip(widths, heads, strict=True)) > _WIDTH:
-        heads = [
-            textwrap.wrap(head[0], max(width, *map(len, head[0].split()), 1))
-            for width, head in zip(widths, heads, strict=True)
-        ]
-    depth = max(map(len, heads))
-    numeric = {name for name, column in frame.items() if column.dtype.kind in "iuf"}
-    padded = []
-    for name, head, texts in zip(names, heads, columns, strict=True):
-        column = [*[""] * (depth - len(head)), *map(printable, head), *texts]
-        width = max(map(_width, column))
-        padded.append([_padded(text, width, right=name in numeric) for text in column])
-    lines = ["  ".join(row).rstrip() for row in zip(*padded, strict=True)]
+    heads = [printable(labels.get(name) or in_words(name)) for name in names]
+    for longest in (math.inf, *range(_WIDTH, _NARROWEST_LABEL - 1, -4)):
+        grid = [_folded(head, texts, longest) for head, texts in zip(heads, columns, strict=True)]
+        widths = [max(_width(line) for cell in column for line in cell) for column in grid]
+        if sum(widths) + 2 * len(widths) <= _WIDTH:
+            break
+    right = [frame[[name]].dtypes.iloc[0].kind in "iuf" for name in names]
+    head, *rows = zip(*grid, strict=True)
+    # Headers end on one line, and rows begin on one.
+    parts = [*zip_longest(*map(reversed, head), fillvalue="")][::-1]
+    parts += [part for row in rows for part in zip_longest(*row, fillvalue="")]
+    lines = ["  ".join(map(_padded, part, widths, right)).rstrip() for part in parts]
     if len(frame) > _ROWS:
         lines.append(f"... and {len(frame) - _ROWS:,} more rows (see --json or --report)")
     return textwrap.indent("\n".join(lines), "  ")
+
+
+def _folded(head: str, texts: list[str], longest: float) -> list[list[str]]:
+    """The lines of a column's header and of each of its cells."""
+    if longest == math.inf:
+        return [[text] for text in (head, *texts)]
+    wrap = partial(textwrap.wrap, break_long_words=False, break_on_hyphens=False)
+    width = max(1, min(int(longest), max(map(len, texts))), *map(len, head.split()))
+    return [wrap(text, width) or [""] for text in (head, *texts)]
 
 
 def _width(text: str) -> int:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -25,10 +24,9 @@ class Span(NamedTuple):
     upper: float
 
 
-def heading(key: str) -> str:
-    """A snake_case key in words."""
-    words = re.sub(r"^p (.+)", r"\1 (p-value)", printable(key).replace("_", " "))
-    return words[:1].upper() + words[1:]
+def in_words(name: Any) -> str:
+    """A snake_case name with spaces."""
+    return readable(name).replace("_", " ")
 
 
 def printable(text: str) -> str:
@@ -62,6 +60,15 @@ def exact(number: float) -> str:
     ('1000.025', '2,000,000')
     """
     return f"{number:{',' if abs(number) >= 1e4 else ''}.{_MOST_DIGITS}g}"
+
+
+def rough(number: float, digits: int = _FEWEST_DIGITS) -> str:
+    """A computed number whose uncertainty is not shown.
+
+    >>> rough(0.28), rough(40_014_660_911.3)
+    ('0.280', '40,000,000,000')
+    """
+    return _to_place(number, _power(number) - digits + 1) if 0 < abs(number) < math.inf else readable(number)
 
 
 def with_interval(estimate: float, lower: float, upper: float, level: float | None = None) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import special
 
 from calibayes.results import Floats, Tabular
+from calibayes.shapes import valley
 
 #: Each of the three assumptions is rejected below this p-value, so about 1.5% of sound samples are flagged.
 THRESHOLD = 0.005
@@ -33,6 +34,9 @@ class ModelCheck(Tabular):
         From the Anderson–Darling test of a normal shape, whatever the mean.
     kurtosis, skewness
         The fourth and third standardised moments: 3 and 0 for a normal law.
+    valley, lopsidedness
+        For one sample whose shape is rejected, in standard errors: the depth of any dip between humps, and
+        the excess on the high side among the fifth of the errors that lie furthest from their median.
     standard_deviation
         About the sample's own mean.
     drift, drift_pvalue
@@ -48,6 +52,8 @@ class ModelCheck(Tabular):
     shape_pvalue: Floats
     kurtosis: Floats
     skewness: Floats
+    valley: Floats
+    lopsidedness: Floats
     standard_deviation: Floats
     drift: Floats
     drift_pvalue: Floats
@@ -132,6 +138,8 @@ def check_model(
             # Censored errors are still independent, and the others symmetric about zero, but not normal.
             if censored is None:
                 found |= _shape(scores)
+            if scores.ndim == 1 and found["shape_pvalue"] < THRESHOLD:
+                found |= _departures(_untied(np.sort(scores)))
     return ModelCheck(**found)
 
 
@@ -174,6 +182,12 @@ def _shape(scores: Floats) -> dict[str, Floats]:
         "skewness": np.vecdot(squares, scores) * size**0.5 / (size - 1) ** 1.5,
         "kurtosis": np.vecdot(squares, squares) * size / (size - 1) ** 2,
     }
+
+
+def _departures(scores: Floats) -> dict[str, Floats]:
+    offsets = scores - np.median(scores)
+    sides = np.sign(offsets[np.abs(offsets) >= np.quantile(np.abs(offsets), 0.8)])
+    return {"valley": np.asarray(valley(scores))[()], "lopsidedness": sides.sum() / np.sqrt(sides.size)}
 
 
 def _untied(ordered: Floats) -> Floats:

@@ -6,22 +6,24 @@ import numpy as np
 
 from calibayes.errorfn.diagnostics import ModelCheck, p_text
 from calibayes.results import Caution
+from calibayes.shapes import CLEAR_VALLEY
 
 # Beyond this, the third moment says more about a rejected shape than the fourth.
 _CLEAR_SKEWNESS = 0.5
+_CLEAR_LOG_KURTOSIS = 0.15
+_CLEAR_SCORE = 3
 
 
 def on_the_model(check: ModelCheck, *, centre_known: bool, censored: bool) -> list[str]:
-    """One caution that gives every cause for rejecting the model, then what passed or was not tested."""
+    """A caution for each rejected assumption, the gravest first; then what passed or was not tested."""
     if np.ndim(check.fits):
         return [check.message] if check.message else []
-    advice = [
-        _on_bias(check, censored) if check.biased else "",
-        _on_shape(check) if check.misshapen else "",
-        _on_order(check) if check.drifting or check.autocorrelated else "",
-    ]
     notes = [
-        "" if check.fits else Caution(" ".join(filter(None, [check.message, *advice]))),
+        Caution(_on_order(check)) if check.drifting or check.autocorrelated else "",
+        Caution(_on_bias(check, censored)) if check.biased else "",
+        Caution(f"The errors are not normal in shape ({p_text(check.shape_pvalue)}). {_on_shape(check)}")
+        if check.misshapen
+        else "",
         _passed(check),
         _untested(check, centre_known, censored),
         ""
@@ -44,7 +46,10 @@ def on_the_prior(name: str, suggested: float, covered: float, level: float) -> s
 
 
 def _on_bias(check: ModelCheck, censored: bool) -> str:
-    advice = "The estimates mix bias with scatter. Give the true value as the centre"
+    advice = (
+        f"The mean error, {check.mean:.3g}, is far from zero ({p_text(check.mean_pvalue)}). "
+        "Give the true value as the centre"
+    )
     if censored or not check.standard_deviation > 0:
         return f"{advice}."
     return (
@@ -55,34 +60,38 @@ def _on_bias(check: ModelCheck, censored: bool) -> str:
 
 def _on_shape(check: ModelCheck) -> str:
     kurtosis = f"(kurtosis {check.kurtosis:.3g}, against 3)"
-    # Gamma laws have kurtosis 3 + 1.5 skewness². Well above that, both tails are heavy.
-    if abs(check.skewness) > _CLEAR_SKEWNESS and check.kurtosis < 4 + 1.5 * check.skewness**2:
+    if check.valley > CLEAR_VALLEY:
+        return "They fall into separate humps. Look for two instruments, batches or other mixed sources."
+    # Gamma laws have kurtosis 3 + 1.5 skewness². Well above that, both tails may be heavy.
+    one_sided = check.kurtosis < 4 + 1.5 * check.skewness**2 or abs(check.lopsidedness) > _CLEAR_SCORE
+    if abs(check.skewness) > _CLEAR_SKEWNESS and one_sided:
         return (
             f"They have a long tail or outliers on the {'high' if check.skewness > 0 else 'low'} side "
             f"(skewness {check.skewness:.2g}). Look for mistakes, and for errors that have lost their signs. "
             "Even the robust interval can be too narrow."
         )
+    if abs(np.log(check.kurtosis / 3)) < _CLEAR_LOG_KURTOSIS:
+        return "Their skewness and kurtosis are near a normal law's. Look for piles or gaps in the histogram."
     if check.kurtosis > 3:
         return (
             f"They have outliers or heavier tails than a normal law {kurtosis}. The normal-theory "
             "interval is too narrow; the robust one allows for the tails that the sample shows."
         )
     return (
-        f"They are flatter than a normal law, or fall in separate humps {kurtosis}. Look for coarse "
-        "rounding, clipping or mixed sources."
+        f"They have lighter tails than a normal law {kurtosis}, as if bounded. Look for clipping or coarse "
+        "rounding. The intervals are wider than they need be."
     )
 
 
 def _on_order(check: ModelCheck) -> str:
     found = (
-        f"Their trend {'rises' if check.drift > 0 else 'falls'} by {abs(check.drift):.3g} along the sample"
-        if check.drifting
-        else f"Each has a correlation of {check.autocorrelation:.2f} with the next"
-    )
-    return (
-        f"{found}, so σ is not the scatter of independent repeats and no interval here can be relied on. "
-        "This does not apply if the values were sorted after they were measured."
-    )
+        f"The errors drift: their trend {'rises' if check.drift > 0 else 'falls'} by {abs(check.drift):.3g} "
+        f"from first to last ({p_text(check.drift_pvalue)}). "
+    ) * bool(check.drifting) + (
+        f"Each error has a correlation of {check.autocorrelation:.2f} with the next "
+        f"({p_text(check.autocorrelation_pvalue)}). "
+    ) * bool(check.autocorrelated)
+    return f"{found}Do not rely on the intervals, unless the values were sorted after they were measured."
 
 
 def _passed(check: ModelCheck) -> str:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from calibayes.display import exact
 from calibayes.errors import listing
 from calibayes.lomax import checks, rounding
 from calibayes.lomax.groups import Group
@@ -83,22 +84,22 @@ def remarks(posterior: Posterior) -> Iterator[str]:
     values = sum(len(group.values) for group in groups)
     if posterior.threshold is not None:
         yield (
-            f"The fit uses the {values:,} values above {posterior.threshold:.15g} and leaves out the other "
+            f"The fit uses the {values:,} values above {exact(posterior.threshold)} and leaves out the other "
             f"{sum(group.left_out for group in groups):,}. The parameters are those of the excesses. "
             "Quantiles, chances and costs are in the original units, for one value that exceeds the "
             "threshold."
         )
     if posterior.moved_from is not None:
         yield (
-            f"The values are rounded, so those above {posterior.moved_from:.15g} stand for amounts above "
-            f"{posterior.origin:.15g}. The threshold was moved there, or the tail's shape would be biased."
+            f"The values are rounded, so those above {exact(posterior.moved_from)} stand for amounts above "
+            f"{exact(posterior.origin)}. The threshold was moved there, or the tail's shape would be biased."
         )
     if hidden := [group for group in groups if group.least_deductible]:
         least = posterior.origin + max(group.least_deductible for group in hidden)
         yield (
             f"The deductibles hide every small value of {_names(hidden, posterior)}, so figures for one "
-            f"value extend the fitted law down to {posterior.origin:.15g}, where nothing can check it. "
-            f"A threshold of {least:.15g} avoids that."
+            f"value extend the fitted law down to {exact(posterior.origin)}, where nothing can check it. "
+            f"A threshold of {exact(least)} avoids that."
         )
     if (share := hidden_share(groups)) > HANDOVER[1]:
         said = (
@@ -118,11 +119,15 @@ def remarks(posterior: Posterior) -> Iterator[str]:
 
 
 def _on_the_papers_parameters(posterior: Posterior) -> Iterator[str]:
-    for doubt, strong in _against_the_shared_model(posterior):
-        if posterior.risk == "own":
-            yield f"{doubt} So its rate, scale and shapes may mislead. The risk figures do not use them."
-        elif not strong:
-            yield f"{doubt} Compare the risk figures with those from each group's own tail."
+    own = posterior.risk == "own"
+    if doubts := " ".join(
+        doubt for doubt, strong in _against_the_shared_model(posterior) if own or not strong
+    ):
+        yield f"{doubts} " + (
+            "So its rate, scale and shapes may mislead. The risk figures do not use them."
+            if own
+            else "Compare the risk figures with those from each group's own tail."
+        )
     if (p_value := checks.heavy_tail(posterior).p_value) >= _SIGNIFICANCE:
         yield (
             f"The data show no heavy tail: exponential laws fit about as well as Lomax laws ({_p(p_value)}). "

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
@@ -43,12 +42,12 @@ def coverage(result: CoverageAudit, most_rows: int = 40) -> Figure:
     least, most = max(result.level - result.tolerance, 0), min(result.level + result.tolerance, 1)
     axes.axvspan(least, most, **_BAND)
     _coverage_axis(axes, min(table["lower"].min(), least), max(table["upper"].max(), most))
-    axes.set_yticks(range(len(cases)), [_wrapped(case, 28) for case in cases])
+    axes.set_yticks(range(len(cases)), [style.wrapped(case, 24) for case in cases])
     axes.set(ylim=(len(cases) - 0.5, -0.5), xlabel=f"coverage of {100 * result.level:g}% intervals")
     verdicts = [CALIBRATED, UNDECIDED, "too narrow or wide"]
     figure.legend(_mark_handles(), verdicts, loc="outside lower center", ncols=3)
     lines = [Line2D([], [], color=colour) for colour in colours.values()]
-    figure.legend(lines, [_wrapped(name, 20) for name in colours], loc="outside upper center", ncols=3)
+    figure.legend(lines, [style.wrapped(name, 24) for name in colours], loc="outside upper center", ncols=2)
     return figure
 
 
@@ -67,7 +66,7 @@ def ranks(result: RankAudit, most_rows: int = 8) -> Figure:
             curve["rank"], gaps["share"], color=style.BLUE if row["verdict"] == CALIBRATED else style.RED
         )
         name = ", ".join(filter(None, [str(row["method"]), row["case"]]))
-        axes.set_title(_wrapped(f"{name}: {row['verdict']}", 28), fontsize=10)
+        axes.set_title(style.wrapped(f"{name}: {row['verdict']}", 26), fontsize=10)
         axes.set(xlim=(0, 1), xticks=[0, 0.5, 1])
     for axes in grid.flat[len(table) :]:
         axes.remove()
@@ -89,7 +88,7 @@ def search(result: WorstCase) -> Figure:
         )
         errors = [[result.coverage - found["lower"]], [found["upper"] - result.coverage]]
         axes.errorbar(found[name], result.coverage, errors, fmt="D", color=style.RED, label="fresh draws")
-        axes.set(xlabel=_wrapped(name, 60), ylabel="coverage")
+        axes.set(xlabel=style.wrapped(name, 50), ylabel="coverage")
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
     return figure
@@ -155,10 +154,6 @@ def _rows(result: Audit) -> pd.DataFrame:
 
 def _worst(table: pd.DataFrame, distance: pd.Series, most: int) -> pd.DataFrame:
     return table.loc[distance.fillna(np.inf).nlargest(most).index.sort_values()]
-
-
-def _wrapped(text: object, width: int) -> str:
-    return style.literal(textwrap.fill(str(text), width, max_lines=3, placeholder="…"))
 
 
 def _dot(axes: Axes, place: float, share: float, bounds: tuple[float, float], colour: str, mark: str) -> None:

@@ -155,7 +155,7 @@ def diagnostics(errors: Floats, censored: NDArray[np.bool_], omega: float) -> Fi
     heights = np.histogram(errors[~censored], edges)[0] / (errors.size * (edges[1] - edges[0]))
     left.stairs(heights, edges, fill=True, color=style.SKY)
     left.plot(x, errorfn.density(x, omega), color=style.INK)
-    left.set(xlabel="error", ylabel="density", title="Errors and the fitted law")
+    left.set(xlabel="error", ylabel="density", title="Histogram")
     if censored.any():
         observed, share = _kaplan_meier(np.abs(errors), censored)
         expected, noun = sigma * special.ndtri((1 + share) / 2), "magnitude"
@@ -168,7 +168,6 @@ def diagnostics(errors: Floats, censored: NDArray[np.bool_], omega: float) -> Fi
     right.set(xlabel=f"expected {noun}", ylabel=f"observed {noun}", title="Quantile plot")
     for ax in (left, right):
         ax.locator_params(nbins=4)
-        ax.ticklabel_format(scilimits=(-2, 4))
     return fig
 
 

@@ -56,6 +56,8 @@ def overview(result: Result, threshold: float = 0.2) -> Figure:
     figure, (top, bottom) = style.subplots(2, 1, sharex=result.null != "uniform")
     draw_fit(top, result)
     draw_lfdr(bottom, result, threshold)
+    if result.null != "uniform":
+        top.set_xlabel("")
     figure.legend(loc="outside upper center", ncols=3)
     return figure
 

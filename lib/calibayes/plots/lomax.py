@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import math
-import textwrap
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from calibayes.lomax import Distribution, Posterior
@@ -21,12 +19,14 @@ from calibayes.results import Floats
 
 _MAX_POINTS = 300
 _CURVE_POINTS = 12
+_HALF_WIDTH = 22  # in letters
 _LINEAR_SPAN = 10  # the largest value over the median, beyond which an axis of amounts is logarithmic
 
 
 def tails(posterior: Posterior, level: float = 0.95) -> Figure:
     """Each group's share of values above x, against the fitted probability and its interval."""
     figure, panels = _panels(posterior.groups, len(posterior.groups) > 1)
+    reaches = []
     for ax, group, colour in panels:
         least = posterior.origin + group.least_deductible
         seen = float(posterior.predictive[group.name].sf(least))
@@ -37,14 +37,14 @@ def tails(posterior: Posterior, level: float = 0.95) -> Figure:
         ax.plot(curve["median"], chances, color=colour)
         ax.plot(posterior.origin + values, seen * np.exp(-hazards), ".", color=style.INK, markersize=4)
         ax.set(xlabel="value", ylabel="chance of more", yscale="log", ylim=(chances[-1], 1.2 * seen))
-        _plain_ticks(ax.yaxis)
-        _frame_amounts(ax, "x", posterior.origin, group, curve["median"].iloc[0], curve["median"].iloc[-1])
-    return figure
+        reaches.append((group, curve["median"].iloc[0], curve["median"].iloc[-1]))
+    return _framed(figure, "x", posterior.origin, reaches)
 
 
 def return_levels(posterior: Posterior, longest: float, level: float = 0.95) -> Figure:
     """Each group's return level against the period, with its interval and the observed levels."""
     figure, panels = _panels(posterior.groups, len(posterior.groups) > 1)
+    reaches = []
     for ax, group, colour in panels:
         # Alone, so that another group's rarer values do not limit the periods.
         alone = (
@@ -62,14 +62,14 @@ def return_levels(posterior: Posterior, longest: float, level: float = 0.95) -> 
         values += posterior.origin + group.greatest_deductible
         ax.plot(np.exp(hazards) / frequency.mean, values, ".", color=style.INK, markersize=4)
         ax.set(xlabel="return period (years)", ylabel="level", xscale="log", xlim=periods[[0, -1]])
-        _plain_ticks(ax.xaxis)
-        _frame_amounts(ax, "y", posterior.origin, group, curve["lower"].iloc[0], curve["upper"].iloc[-2])
-    return figure
+        reaches.append((group, curve["lower"].iloc[0], curve["upper"].iloc[-2]))
+    return _framed(figure, "y", posterior.origin, reaches)
 
 
 def drift(posterior: Posterior, names: Collection[Hashable]) -> Figure:
     """The named groups' values in their order, with the median of each tenth."""
     figure, panels = _panels([g for g in posterior.groups if g.name in names], len(posterior.groups) > 1)
+    reaches = []
     for ax, group, colour in panels:
         places, values = np.arange(1, len(group.values) + 1), posterior.origin + group.values
         step = 1 + len(places) // (5 * _MAX_POINTS)
@@ -78,8 +78,8 @@ def drift(posterior: Posterior, names: Collection[Hashable]) -> Figure:
         ax.plot(*np.transpose([np.median(part, axis=1) for part in stretches]), "o-", color=colour)
         ax.set(xlabel="place among the fitted values", ylabel="value")
         ax.locator_params(axis="x", nbins=4)
-        _frame_amounts(ax, "y", posterior.origin, group, np.quantile(values, 0.02), values.max())
-    return figure
+        reaches.append((group, np.quantile(values, 0.02), values.max()))
+    return _framed(figure, "y", posterior.origin, reaches)
 
 
 def stability(posterior: Posterior, level: float = 0.95) -> Figure:
@@ -91,13 +91,13 @@ def stability(posterior: Posterior, level: float = 0.95) -> Figure:
         rows = {fit.origin: fit.tail[group.name].xi.estimate(level) for fit in fits if group.name in fit.tail}
         path = pd.DataFrame(rows).T
         ax.fill_between(path.index, path["lower"], path["upper"], color=colour, alpha=0.18, linewidth=0)
-        ax.plot(path.index, path["median"], "o-", color=colour, label=_label(group))
+        ax.plot(path.index, path["median"], "o-", color=colour, label=style.wrapped(group.name, _HALF_WIDTH))
     ax.axhline(0, color=style.GREY, linewidth=1)
     ax.set(xlabel="threshold", ylabel="ξ")
     ax.locator_params(axis="x", nbins=5)
     if len(posterior.groups) > 1:
         figure.legend(loc="outside upper left", ncols=2)
-    return figure
+    return style.plain_ticks(figure)
 
 
 def _largest(groups: Sequence[Group]) -> list[Group]:
@@ -111,40 +111,33 @@ def _panels(groups: Sequence[Group], named: bool) -> tuple[Figure, Iterator[tupl
     columns = min(len(shown), 2)
     figure, grid = style.subplots(math.ceil(len(shown) / columns), columns, squeeze=False)
     for ax, group in zip(grid.ravel(), shown if named else [], strict=False):
-        ax.set_title(_label(group))
+        ax.set_title(style.wrapped(group.name, _HALF_WIDTH))
     for ax in grid.ravel()[len(shown) :]:
         ax.remove()
     return figure, zip(grid.ravel(), shown, style.PALETTE, strict=False)
-
-
-def _label(group: Group) -> str:
-    """A name in lines that fit half a figure. It is cut in the middle, as names often differ at the end."""
-    name = str(group.name)
-    return style.literal(textwrap.fill(name if len(name) <= 66 else f"{name[:32]}…{name[-32:]}", 22))
 
 
 def _estimates(laws: Sequence[Distribution], level: float) -> pd.DataFrame:
     return pd.DataFrame([law.estimate(level) for law in laws]).clip(upper=1e250)
 
 
-def _frame_amounts(ax: Any, side: str, origin: float, group: Group, low: float, fitted: float) -> None:
-    """Show the data and a little beyond, since a band can be vast."""
-    largest = group.values.max()
-    high = origin + min(max(fitted - origin, largest), 100 * largest)
-    if low > 0 and high > _LINEAR_SPAN * (origin + np.median(group.values)):
-        ax.set(**{f"{side}scale": "log", f"{side}lim": (low, 2 * high)})
-        _plain_ticks(getattr(ax, f"{side}axis"))
-    else:
-        ax.set(**{f"{side}lim": (origin, 1.25 * high - 0.25 * origin)})
-        ax.locator_params(axis=side, nbins=4)
+def _framed(
+    figure: Figure, side: Literal["x", "y"], origin: float, reaches: Sequence[tuple[Group, float, float]]
+) -> Figure:
+    """Give all panels one axis of amounts, which shows the data and a little beyond, as a band can be vast.
 
-
-def _plain_ticks(axis: Any) -> None:
-    """A few plain labels on a logarithmic axis, which are also far quicker to draw than powers."""
-    low, high = axis.get_view_interval()
-    axis.set_major_locator(ticker.LogLocator(subs=(1, 3) if high < 100 * low else (1,), numticks=5))
-    axis.set_major_formatter("{x:g}")
-    axis.set_minor_locator(ticker.NullLocator())
+    ``reaches`` has each group with the lowest and the highest amount of its fit.
+    """
+    low = min(low for _, low, _ in reaches)
+    high = origin + max(np.clip(top - origin, g.values.max(), 100 * g.values.max()) for g, _, top in reaches)
+    wide = low > 0 and high > _LINEAR_SPAN * (origin + min(np.median(g.values) for g, _, _ in reaches))
+    for ax in figure.axes:
+        if wide:
+            ax.set(**{f"{side}scale": "log", f"{side}lim": (low, 2 * high)})
+        else:
+            ax.set(**{f"{side}lim": (origin, 1.25 * high - 0.25 * origin)})
+            ax.locator_params(axis=side, nbins=4)
+    return style.plain_ticks(figure)
 
 
 def _nelson_aalen(group: Group) -> tuple[Floats, Floats]:

@@ -1,6 +1,5 @@
 """Figures of a fitted regression. Hollow marks are rows that got little weight."""
 
-import textwrap
 from collections.abc import Hashable, Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from calibayes.plots import style
 from calibayes.regression import LOW_WEIGHT, Fit
 from calibayes.regression.columns import as_dates, numbers
 
-LONGEST_LABEL = 30
+LONGEST_LABEL = 24
 MOST_POINTS = 5000
 
 
@@ -49,22 +48,17 @@ def draw_band(ax: Any, x: ArrayLike, band: pd.DataFrame, colour: str = style.BLU
 
 
 def _label(ax: Any, x: object, y: object) -> None:
-    """Name the axes, and keep long names and long numbers apart."""
-    wrapped = (
-        style.literal(textwrap.fill(str(text), LONGEST_LABEL, max_lines=2, placeholder="…"))
-        for text in (x, y)
-    )
-    ax.set(**dict(zip(("xlabel", "ylabel"), wrapped, strict=True)))
+    """Name the axes, and keep long names and dates apart."""
+    ax.set(xlabel=style.wrapped(x, LONGEST_LABEL), ylabel=style.wrapped(y, LONGEST_LABEL))
     if isinstance(ax.xaxis.get_major_locator(), dates.DateLocator):
         ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=2, maxticks=5))
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
     else:
         ax.locator_params(axis="x", nbins=4)
-        ax.ticklabel_format(scilimits=(-3, 5))
 
 
 def _panels(responses: Sequence[Hashable]) -> tuple[Figure, list[tuple[Any, Hashable]]]:
-    figure, axes = style.subplots(1, len(responses), squeeze=False)
+    figure, axes = style.subplots(len(responses), squeeze=False)
     return figure, list(zip(axes.flat, responses, strict=True))
 
 

@@ -10,18 +10,10 @@ from scipy import special
 from calibayes.regression.estimate import Estimate, Layout, learn_noise
 from calibayes.regression.scores import FALSE_ALARM, limit, missed_curves, normal_scores
 from calibayes.results import Floats
+from calibayes.shapes import CLEAR_VALLEY, valley
 
 NEARLY_NORMAL = 30
 TRIFLE = 0.02
-_BINS = 7
-
-
-def _has_two_humps(values: Floats) -> bool:
-    """Whether the histogram of the middle nine tenths has a valley well below a peak on each side."""
-    low, high = np.quantile(values, [0.05, 0.95])
-    counts = np.histogram(values, _BINS, (low, high))[0]
-    peaks = np.minimum(np.maximum.accumulate(counts), np.maximum.accumulate(counts[::-1])[::-1])
-    return bool((peaks - counts > limit(1) * np.sqrt(peaks + counts)).any())
 
 
 @dataclass(frozen=True)
@@ -78,7 +70,7 @@ class Diagnostics:
         for name, column, score in zip(self.names, self.standardised.T, scores, strict=True):
             heavy = score < -2.5 and not NEARLY_NORMAL <= tail < np.inf
             tests = {
-                "two humps": _has_two_humps(column),
+                "two humps": valley(column) > CLEAR_VALLEY,
                 "skewed": name in self.skew,
                 "heavy": heavy,
                 "light": score > 2.7,

@@ -49,7 +49,7 @@ def cautions(fit: Fit, sample: Sample, tests: Diagnostics) -> Iterator[str]:
     yield from _on_ties(fit, sample)
     if tests.drifting:
         yield (
-            f"The residuals of {listing(tests.drifting)} drift down the file, or resemble their neighbours. "
+            f"The residuals of {listing(tests.drifting)} drift along the file, or resemble their neighbours. "
             "The rows are then not independent, or a term is missing, and the intervals may be too narrow. "
             "Name the rows that belong together as groups, or add time as a smooth term."
         )
@@ -93,8 +93,8 @@ def remarks(fit: Fit, sample: Sample, tests: Diagnostics) -> Iterator[str]:
     """The findings that describe the data."""
     if len(fit.dropped):
         yield (
-            f"The fit used {len(fit.used):,} rows and dropped {len(fit.dropped):,} with a blank in one of "
-            f"the model's columns ({_rows(fit.dropped)})."
+            f"A blank in one of the model's columns keeps {len(fit.dropped):,} of the "
+            f"{len(fit.used) + len(fit.dropped):,} rows out of the fit ({_rows(fit.dropped)})."
         )
     if dates := sample.dates:
         yield f"The dates in {listing(dates)} count in days from 1 January 1970, so a slope is per day."
@@ -152,7 +152,7 @@ def _on_the_shape(fit: Fit, tests: Diagnostics) -> Iterator[str]:
             yield f"The errors of {listing(names)} {text}."
     if len(low):
         yield (
-            f"Rows far from the fit count for less: {len(low):,} of the {len(fit.used):,} "
+            f"Rows far from the fit count for less: {len(low):,} of the {len(weights):,} "
             f"{'has' if len(low) == 1 else 'have'} a weight under {LOW_WEIGHT} ({_rows(low)})."
         )
 
@@ -161,17 +161,20 @@ def _on_the_curves(fit: Fit) -> Iterator[str]:
     slopes = fit.summary()
     for term, log_factor in fit.log_bayes_factor.items():
         size = abs(log_factor)
-        odds = f"{math.exp(size):.2g}" if size < math.log(99) else f"about 10^{size / math.log(10):.0f}"
+        odds = f"{float(f'{math.exp(size):.2g}'):g}" if size < math.log(1000) else "over 1000"
         own = slopes[slopes["term"] == term]
         if log_factor < math.log(3) and ((own["lower"] <= 0) & (own["upper"] >= 0)).all():
             yield f"No effect of {term!r} was found, straight or curved."
         elif size < math.log(3):
             yield f"The data cannot tell whether the effect of {term!r} is curved or straight."
         else:
-            strength = "Strong" if size > math.log(10) else "Modest"
+            strength = "strong" if size > math.log(10) else "modest"
             shape = "curved" if log_factor > 0 else "straight"
             average = " Its coefficient is the curve's average slope." * (log_factor > 0)
-            yield f"{strength} evidence that the effect of {term!r} is {shape}: {odds} to 1.{average}"
+            yield (
+                f"There is {strength} evidence that the effect of {term!r} is {shape}: the odds are "
+                f"{odds} to 1.{average}"
+            )
         if fit.knots[term] >= 10 and fit.flexibility[term] > 0.9 * fit.knots[term]:
             yield (
                 f"The curve in {term!r} uses nearly all of its {fit.knots[term]} knots, so it may miss "

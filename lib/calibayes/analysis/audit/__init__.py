@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
 
 import pandas as pd
 
 from calibayes.analysis.audit.script import audits_of
-from calibayes.analysis.findings import Findings, Plot
+from calibayes.analysis.findings import Findings, Plot, drawing
 from calibayes.audit import RISK, Audit, CoverageAudit, WorstCase
-from calibayes.audit.result import CALIBRATED, UNDECIDED
+from calibayes.audit.result import CALIBRATED, UNDECIDED, counted
+from calibayes.errors import listing
 from calibayes.simulate import configure
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 #: Exit statuses. The command line uses 1 for an error and 2 for wrong options.
 PASSED, FAILED, OPEN = 0, 3, 4
-_MOST_DOTS, _MOST_PANELS = 40, 8
+_MOST_DOTS, _MOST_PANELS, _MOST_METHODS = 40, 8, 3
 
 
 @dataclass(frozen=True)
@@ -37,30 +34,48 @@ class Request:
 def run(request: Request) -> Findings:
     with configure(jobs=request.jobs, scheduler=request.scheduler, checkpoints=request.checkpoints):
         audits = audits_of(request.file)
-    return findings_of(audits, f"Audit of {request.file}", request.allow)
+    return findings_of(audits, f"Audit of {Path(request.file).name}", request.allow)
 
 
 def findings_of(audits: Mapping[str, Audit], title: str, allow: Collection[str] = ()) -> Findings:
     """The findings of one or several audits. A verdict in ``allow`` does not count against ``passed``."""
     summaries = {name: audit.summary() for name, audit in audits.items()}
     export = pd.concat(summaries.values(), ignore_index=True)
-    prefixes = {name: f"{name}: " if len(audits) > 1 else "" for name in audits}
+    prefixes = {name: f"In {name!r}: " if len(audits) > 1 else "" for name in audits}
     if len(audits) > 1:
         names = [name for name, summary in summaries.items() for _ in range(len(summary))]
         export.insert(0, "audit", names)
     against = set(export["verdict"]) - {CALIBRATED, *allow}
     status = FAILED if against - {UNDECIDED} else OPEN if against else PASSED
     keys = {name: f"verdicts_of_{name}" if len(audits) > 1 else "verdicts" for name in audits}
+    tables = {keys[name]: _for_reading(summary) for name, summary in summaries.items()}
+    answers = [prefixes[name] + audit.answer for name, audit in audits.items()]
+    notes = [type(note)(prefixes[name] + note) for name, audit in audits.items() for note in audit.notes]
+    brief = len(audits) == 1 and export["method"].nunique() <= _MOST_METHODS
+    labels, shown = {}, {}
+    for name, key in keys.items():
+        methods, idle = tables[key]["method"].unique(), ["failures"] * (not tables[key]["failures"].any())
+        labels[key] = prefixes[name] + "Verdicts" + f" on {listing(methods)}" * (len(methods) == 1)
+        shown[key] = tables[key].drop(columns=idle + ["method"] * (len(methods) == 1))
     return Findings(
         title=title,
-        answer=" ".join(prefixes[name] + audit.answer for name, audit in audits.items()),
+        answer=answers[0] if brief else _overview(export),
         facts={"passed": status == PASSED, "exit_status": status},
-        tables={keys[name]: _for_reading(summary) for name, summary in summaries.items()},
-        remarks=[type(note)(prefixes[name] + note) for name, audit in audits.items() for note in audit.notes],
+        tables=tables,
+        remarks=notes if brief else answers + notes,
         export=export,
         plots=[_plot(audit, prefixes[name]) for name, audit in audits.items()],
         definitions=_definitions(audits.values()),
+        labels=labels,
+        shown=shown,
     )
+
+
+def _overview(rows: pd.DataFrame) -> str:
+    """The answer, when a sentence for each audit and method would be too many."""
+    wrong = rows.loc[~rows["verdict"].isin([CALIBRATED, UNDECIDED]), "method"].unique()
+    faults = f"The faults are in {listing(wrong, _MOST_METHODS)}" if len(wrong) else "No fault was found"
+    return f"The verdict is {counted(rows['verdict'])}. {faults}."
 
 
 def _for_reading(summary: pd.DataFrame) -> pd.DataFrame:
@@ -73,7 +88,7 @@ def _for_reading(summary: pd.DataFrame) -> pd.DataFrame:
 def _plot(audit: Audit, prefix: str) -> Plot:
     if isinstance(audit, WorstCase):
         return Plot(
-            partial(_draw, "search", audit),
+            drawing("audit", "search", audit),
             f"{prefix}The settings that were tried, with larger dots for more fits, and the coverage at the "
             f"worst on fresh draws. The band is {audit.accepted}.",
             "Coverage against each setting, with the confirmed worst case marked.",
@@ -82,22 +97,16 @@ def _plot(audit: Audit, prefix: str) -> Plot:
     selection = f" These are the {most} worst of {rows:,} rows." if rows > most else ""
     if isinstance(audit, CoverageAudit):
         return Plot(
-            partial(_draw, "coverage", audit, most),
+            drawing("audit", "coverage", audit, most),
             f"{prefix}Coverage with its bounds. The band is {audit.accepted}.{selection}",
             "A dot and a line for each method and setting, beside the band of coverages that count as right.",
         )
     return Plot(
-        partial(_draw, "ranks", audit, most),
+        drawing("audit", "ranks", audit, most),
         f"{prefix}The share of ranks below each point, less the share expected. A right posterior stays in "
         f"the band. A hump or a trough means bias, and a wave means the wrong width.{selection}",
         "A curve and an oval band for each method and quantity.",
     )
-
-
-def _draw(kind: str, *arguments: Any) -> Figure:
-    from calibayes.plots import audit as plots
-
-    return getattr(plots, kind)(*arguments)
 
 
 def _definitions(audits: Collection[Audit]) -> dict[str, str]:

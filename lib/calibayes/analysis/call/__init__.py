@@ -17,6 +17,7 @@ from calibayes import mutations
 from calibayes.analysis.call.findings import describe
 from calibayes.analysis.call.samples import Roles, Source, assign_roles, find_sources
 from calibayes.analysis.findings import Findings
+from calibayes.analysis.source import TableOptions
 from calibayes.data import locate
 from calibayes.data.sequencing.counts import check_samples_agree, combine, read_counts
 from calibayes.data.sequencing.genome import Genome
@@ -34,7 +35,7 @@ _EXAMINED_FDR = 0.5
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(TableOptions):
     """The options of ``calibayes call``. Those of `Filters` keep its defaults when they are None."""
 
     files: Sequence[str] = ()
@@ -53,10 +54,6 @@ class Request:
     keep_orphans: bool | None = None
     jobs: int | None = None
     columns: dict[str, str] | None = None
-    sheet: str | None = None
-    decimal: str | None = None
-    sep: str | None = None
-    header: int | None = None
 
 
 @dataclass(frozen=True)

@@ -3,38 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
 from calibayes.analysis.call.samples import Roles
-from calibayes.analysis.findings import Findings, Plot
+from calibayes.analysis.findings import Findings, Plot, drawing, few, limits
 from calibayes.data.sequencing.vcf_writer import against_genome
-from calibayes.display import Span
+from calibayes.display import Span, in_words
 from calibayes.mutations import Calls
 from calibayes.mutations.result import REASONS, counted
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_MAIN = [
-    "chrom",
-    "pos",
-    "ref",
-    "alt",
-    "fdr",
-    "count",
-    "depth",
-    "fraction",
-    "fraction_lower",
-    "fraction_upper",
-]
-_DETAILS = ["control_count", "control_depth", "strand_bias"]
-_LABELS = {
+_SITE = ["chrom", "pos", "ref", "alt", "fdr", "count", "depth"]
+_DETAILS = ["fraction", "fraction_lower", "fraction_upper", "control_count", "control_depth", "strand_bias"]
+_LABELS = limits(0.95, "fraction_") | {
+    "fdr": "local fdr",
+    "tumor": "Tumour",
+    "threshold": "Threshold of the local fdr",
     "count": "reads",
-    "fraction_lower": "from",
-    "fraction_upper": "to",
     "strand_bias": "strands",
     "reversions": "Calls that return to the genome's base",
     "rejected": "Strong alleles that were rejected",
@@ -64,13 +50,17 @@ def describe(alleles: Calls, roles: Roles, reading: Mapping[str, Any]) -> Findin
         "called": len(calls),
         "expected_false_calls": float(calls["fdr"].sum()),
     }
-    shown = [*_MAIN, *_DETAILS, *(["control_base"] if (calls["control_base"] != calls["ref"]).any() else [])]
-    tables = {"calls": calls.loc[~calls["reversion"], shown]}
+    columns = [
+        *_SITE,
+        *_DETAILS,
+        *(["control_base"] if (calls["control_base"] != calls["ref"]).any() else []),
+    ]
+    tables = {"calls": calls.loc[~calls["reversion"], columns]}
     if calls["reversion"].any():
-        tables["reversions"] = calls.loc[calls["reversion"], shown]
+        tables["reversions"] = calls.loc[calls["reversion"], columns]
     reasons = alleles["filter"].value_counts().reindex(REASONS).dropna().astype(int)
     if len(reasons):
-        tables["rejected"] = reasons.rename(_in_words).rename_axis("reason").reset_index(name="alleles")
+        tables["rejected"] = reasons.rename(in_words).rename_axis("reason").reset_index(name="alleles")
     if roles.paired:
         labels = alleles["label"].value_counts()
         shifted = int(labels.get("imbalance", 0))
@@ -80,6 +70,9 @@ def describe(alleles: Calls, roles: Roles, reading: Mapping[str, Any]) -> Findin
         facts |= {"tumor_in_normal_interval": Span(share.lower, share.upper)} if share else {}
         if len(imbalance := _imbalance(alleles)):
             tables["imbalance_by_chromosome"] = imbalance
+    idle = [] if facts["counts_by_strand"] else ["strand_bias"]
+    shown: dict[str, Any] = {key: rows.drop(columns=idle, errors="ignore") for key, rows in tables.items()}
+    shown["expected_false_calls"] = few(facts["expected_false_calls"]) if len(calls) else None
     return Findings(
         "Somatic substitutions in a tumour"
         if roles.paired
@@ -90,8 +83,9 @@ def describe(alleles: Calls, roles: Roles, reading: Mapping[str, Any]) -> Findin
         alleles,
         answer=_answer(facts, calls, roles, run.survey.controls_lack_errors),
         plots=list(_plots(alleles, roles, tables)),
-        definitions=dict(_definitions(tables, reasons.index)),
+        definitions=dict(_definitions(shown, reasons.index)),
         labels=_LABELS | _control_labels("normal" if roles.paired else "control"),
+        shown=shown,
     )
 
 
@@ -102,10 +96,6 @@ def _control_labels(control: str) -> dict[str, str]:
         "control_base": f"{control} base",
         "median_control_depth": f"Median {control} depth",
     }
-
-
-def _in_words(reason: str) -> str:
-    return reason.replace("_", " ")
 
 
 def _imbalance(alleles: pd.DataFrame) -> pd.DataFrame:
@@ -123,7 +113,6 @@ def _answer(facts: Mapping[str, Any], calls: pd.DataFrame, roles: Roles, unfores
         )
     else:
         low, high = (f"{100 * share:.3g}%" for share in calls["fraction"].agg(["min", "max"]))
-        false = facts["expected_false_calls"]
         doubt = (
             ", but that leaves out errors that the controls lack, so most may be false" if unforeseen else ""
         )
@@ -131,7 +120,7 @@ def _answer(facts: Mapping[str, Any], calls: pd.DataFrame, roles: Roles, unfores
             f"{counted(len(calls), 'somatic substitution' if roles.paired else 'substitution')} "
             f"{'is' if len(calls) == 1 else 'are'} called {among}, in "
             f"{low if low == high else f'{low} to {high}'} of the molecules. The expected number of false "
-            f"calls is {'below 0.1' if false < 0.1 else f'{false:,.1f}'}{doubt}."
+            f"calls is {few(facts['expected_false_calls'])}{doubt}."
         )
     if shifted := facts.get("imbalanced_alleles"):
         answer += f" The tumour has also shifted the balance of {counted(shifted, 'inherited allele')}."
@@ -139,14 +128,9 @@ def _answer(facts: Mapping[str, Any], calls: pd.DataFrame, roles: Roles, unfores
 
 
 def _plots(alleles: pd.DataFrame, roles: Roles, tables: Mapping[str, pd.DataFrame]) -> Iterator[Plot]:
-    def draw(name: str, *words: str) -> Figure:
-        from calibayes.plots import mutations
-
-        return getattr(mutations, name)(alleles, *words)
-
     test, control = ("tumour", "normal") if roles.paired else ("test", "control")
     yield Plot(
-        partial(draw, "against_control", test, control),
+        drawing("mutations", "against_control", alleles, test, control),
         f"Alleles seen in the {test}. Errors and inherited alleles lie near the diagonal, and variants above "
         f"it. An allele that the {control} lacks is drawn at half a read.",
         f"Scatter plot, on logarithmic axes, of each allele's share in the {test} against its share in the "
@@ -154,14 +138,14 @@ def _plots(alleles: pd.DataFrame, roles: Roles, tables: Mapping[str, pd.DataFram
     )
     if "imbalance_by_chromosome" in tables:
         yield Plot(
-            partial(draw, "allelic_balance"),
+            drawing("mutations", "allelic_balance", alleles),
             "Inherited alleles on one of two copies sit near 50%. Where the tumour has gained or lost a "
             "copy, they split into two bands.",
             "Two panels along the genome, with each heterozygous allele's share in normal and tumour.",
         )
     elif alleles["called"].any():
         yield Plot(
-            partial(draw, "along_genome"),
+            drawing("mutations", "along_genome", alleles),
             "The calls with their 95% intervals. Calls that crowd together deserve a look at the reads, "
             "since misaligned reads bring several false alleles at once.",
             "The estimated fraction of each call, along the genome.",
@@ -169,20 +153,24 @@ def _plots(alleles: pd.DataFrame, roles: Roles, tables: Mapping[str, pd.DataFram
 
 
 def _definitions(tables: Mapping[str, pd.DataFrame], reasons: pd.Index) -> Iterator[tuple[str, str]]:
-    yield "fdr", "The local false discovery rate: the probability that an allele's excess is error."
+    yield "Local fdr", "The probability that an allele's excess is error. Below the threshold it is called."
     if len(tables["calls"]):
-        yield "fraction", "The allele's share of the molecules beyond the errors, with a 95% interval."
-        yield "strands", "Whether the two strands agree on the fraction. With one strand it is untestable."
+        yield "Fraction", "The allele's share of the molecules beyond the errors, with a 95% interval."
+        if "strand_bias" in tables["calls"]:
+            yield (
+                "Strands",
+                "Whether the two strands agree on the fraction. With one strand it is untestable.",
+            )
     if "reversions" in tables:
         yield (
-            "return to the genome's base",
+            "Return to the genome's base",
             "The controls carry alt. The reads and fraction are those of ref.",
         )
     for reason in reasons:
-        yield _in_words(reason), f"{REASONS[reason]}."
+        yield in_words(reason).capitalize(), f"{REASONS[reason]}."
     if "imbalance_by_chromosome" in tables:
         yield (
-            "imbalanced",
+            "Imbalanced",
             "An inherited allele whose share differs between tumour and normal, at a false discovery rate of "
             "5%. Shifts along a chromosome point to a gain or loss of copies, and are not counted as calls.",
         )

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from calibayes import errorfn
 from calibayes.analysis.errorfn.findings import describe
 from calibayes.analysis.findings import Findings
+from calibayes.analysis.source import TableOptions
 from calibayes.data import tables
 from calibayes.errors import CalibrationWarning, InputError, listing
 from calibayes.results import Floats
@@ -20,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(TableOptions):
     """The options of ``calibayes errorfn``."""
 
     file: str
@@ -33,10 +34,6 @@ class Request:
     elicit: list[float] | None = None
     loss: str = "entropy"
     level: float = 0.95
-    sheet: str | None = None
-    decimal: str | None = None
-    sep: str | None = None
-    header: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +68,7 @@ def _prior(request: Request) -> errorfn.Prior:
 
 def _read(request: Request) -> tuple[str, Floats, NDArray[np.bool_]]:
     expect = [request.column or "value", request.censored or "censored"]
-    table = tables.read(request.file, expect, request.sheet, request.decimal, request.sep, request.header)
+    table = request.read(request.file, expect)
     flags = request.censored or table.find("censored")
     column = request.column or table.find("value") or _only_numeric(table, besides=flags)
     values = table.numbers(column)

@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from calibayes import errorfn
-from calibayes.analysis.findings import Findings, Plot
-from calibayes.display import Span, exact, readable, with_interval
+from calibayes.analysis.findings import Findings, Plot, drawing
+from calibayes.display import Span, exact, in_words, with_interval
 from calibayes.results import Floats
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _LABELS = {
     "sigma": "σ",
@@ -23,6 +19,7 @@ _LABELS = {
     "omega": "ω",
     "omega_interval": "Interval for ω",
     "estimates": "Estimates of ω",
+    "model_fits": "Passes the tests that were made",
 }
 _DEFINITIONS = {
     "Error": "A measurement less the centre.",
@@ -78,16 +75,19 @@ def describe(
         f"σ = {with_interval(sigma, *_for_sigma(robust), level)}. "
         f"Their precision constant is ω = {with_interval(omega, *robust)}. {_on_the_fit(check)}"
     )
+    estimates = summary[["loss", "estimate", "posterior_risk"]]
+    shown = {"estimates": estimates.assign(loss=estimates["loss"].map(in_words)), "loss": in_words(loss)}
     return Findings(
         "Precision of measurements under the error function law",
         facts,
-        {"estimates": summary[["loss", "estimate", "posterior_risk"]]},
+        {"estimates": estimates},
         post.notes_at(level),
         summary,
         answer=answer,
         plots=_plots(values - origin, censored, omega, check),
         definitions=_DEFINITIONS | (_CENSORED if censored.any() else {}),
         labels=_LABELS,
+        shown=shown | {"censored": facts["censored"] or None},
     )
 
 
@@ -99,36 +99,30 @@ def _on_the_fit(check: errorfn.ModelCheck) -> str:
     if check.drifting or check.autocorrelated:
         return "But the errors are not independent, so these figures do not describe repeated measurement."
     if check.biased:
-        return f"But the mean error is {readable(check.mean)}, so σ measures bias as well as scatter."
+        return "But their mean is off the centre, so σ measures bias as well as scatter."
     if check.misshapen:
-        return "The errors are not normal in shape, and the intervals allow for the tails that they show."
-    return "No test that could be made rejects the model."
+        return "But the errors do not have the normal shape that the law assumes."
+    if np.isnan(check.drift_pvalue):
+        return "There are too few distinct values to check the model."
+    return "The errors pass the tests of the model."
 
 
 def _plots(
     errors: Floats, censored: NDArray[np.bool_], omega: float, check: errorfn.ModelCheck
 ) -> list[Plot]:
-    def in_order() -> Figure:
-        from calibayes.plots import errorfn as plots
-
-        return plots.in_order(errors, censored, omega, check)
-
-    def shape() -> Figure:
-        from calibayes.plots import errorfn as plots
-
-        return plots.diagnostics(errors, censored, omega)
-
-    return [
+    """The figure that shows a fault comes first."""
+    plots = [
         Plot(
-            in_order,
+            drawing("errorfn", "in_order", errors, censored, omega, check),
             "The errors in the order given. If the model holds they show no pattern, "
             "and about 95% lie in the band.",
             "Each error against its position in the data, over a band of two standard deviations about zero.",
         ),
         Plot(
-            shape,
+            drawing("errorfn", "diagnostics", errors, censored, omega),
             "The errors against the fitted normal law. In the quantile plot, bias moves all the points off "
             "the line, and heavy tails bend its ends.",
             "A histogram of the errors under the fitted density, and observed against expected quantiles.",
         ),
     ]
+    return plots[::-1] if check.misshapen and not (check.drifting or check.autocorrelated) else plots

@@ -13,6 +13,7 @@ import pandas as pd
 from calibayes import fdr
 from calibayes.analysis.fdr.wording import DESCRIPTIONS, findings
 from calibayes.analysis.findings import Findings
+from calibayes.analysis.source import TableOptions
 from calibayes.data import tables
 from calibayes.errors import CalibrationWarning, InputError, listing
 from calibayes.fdr.rates import not_probabilities
@@ -36,7 +37,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(TableOptions):
     """The options of ``calibayes fdr``."""
 
     file: str
@@ -46,10 +47,6 @@ class Request:
     null: str | None = None
     threshold: float = 0.2
     label: str | None = None
-    sheet: str | None = None
-    decimal: str | None = None
-    sep: str | None = None
-    header: int | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +63,7 @@ def run(request: Request) -> Analysis:
     """Read the file, fit the false discovery rates and say how far to trust them."""
     _check(request)
     named = [name for name in (request.column, request.label) if name]
-    table = tables.read(
-        request.file, [*named, *_EXPECTED], request.sheet, request.decimal, request.sep, request.header
-    )
+    table = request.read(request.file, [*named, *_EXPECTED])
     if len(table) > MOST_ROWS:
         raise InputError(f"{table.name} has {len(table):,} rows, and the limit is {MOST_ROWS:,}.")
     column = table.require(request.column) if request.column else _choose_column(table, request)

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from calibayes import fdr
-from calibayes.analysis.findings import Findings, Plot
+from calibayes.analysis.findings import Findings, Plot, drawing, few
 from calibayes.display import exact
 from calibayes.fdr.diagnostics import HeavyTails
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 DESCRIPTIONS = {"z": "scores", "t": "t statistics", "p": "p-values"}
 
-# The leading tests are all the calls, within these bounds.
-_FEWEST_LEADING, _MOST_LEADING = 10, 20_000
+_FEWEST_LEADING = 10
+_Q_VALUE = 0.05
 _NULLS = {
     "empirical": (
         "a null fitted to the scores",
@@ -30,10 +25,8 @@ _NULLS = {
 }
 _LABELS = {
     "calls_by_threshold": "Calls at each threshold of the local fdr",
-    "expected_false": "expected false",
-    "fdr": "share false",
-    "fdr_lower": "95% from",
-    "fdr_upper": "to",
+    "threshold": "Threshold of the local fdr",
+    "missing": "Tests without a value",
     "lfdr": "local fdr",
     "qvalue": "q-value",
 }
@@ -56,17 +49,47 @@ def findings(result: fdr.Result, tests: pd.DataFrame, kind: str, threshold: floa
         "calls": int(chosen.calls),
         "expected_false_calls": chosen.expected_false,
     }
+    leading = _leading(result, tests)
+    heading = "The calls" if leading.called.all() else "The strongest tests"
+    shown = {
+        "calls_by_threshold": _in_words(table[table.calls > 0]),
+        "leading_tests": leading if leading.called.nunique() > 1 else leading.drop(columns="called"),
+        "missing": missing or None,
+        "expected_false_calls": few(chosen.expected_false) if chosen.calls else None,
+    }
     return Findings(
         f"False discovery rates from {DESCRIPTIONS[kind]}",
         facts,
-        {"calls_by_threshold": table, "leading_tests": _leading(result, tests)},
+        {"calls_by_threshold": table, "leading_tests": leading},
         result.notes,
         tests,
         answer=_answer(result, chosen, len(tests) - missing),
         plots=_plots(result, threshold),
         definitions=_definitions(result),
-        labels=_LABELS,
+        labels=_LABELS | {"leading_tests": heading},
+        shown=shown,
     )
+
+
+def _share(share: float) -> str:
+    return "below 0.1%" if 0 < share < 0.001 else f"{share:.1%}".replace(".0%", "%")
+
+
+def _interval(row: pd.Series) -> str:
+    """Rounded outwards, so that it holds the share."""
+    lower, upper = np.round([1000 * row.fdr_lower, 1000 * row.fdr_upper], 6)
+    return f"{np.floor(lower) / 10:g}% to {np.ceil(upper) / 10:g}%"
+
+
+def _in_words(table: pd.DataFrame) -> pd.DataFrame:
+    columns = {
+        "local fdr below": table.threshold,
+        "calls": table.calls,
+        "expected false": table.expected_false.map(few),
+        "share false": table.fdr.map(_share),
+        "95% interval of the share": [_interval(row) for _, row in table.iterrows()],
+    }
+    return pd.DataFrame(columns)
 
 
 def _answer(result: fdr.Result, row: pd.Series, count: int) -> str:
@@ -74,8 +97,8 @@ def _answer(result: fdr.Result, row: pd.Series, count: int) -> str:
     if row.calls:
         answer = (
             f"{row.calls:,.0f} of {count:,} tests {'has' if row.calls == 1 else 'have'} {against} "
-            f"Expect about {row.expected_false:,.1f} of these calls to be false: {row.fdr:.1%} "
-            f"(95% interval {row.fdr_lower:.1%} to {row.fdr_upper:.1%})."
+            f"The expected number of false calls among them is {few(row.expected_false)}, and their share is "
+            f"{_share(row.fdr)} (95% interval {_interval(row)})."
         )
     else:
         answer = (
@@ -84,12 +107,14 @@ def _answer(result: fdr.Result, row: pd.Series, count: int) -> str:
         )
     if any(isinstance(note, HeavyTails) for note in result.notes):
         return f"Heavy-tailed noise explains these scores as well as signal does. If it is signal: {answer}"
-    return f"{answer} Tests with a q-value of at most 0.05: {np.count_nonzero(result.qvalue <= 0.05):,}."
+    if (listed := np.count_nonzero(result.qvalue <= _Q_VALUE)) not in (0, row.calls):
+        answer += f" A q-value of at most {_Q_VALUE} would call {listed:,} instead."
+    return answer
 
 
 def _leading(result: fdr.Result, tests: pd.DataFrame) -> pd.DataFrame:
-    """The tests with the least local fdr, and among equals those furthest from the null."""
-    count = int(np.clip(tests.called.sum(), _FEWEST_LEADING, _MOST_LEADING))
+    """All the calls, or the few strongest tests. Among equal rates, the furthest from the null is first."""
+    count = max(int(tests.called.sum()), _FEWEST_LEADING)
     lfdr = tests.lfdr.dropna()
     rows = lfdr.index[lfdr <= lfdr.nsmallest(count).max()].to_numpy()
     scores = result.scores[rows]
@@ -98,24 +123,14 @@ def _leading(result: fdr.Result, tests: pd.DataFrame) -> pd.DataFrame:
 
 
 def _plots(result: fdr.Result, threshold: float) -> list[Plot]:
-    def overview() -> Figure:
-        from calibayes.plots import fdr as plots
-
-        return plots.overview(result, threshold)
-
-    def discoveries() -> Figure:
-        from calibayes.plots import fdr as plots
-
-        return plots.discoveries(result, threshold)
-
     fit = Plot(
-        overview,
+        drawing("fdr", "overview", result, threshold),
         "Above, the histogram and the fit: what stands over the dashed curve is signal. Below, the local "
         "fdr: tests under the dotted line are called. The most extreme values may lie outside the picture.",
         "A histogram of the tests with the fitted density and the nulls' part of it, above the local fdr.",
     )
     growth = Plot(
-        discoveries,
+        drawing("fdr", "discoveries", result, threshold),
         "What another threshold would give. Raise it if a missed effect costs more than a wasted follow-up.",
         "The number of calls and the expected number of false calls against the threshold on the local fdr.",
     )
@@ -124,7 +139,8 @@ def _plots(result: fdr.Result, threshold: float) -> list[Plot]:
 
 def _definitions(result: fdr.Result) -> dict[str, str]:
     return {
-        "Local fdr": "The probability that a test is null, given its value.",
+        "Local fdr": "The probability that a test is null (has no effect behind it), given its value. "
+        "A test is called if this is below the threshold.",
         "q-value": "The share of false calls to expect in the shortest list that includes the test.",
         f"{result.null.capitalize()} null": _NULLS[result.null][1],
         "Null proportion": "The share of the tests that are null, or too close to null to tell.",

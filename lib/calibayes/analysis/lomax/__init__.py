@@ -14,7 +14,6 @@ from calibayes.analysis.findings import Findings
 from calibayes.analysis.lomax import figures, presentation
 from calibayes.analysis.lomax.reading import long_form, select
 from calibayes.analysis.lomax.request import Request
-from calibayes.data import tables
 from calibayes.errors import CalibrationWarning, InputError
 from calibayes.lomax.groups import WHOLE_LOSS
 
@@ -56,17 +55,18 @@ def run(request: Request) -> Findings:
         found,
         remarks,
         export,
-        presentation.answer(found, asked[0], request.level),
+        presentation.answer(found, asked, request),
         presentation.plots(posterior, request),
         presentation.definitions(posterior, request),
-        presentation.LABELS,
+        presentation.labels(posterior, request.level),
+        presentation.shown(posterior, found),
     )
 
 
 def _read(request: Request) -> pd.DataFrame:
     roles = request.group, request.censored, request.observed, request.deductible
     expect = [*request.values, *filter(None, roles), "group", "value", "censored"]
-    table = tables.read(request.file, expect, request.sheet, request.decimal, request.sep, request.header)
+    table = request.read(request.file, expect)
     rows = long_form(table, request.values, request.wide, *roles)
     if request.only:
         rows = select(rows, request.only, table.name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter, methodcaller
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import pandas as pd
 
 from calibayes import arguments, lomax
 from calibayes.analysis.lomax.request import Request
+from calibayes.display import exact
 from calibayes.errors import InputError, listing
 from calibayes.lomax.distribution import Distribution
 from calibayes.lomax.fast import SHAPE_RANGE
@@ -34,6 +36,18 @@ class RiskFigure(NamedTuple):
     laws: Callable[[lomax.Posterior], ByGroup[Distribution]]
     predict: Callable[[Distribution, float], Any]
     yearly: bool = False
+
+
+def for_readers(label: str) -> str:
+    """A quantity's name, which programs match, as a reader sees it.
+
+    >>> for_readers("chance above 25000000000")
+    'chance of a value above 25,000,000,000'
+    """
+    label = label.replace("chance above", "chance of a value above").replace("cost of", "cost of the layer")
+    return {"xi": "ξ", "sigma": "σ"}.get(label) or re.sub(
+        r"(?<![\d.])\d{5,}(\.\d+)?", lambda n: exact(float(n[0])), label
+    )
 
 
 def asked_for(request: Request) -> list[RiskFigure]:
@@ -141,8 +155,8 @@ def on_coverage(study: pd.DataFrame, level: float) -> Iterator[str]:
             worst = rows.sort_values("coverage").iloc[0]
             group = f" in {listing([worst['group']])}" * (rows["group"].nunique() > 1)
             said += (
-                f" Under the {worst['truth']} tail, that for the {worst['quantity']}{group} fails more often "
-                "than it claims, so treat it as too narrow."
+                f" Under the {worst['truth']} tail, that for the {for_readers(worst['quantity'])}{group} "
+                "fails more often than it claims, so treat it as too narrow."
             )
             yield said if is_rate else Caution(said)
         elif 2 * math.sqrt(level * (1 - level) / rows["replications"].min()) > _COVERAGE_SLACK:

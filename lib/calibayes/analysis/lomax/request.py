@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
+from calibayes.analysis.source import TableOptions
+
 
 @dataclass(frozen=True)
-class Request:
+class Request(TableOptions):
     """What to read, what to fit and which figures to give."""
 
     file: str
@@ -31,10 +33,6 @@ class Request:
     coverage: bool = False
     replications: int = 500
     seed: int = 0
-    sheet: str | None = None
-    decimal: str | None = None
-    sep: str | None = None
-    header: int | None = None
 
     @property
     def yearly(self) -> bool:

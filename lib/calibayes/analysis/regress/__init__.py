@@ -1,4 +1,7 @@
-"""From a table to a regression, with its diagnostics. Rows are numbered from 1, below the header."""
+"""From a table to a regression, with its diagnostics.
+
+Readers get rows as a spreadsheet numbers them. Programs also get ``row``, which counts the data from 1.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +18,7 @@ import pandas as pd
 from calibayes import regression
 from calibayes.analysis.findings import Findings
 from calibayes.analysis.regress import figures, wording
+from calibayes.analysis.source import TableOptions
 from calibayes.arguments import tails
 from calibayes.data import tables
 from calibayes.errors import CalibrationWarning, InputError, listing
@@ -26,7 +30,7 @@ _LOOSE_DATE = r"\d{1,4}[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}|[A-Za-z]{3,9} 
 
 
 @dataclass(frozen=True)
-class Request:
+class Request(TableOptions):
     """The options of ``calibayes regress``."""
 
     file: str
@@ -40,10 +44,6 @@ class Request:
     group: str | None = None
     predict: str | None = None
     export: str | None = None
-    sheet: str | None = None
-    decimal: str | None = None
-    sep: str | None = None
-    header: int | None = None
     formula: str | None = None
 
 
@@ -62,33 +62,34 @@ def run(request: Request) -> Analysis:
     frame, model = _read(request)
     with warnings.catch_warnings(action="ignore", category=CalibrationWarning):
         fit = regression.fit(frame, **model, groups=request.group)
-    frame, level = frame.loc[fit.used], request.level
+    every, frame, level = frame.index, frame.loc[fit.used], request.level
     export = _chosen_export(request, fit)
 
-    shown, remarks = _tables(fit, level), list(fit.notes)
+    found, remarks = _tables(fit, every, level), list(fit.notes)
     if request.validate or request.group:
         # Groups bring a validation with them, but only where one is possible.
         with suppress(*() if request.validate else (InputError,)):
-            shown["validation"] = regression.cross_validate(frame, **model, group=request.group)
-            remarks.append(wording.on_validation(shown["validation"], len(frame)))
+            found["validation"] = regression.cross_validate(frame, **model, group=request.group)
+            remarks.append(wording.on_validation(found["validation"], len(frame)))
     if request.predict:
         new = _read_new(request.predict, request, frame[fit.inputs])
-        shown["predictions"] = _predictions(fit, new, level)
+        found["predictions"] = _predictions(fit, new, level)
         remarks += fit.prediction_notes(new)
     if any(re.search(r"\brows? \d", remark) for remark in remarks):
-        remarks.append("Rows are numbered from 1, starting below the header and not counting empty lines.")
+        remarks.append("Rows are numbered as a spreadsheet shows them, so the header counts.")
 
-    unshown = {"rows": lambda: _rows(fit, frame), "curves": lambda: _curves(fit, level)}
+    unshown = {"rows": lambda: _numbered(_rows(fit, frame), every), "curves": lambda: _curves(fit, level)}
     findings = Findings(
         title=f"Regression of {', '.join(map(str, fit.responses))}",
         facts=_facts(fit, frame, request),
-        tables=shown,
+        tables=found,
         remarks=remarks,
-        export=shown[export] if export in shown else unshown[export](),
-        answer=wording.answer(fit, shown, level),
+        export=found[export] if export in found else unshown[export](),
+        answer=wording.answer(fit, found, level),
         plots=figures.plots(fit, frame, level),
-        definitions=wording.definitions(fit, shown),
-        labels=wording.labels(fit),
+        definitions=wording.definitions(fit, found),
+        labels=wording.labels(fit, found, level),
+        shown=wording.shown(fit, found),
     )
     return Analysis(frame, fit, findings)
 
@@ -97,10 +98,8 @@ def _read(request: Request) -> tuple[pd.DataFrame, dict[str, Any]]:
     """The model's columns, and the arguments that describe it to the library."""
     given = [request.responses, request.linear, request.smooth, request.categorical]
     expect = [part for names in given for name in names for part in {name, *name.split(",")}]
-    expect += [
-        name.strip("`") for name in re.findall(r"`[^`]*`|[^\W\d][\w.]*(?![\w.(])", request.formula or "")
-    ]
-    table = tables.read(request.file, expect, request.sheet, request.decimal, request.sep, request.header)
+    expect += _names_in(request.formula or "")
+    table = request.read(request.file, expect)
     responses, linear, smooth, categorical = (_split(table, names) for names in given)
     group = [request.group] if request.group else []
     if request.formula is None:
@@ -110,55 +109,58 @@ def _read(request: Request) -> tuple[pd.DataFrame, dict[str, Any]]:
                 f"{listing(table.columns, 20)}."
             )
         linear += [name for name in categorical if name not in linear]
-        names = [*responses, *linear, *smooth]
+        names, terms = [*responses, *linear, *smooth], linear
         _refuse_repeats(table, names)
     else:
         usable = [name for name in table.columns if name not in map(table.require, group)]
         names = [str(name) for name in specify(usable, responses, linear, smooth, request.formula).columns]
+        terms = [name for name in names if name not in _names_in(request.formula.partition("~")[0])]
 
     categories = {table.require(name) for name in categorical}
     columns: dict[str, Any] = {name: table.labels(name, allow_blank=True) for name in group}
     for name in names:
-        if table.require(name) not in categories and table.is_date(name):
+        if table.require(name) in categories:
+            columns[name] = _categories(table, name)
+        elif table.is_date(name):
             columns[name] = table.dates(name, allow_blank=True)
-        elif name in responses + smooth or (table.require(name) not in categories and table.is_numeric(name)):
-            columns[name] = table.numbers(name, allow_blank=True)
+        elif name in responses + smooth or table.is_numeric(name):
+            try:
+                columns[name] = table.numbers(name, allow_blank=True)
+            except InputError as error:
+                if name not in terms:
+                    raise
+                raise InputError(f"{error} If the column holds labels, name it with --categorical.") from None
         else:
-            columns[name] = _in_natural_order(pd.Series(table.labels(name, allow_blank=True))).array
+            columns[name] = _categories(table, name)
             levels = columns[name].categories.astype(str)
-            if (
-                table.require(name) not in categories
-                and len(levels)
-                and levels.str.fullmatch(_LOOSE_DATE).all()
-            ):
+            if len(levels) and levels.str.fullmatch(_LOOSE_DATE).all():
                 raise InputError(
                     f"Column {name!r} holds dates such as {levels[0]!r}. Write them as 2024-03-01 to count "
                     "them as time, or name the column with --categorical."
                 )
     model = {"responses": responses, "linear": linear, "smooth": smooth, "formula": request.formula}
-    return _numbered(columns, table), model | {"errors": request.errors.strip().lower()}
+    return pd.DataFrame(columns, table.lines), model | {"errors": request.errors.strip().lower()}
+
+
+def _names_in(formula: str) -> list[str]:
+    return [name.strip("`") for name in re.findall(r"`[^`]*`|[^\W\d][\w.]*(?![\w.(])", formula)]
 
 
 def _read_new(file: str, request: Request, known: pd.DataFrame) -> pd.DataFrame:
     """The rows to predict: the terms read as in the fit, and every other column as text."""
     table = tables.read(file, expect=list(known.columns), decimal=request.decimal, sep=request.sep)
     spelling = {table.require(name): name for name in known.columns}
+    readers: dict[str, Any] = {"f": table.numbers, "M": table.dates, "O": partial(table.labels, exact=True)}
     columns: dict[str, Any] = {}
     for column in filter(lambda name: table.columns.count(name) == 1, table.columns):
         kind = known[spelling[column]].dtype.kind if column in spelling else "O"
-        read = (
-            table.numbers
-            if kind == "f"
-            else table.dates
-            if kind == "M"
-            else partial(table.labels, exact=True)
-        )
-        columns[spelling.get(column, column)] = read(column, allow_blank=True)
-    return _numbered(columns, table)
+        columns[spelling.get(column, column)] = readers[kind](column, allow_blank=True)
+    return pd.DataFrame(columns, table.lines)
 
 
-def _numbered(columns: dict[str, Any], table: tables.Table) -> pd.DataFrame:
-    return pd.DataFrame(columns, pd.RangeIndex(1, len(table) + 1, name="row"))
+def _numbered(rows: pd.DataFrame, every: pd.Index) -> pd.DataFrame:
+    """``row`` becomes the place among ``every`` row of data, and the spreadsheet's number goes last."""
+    return rows.assign(row=every.get_indexer(pd.Index(rows["row"])) + 1, spreadsheet_row=rows["row"])
 
 
 def _split(table: tables.Table, names: list[str]) -> list[str]:
@@ -181,13 +183,11 @@ def _chosen_export(request: Request, fit: regression.Fit) -> str:
     return export
 
 
-def _in_natural_order(labels: pd.Series) -> pd.Series:
-    """Categories in alphabetical order, except that codes go by size: 2 before 10."""
-    levels = sorted(labels.dropna().unique())
-    sizes = pd.to_numeric(pd.Series(levels, dtype=object), errors="coerce")
-    return labels.astype(
-        pd.CategoricalDtype([levels[place] for place in np.argsort(sizes.to_numpy(float), kind="stable")])
-    )
+def _categories(table: tables.Table, name: str) -> pd.Categorical:
+    """Labels in alphabetical order, except that codes go by size: 2 before 10."""
+    labels = pd.Categorical(table.labels(name, allow_blank=True))
+    sizes = pd.to_numeric(pd.Series(labels.categories, dtype=object), errors="coerce").to_numpy(float)
+    return labels.reorder_categories(labels.categories[np.argsort(sizes, kind="stable")])
 
 
 def _facts(fit: regression.Fit, frame: pd.DataFrame, request: Request) -> dict[str, Any]:
@@ -218,27 +218,27 @@ def _baselines(fit: regression.Fit, frame: pd.DataFrame) -> dict[Any, Any]:
     return found
 
 
-def _tables(fit: regression.Fit, level: float) -> dict[str, pd.DataFrame]:
-    shown = {"coefficients": fit.summary(level)}
+def _tables(fit: regression.Fit, every: pd.Index, level: float) -> dict[str, pd.DataFrame]:
+    found = {"coefficients": fit.summary(level)}
     if fit.skewed:
-        shown["mean_coefficients"] = fit.summary(level, target="mean")
+        found["mean_coefficients"] = fit.summary(level, target="mean")
     if not fit.knots.empty:
-        shown["smooth_terms"] = pd.concat([fit.flexibility, fit.log_bayes_factor], axis=1).reset_index(
+        found["smooth_terms"] = pd.concat([fit.flexibility, fit.log_bayes_factor], axis=1).reset_index(
             names="term"
         )
     if fit.errors != "normal":
         lightest = fit.weights[fit.weights < regression.LOW_WEIGHT].round(9).nsmallest(OUTLIERS_SHOWN)
-        shown["least_weights"] = fit.weights[lightest.index].reset_index()
-    return shown
+        found["least_weights"] = _numbered(
+            fit.weights[lightest.index].rename_axis("row").reset_index(), every
+        )
+    return found
 
 
 def _predictions(fit: regression.Fit, new: pd.DataFrame, level: float) -> pd.DataFrame:
     """Each prediction beside its row's own columns, which are renamed if they clash with ours."""
-    predictions = fit.predict_interval(new, level)
-    own = new.rename_axis(None).rename(
-        columns=lambda name: f"{name} (input)" if name in predictions else name
-    )
-    return predictions.join(own, on="row")
+    predictions = _numbered(fit.predict_interval(new, level), new.index)
+    own = new.rename(columns=lambda name: f"{name} (input)" if name in predictions else name)
+    return predictions.join(own, on="spreadsheet_row")
 
 
 def _rows(fit: regression.Fit, frame: pd.DataFrame) -> pd.DataFrame:

@@ -5,15 +5,19 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Hashable, Mapping
+from typing import Any
 
 import pandas as pd
 
+from calibayes.analysis.findings import limits
 from calibayes.display import with_interval
+from calibayes.display.values import rounded
 from calibayes.errors import listing
-from calibayes.regression import Fit
+from calibayes.regression import LOW_WEIGHT, Fit
 
 WILD_LOG_SCORE = 1
 EFFECTS_TOLD = 2
+_LAWS = {"t": "Student's t", "nig": "normal inverse Gaussian"}
 
 
 def _factors(fit: Fit, term: Hashable) -> list[str]:
@@ -57,19 +61,41 @@ def answer(fit: Fit, tables: Mapping[str, pd.DataFrame], level: float) -> str:
 
     if intercept.all():
         rows = (row for _, row in coefficients.head(EFFECTS_TOLD).iterrows())
-        return " ".join(f"The estimate of {subject(row['response'])} is {interval(row)}." for row in rows)
-    sentences = [f"The effect of {listing(curved)} is curved."] if len(curved) else []
+        sentences = [f"The estimate of {subject(row['response'])} is {interval(row)}." for row in rows]
+        return " ".join([*sentences, f"{_basis(fit)}."])
+    sentences = [_on_curves(fit, curved)] if len(curved) else []
     for _, row in strongest.drop_duplicates("term").head(EFFECTS_TOLD - len(sentences)).iterrows():
         sentences.append(f"{_cause(fit, row['term'])} changes {subject(row['response'])} by {interval(row)}.")
     if len(effects) and clear.empty:
         sentences.append(
             f"No {'other ' * bool(len(curved))}term has a clear effect: every interval includes zero."
         )
-    count = f", and {len(clear)} of its {len(effects)} straight effects have intervals that exclude zero"
-    sentences.append(
-        f"The fit rests on {len(fit.used):,} rows{count * (len(effects) > 1 and not clear.empty)}."
+    share = f"{len(clear)} of its {len(effects)}" if len(clear) < len(effects) else "all its"
+    count = f", and {share} straight effects have intervals that exclude zero"
+    return " ".join([*sentences, f"{_basis(fit)}{count * (len(effects) > 1 and not clear.empty)}."])
+
+
+def _on_curves(fit: Fit, curved: pd.Index) -> str:
+    if len(curved) > 1:
+        return f"The effects of {listing(curved)} are curved."
+    curves = fit.curve(curved[0]).query("upper > lower")
+    clearest = curves["response"][(curves["estimate"].abs() / (curves["upper"] - curves["lower"])).idxmax()]
+    curve = curves[curves["response"] == clearest].sort_values("estimate")
+    values = curve["value"]
+    ends = values.iloc[[0, -1]]
+    low, high = ends.dt.date if values.dtype.kind == "M" else rounded(list(ends), values.min(), values.max())
+    return (
+        f"The effect of {curved[0]!r} is curved: values near {low} give the lowest {clearest!r}, and values "
+        f"near {high} the highest."
     )
-    return " ".join(sentences)
+
+
+def _basis(fit: Fit) -> str:
+    """How many rows count."""
+    weights, total = fit.weights.drop(fit.set_aside), len(fit.used) + len(fit.dropped)
+    light = (weights < LOW_WEIGHT).sum()
+    rows = f"{len(weights):,} of the {total:,} rows" if len(weights) < total else f"{total:,} rows"
+    return f"The fit rests on {rows}" + f" ({light:,} of them with little weight)" * int(light > 0)
 
 
 def on_validation(validation: pd.DataFrame, rows: int) -> str:
@@ -93,13 +119,36 @@ def on_validation(validation: pd.DataFrame, rows: int) -> str:
     )
 
 
-def labels(fit: Fit) -> dict[str, str]:
-    """Headings that keep the typical row and the mean apart."""
-    typical = {"coefficients": "Coefficients for the typical row"} if fit.skewed else {}
-    return typical | {
+def labels(fit: Fit, tables: Mapping[str, pd.DataFrame], level: float) -> dict[str, str]:
+    """Headings that keep the typical row and the mean apart. The user's columns keep their names."""
+    found = limits(level) | {
         "mean_coefficients": "Coefficients for the mean",
-        "least_weights": "Rows of least weight",
+        "least_weights": "The rows of least weight",
+        "log_bayes_factor": "log Bayes factor",
+        "rows_used": "Complete rows",
+        "rows_dropped": "Rows with a blank",
+        "errors": "Law of the errors",
     }
+    found |= {f"rmse {name}": f"RMS error of {name}" for name in fit.responses}
+    own = tables["predictions"].loc[:, "spreadsheet_row":].columns[1:] if "predictions" in tables else []
+    typical = {"coefficients": "Coefficients for the typical row"} if fit.skewed else {}
+    return {name: name for name in own} | found | typical
+
+
+def shown(fit: Fit, tables: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
+    """The tables with one number for a row, and without the columns that repeat something."""
+    found: dict[str, Any] = {
+        "errors": _LAWS.get(fit.errors, fit.errors),
+        "rows_dropped": len(fit.dropped) or None,
+    }
+    for key, rows in tables.items():
+        if "row" in rows:
+            rows = rows[["spreadsheet_row", *rows.columns.drop(["row", "spreadsheet_row"])]]
+        repeats = ["typical"] + ["response"] * (len(fit.responses) == 1)
+        found[key] = rows.drop(columns=repeats, errors="ignore")
+    if "validation" in found:
+        found["validation"] = found["validation"].rename(columns={"se": "gain_se"})
+    return found
 
 
 def definitions(fit: Fit, tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
@@ -111,13 +160,16 @@ def definitions(fit: Fit, tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
     if "smooth_terms" in tables:
         found["Flexibility"] = "The number of parameters that a curve is worth. A straight line has one."
         found["Log Bayes factor"] = "Above 2.3, the odds for a curve against a straight line exceed 10 to 1."
-    if fit.errors == "t":
+    if fit.errors == "t" and fit.exact != fit.responses:
         found["Degrees of freedom"] = (
             "How light the errors' tails are. Above about 30 they are no heavier than normal."
         )
-    if fit.errors != "normal":
+    if fit.errors == "nig" and fit.exact != fit.responses:
+        found["Tail parameter"] = "How light the errors' tails are. As it grows to 200, they become normal."
+    if (fit.weights < LOW_WEIGHT).any():
         found["Weight"] = (
-            "How much a row counts beside others of like noise: about one, or near zero for an outlier."
+            "How much a row counts beside others of like noise: about one, or near zero for an outlier. "
+            f"Under {LOW_WEIGHT} is little."
         )
     if fit.skewed or "predictions" in tables:
         found["Typical and mean"] = (
@@ -129,6 +181,6 @@ def definitions(fit: Fit, tables: Mapping[str, pd.DataFrame]) -> dict[str, str]:
     if "validation" in tables:
         found["Gain"] = (
             "A model's mean log predictive density on rows that it was not fitted to, less that of the first "
-            "model. Rmse is the root mean squared error of those predictions."
+            "model, with its standard error. RMS error is the root mean squared error of those predictions."
         )
     return found
