@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from calibayes.display import Span, in_words, printable, readable, terminal
+from calibayes.display import Span, in_words, percent, printable, readable, terminal
 from calibayes.display.columns import as_given
 from calibayes.display.values import rounded
 from calibayes.results import Caution
@@ -37,10 +37,6 @@ class Plot(NamedTuple):
 def drawing(module: str, function: str, *arguments: Any) -> Callable[[], Figure]:
     """A call of a function in ``calibayes.plots``, to be made later."""
     return lambda: getattr(import_module(f"calibayes.plots.{module}"), function)(*arguments)
-
-
-def percent(level: float) -> str:
-    return f"{100 * level:.10g}%"
 
 
 def limits(level: float, prefix: str = "") -> dict[str, str]:

@@ -71,6 +71,10 @@ def rough(number: float, digits: int = _FEWEST_DIGITS) -> str:
     return _to_place(number, _power(number) - digits + 1) if 0 < abs(number) < math.inf else readable(number)
 
 
+def percent(level: float) -> str:
+    return f"{100 * level:.10g}%"
+
+
 def with_interval(estimate: float, lower: float, upper: float, level: float | None = None) -> str:
     """An estimate and its interval, for a sentence, with as many digits as the uncertainty needs.
 
@@ -80,7 +84,7 @@ def with_interval(estimate: float, lower: float, upper: float, level: float | No
     '52,300 (95% interval 1230 to 988,000)'
     """
     middle, low, high = rounded((estimate, lower, upper), lower, upper)
-    return f"{middle} ({f'{100 * level:.10g}% interval ' if level else ''}{low} to {high})"
+    return f"{middle} ({f'{percent(level)} interval ' if level else ''}{low} to {high})"
 
 
 def rounded(numbers: Sequence[float], lower: float, upper: float) -> list[str]:

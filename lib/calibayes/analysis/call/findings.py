@@ -21,12 +21,19 @@ _LABELS = limits(0.95, "fraction_") | {
     "tumor": "Tumour",
     "threshold": "Threshold of the local fdr",
     "count": "reads",
+    "control_count": "control reads",
     "strand_bias": "strands",
     "reversions": "Calls that return to the genome's base",
     "rejected": "Strong alleles that were rejected",
     "candidate_sites_only": "Taken as a list of candidate sites",
     "tumor_in_normal": "Tumour's share of the normal",
     "tumor_in_normal_interval": "Its 95% interval",
+}
+_NORMAL_LABELS = {
+    "control_count": "normal reads",
+    "control_depth": "normal depth",
+    "control_base": "normal base",
+    "median_control_depth": "Median normal depth",
 }
 
 
@@ -72,6 +79,7 @@ def describe(alleles: Calls, roles: Roles, reading: Mapping[str, Any]) -> Findin
             tables["imbalance_by_chromosome"] = imbalance
     idle = [] if facts["counts_by_strand"] else ["strand_bias"]
     shown: dict[str, Any] = {key: rows.drop(columns=idle, errors="ignore") for key, rows in tables.items()}
+    shown["calls"] = shown["calls"].assign(fdr=[float(f"{fdr:.2g}") for fdr in shown["calls"]["fdr"]])
     shown["expected_false_calls"] = few(facts["expected_false_calls"]) if len(calls) else None
     return Findings(
         "Somatic substitutions in a tumour"
@@ -84,18 +92,9 @@ def describe(alleles: Calls, roles: Roles, reading: Mapping[str, Any]) -> Findin
         answer=_answer(facts, calls, roles, run.survey.controls_lack_errors),
         plots=list(_plots(alleles, roles, tables)),
         definitions=dict(_definitions(shown, reasons.index)),
-        labels=_LABELS | _control_labels("normal" if roles.paired else "control"),
+        labels=_LABELS | (_NORMAL_LABELS if roles.paired else {}),
         shown=shown,
     )
-
-
-def _control_labels(control: str) -> dict[str, str]:
-    return {
-        "control_count": f"{control} reads",
-        "control_depth": f"{control} depth",
-        "control_base": f"{control} base",
-        "median_control_depth": f"Median {control} depth",
-    }
 
 
 def _imbalance(alleles: pd.DataFrame) -> pd.DataFrame:

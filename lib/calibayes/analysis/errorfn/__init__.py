@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from calibayes import errorfn
 from calibayes.analysis.errorfn.findings import describe
 from calibayes.analysis.findings import Findings
-from calibayes.analysis.source import TableOptions
+from calibayes.analysis.source import TableOptions, sole
 from calibayes.data import tables
-from calibayes.errors import CalibrationWarning, InputError, listing
+from calibayes.errors import CalibrationWarning, InputError
 from calibayes.results import Floats
 
 _log = logging.getLogger(__name__)
@@ -79,11 +79,4 @@ def _read(request: Request) -> tuple[str, Floats, NDArray[np.bool_]]:
 def _only_numeric(table: tables.Table, besides: str | None) -> str:
     others = [name for name in table.columns if not besides or name != table.find(besides)]
     # A lone column is taken as it is, so that a bad cell in it is reported by line.
-    candidates = others if len(others) == 1 else [name for name in others if table.is_numeric(name)]
-    if not candidates:
-        raise InputError(f"{table.name} has no column of numbers. It has {listing(table.columns, 20)}.")
-    if len(candidates) > 1:
-        raise InputError(
-            f"{table.name} has several columns of numbers: {listing(candidates, 20)}. Name one with --column."
-        )
-    return candidates[0]
+    return sole(table, others if len(others) == 1 else [name for name in others if table.is_numeric(name)])

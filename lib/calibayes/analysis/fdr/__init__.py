@@ -13,9 +13,9 @@ import pandas as pd
 from calibayes import fdr
 from calibayes.analysis.fdr.wording import DESCRIPTIONS, findings
 from calibayes.analysis.findings import Findings
-from calibayes.analysis.source import TableOptions
+from calibayes.analysis.source import TableOptions, sole
 from calibayes.data import tables
-from calibayes.errors import CalibrationWarning, InputError, listing
+from calibayes.errors import CalibrationWarning, InputError
 from calibayes.fdr.rates import not_probabilities
 from calibayes.results import Floats
 
@@ -51,11 +51,9 @@ class Request(TableOptions):
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """The column that was read, the fit, the threshold for calls, and what they show."""
+    """The fit, and what it shows."""
 
-    column: str
     result: fdr.Result
-    threshold: float
     findings: Findings
 
 
@@ -79,7 +77,7 @@ def run(request: Request) -> Analysis:
         | {"lfdr": result.lfdr, "qvalue": result.qvalue, "called": result.lfdr < request.threshold},
         copy=False,
     )
-    return Analysis(column, result, request.threshold, findings(result, tests, kind, request.threshold))
+    return Analysis(result, findings(result, tests, kind, request.threshold))
 
 
 def _check(request: Request) -> None:
@@ -107,14 +105,7 @@ def _choose_column(table: tables.Table, request: Request) -> str:
     else:
         label = request.label and table.require(request.label)
         candidates = [column for column in table.columns if column != label and table.is_numeric(column)]
-    if not candidates:
-        raise InputError(f"{table.name} has no column of numbers.")
-    if len(candidates) > 1:
-        raise InputError(
-            f"{table.name} has several columns that could hold the tests: "
-            f"{listing(candidates, 20)}. Name one with --column."
-        )
-    return candidates[0]
+    return sole(table, candidates)
 
 
 def _kind(column: str, values: Floats, request: Request) -> str:

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from calibayes import lomax
-from calibayes.analysis.findings import Plot, drawing, limits, percent
+from calibayes.analysis.findings import Plot, drawing, limits
 from calibayes.analysis.lomax.figures import RiskFigure, for_readers
 from calibayes.analysis.lomax.request import Request
-from calibayes.display import with_interval
+from calibayes.display import percent, with_interval
 from calibayes.errors import listing
 from calibayes.lomax import notes, thresholds
 

@@ -49,9 +49,8 @@ class Request(TableOptions):
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """The model's columns in the rows that were used, the fit and what it shows."""
+    """The fit, and what it shows."""
 
-    frame: pd.DataFrame
     fit: regression.Fit
     findings: Findings
 
@@ -91,7 +90,7 @@ def run(request: Request) -> Analysis:
         labels=wording.labels(fit, found, level),
         shown=wording.shown(fit, found),
     )
-    return Analysis(frame, fit, findings)
+    return Analysis(fit, findings)
 
 
 def _read(request: Request) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import pandas as pd
 
-from calibayes.analysis.findings import Plot, drawing, percent
+from calibayes.analysis.findings import Plot, drawing
+from calibayes.display import percent
 from calibayes.regression import LOW_WEIGHT, Fit
 
 MOST_CURVES = 3

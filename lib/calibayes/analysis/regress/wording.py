@@ -71,7 +71,7 @@ def answer(fit: Fit, tables: Mapping[str, pd.DataFrame], level: float) -> str:
             f"No {'other ' * bool(len(curved))}term has a clear effect: every interval includes zero."
         )
     share = f"{len(clear)} of its {len(effects)}" if len(clear) < len(effects) else "all its"
-    count = f", and {share} straight effects have intervals that exclude zero"
+    count = f", and the interval excludes zero for {share} straight effects"
     return " ".join([*sentences, f"{_basis(fit)}{count * (len(effects) > 1 and not clear.empty)}."])
 
 
