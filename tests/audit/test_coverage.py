@@ -104,6 +104,7 @@ def test_failed_fits_are_counted_as_misses_and_shown():
     assert fragile.failures == round(500 * same.coverage) == round(500 * (1 - fragile.coverage))
     assert (fragile.below, fragile.above, fragile.width, three.failures) == (0, 0, 2, 500)
     assert [type(note) for note in result.notes] == [Caution, Caution]
+    assert "three gives no interval: every fit failed" in result.answer
     assert f"{fragile.failures} of 500 fits of fragile failed" in result.notes[0]
     assert "two ends, not 3" in result.notes[1]
 

@@ -23,7 +23,10 @@ class TableOptions:
 def sole(table: tables.Table, candidates: Sequence[str]) -> str:
     """The column to read when none is named."""
     if not candidates:
-        raise InputError(f"{table.name} has no column of numbers. It has {listing(table.columns, 20)}.")
+        raise InputError(
+            f"{table.name} has no column of numbers. It has {listing(table.columns, 20)}. "
+            "Name one with --column to see which of its cells are not numbers."
+        )
     if len(candidates) > 1:
         raise InputError(
             f"{table.name} has several columns of numbers: {listing(candidates, 20)}. Name one with --column."

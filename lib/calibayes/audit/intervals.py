@@ -52,6 +52,9 @@ class CoverageAudit(Audit):
     def answer(self) -> str:
         sentences = []
         for method, rows in self._by_method():
+            if (rows["failures"] == rows["replications"]).all():
+                sentences.append(f"{method} gives no interval: every fit failed.")
+                continue
             # The figure to quote is the worst of the gravest verdict.
             gravest = rows[rows["verdict"] == min(rows["verdict"], key=_BY_GRAVITY.index)]
             worst = gravest.loc[(gravest["coverage"] - self.level).abs().idxmax()]
