@@ -74,7 +74,7 @@ def test_data_far_from_zero_mean_are_said_not_to_fit():
     assert not post.model_fits
     assert not post.summary().model_fits.any()
     for shown in (repr(post), post._repr_html_()):
-        assert "model does not fit: the mean error" in shown
+        assert "mean error, " in shown and "is far from zero" in shown
     assert errorfn.fit(X + 3, centre=3).model_fits
     assert "does not fit" not in repr(errorfn.fit(X))
     assert not errorfn.fit([5, 5, 5]).model_fits
