@@ -76,3 +76,15 @@ def test_findings_are_strict_json_and_harmless_text():
     assert (content["size"], content["bound"]) == (3, None)
     assert [row["value"] for row in content["rows"]] == [-1.5, 0.1, None, None, 2.0]
     assert "\x1b" not in findings.to_text()
+
+
+def test_a_table_written_in_pieces_is_what_pandas_writes_at_once(tmp_path):
+    generator, rows = np.random.default_rng(1), 120_001
+    values = generator.normal(size=rows) * 10.0 ** generator.integers(-30, 30, rows)
+    frame = pd.DataFrame({"code": (-np.arange(rows)).astype(str), "value": values, "large": values > 1})
+    frame.loc[::7, "value"] = np.nan
+    expected = frame.to_csv(index=False, lineterminator="\n")
+    frame.loc[rows - 1, "code"] = "-1+1"
+    write_table(frame, tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text("utf-8") == expected.replace(f"\n-{rows - 1},", "\n'-1+1,")
+    assert frame["value"].dtype == float

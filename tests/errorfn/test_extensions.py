@@ -119,3 +119,17 @@ def test_mixture_summary_reports_mixing():
 def test_refusals_name_the_cause(call, cause):
     with pytest.raises(InputError, match=cause):
         call()
+
+
+def test_many_distinct_limits_give_the_density_that_their_direct_sum_does():
+    generator = np.random.default_rng(5)
+    x, censored = generator.normal(size=20_000), generator.random(20_000) < 0.3
+    x[np.flatnonzero(censored)[:3]] = 0, 1e-30, 9
+    post = errorfn.CensoredPosterior(x[~censored], np.abs(x[censored]))
+    omega = post.ppf([1e-6, 0.1, 0.5, 0.99])
+    direct = (
+        stats.norm.logpdf(x[~censored, None], scale=errorfn.sigma(omega)).sum(axis=0)
+        + stats.norm.logsf(np.abs(x[censored, None]), scale=errorfn.sigma(omega)).sum(axis=0)
+        - np.log(omega)
+    )
+    assert np.diff(np.log(post.pdf(omega))) == pytest.approx(np.diff(direct), abs=1e-8)

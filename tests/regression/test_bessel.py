@@ -25,6 +25,13 @@ def test_log_k_matches_the_reference(case):
     assert log_bessel_k(case["order"], case["x"]) == pytest.approx(float(case["value"]), rel=1e-13)
 
 
+@pytest.mark.parametrize("order", [0, 0.5, 1, -1.5, 2, 7, 12.5, 51.5, 60])
+def test_log_k_of_whole_and_half_orders_matches_mpmath(order):
+    points = [1e-200, 1e-9, 0.3, 2, 45, 1e6]
+    expected = [float(mpmath.log(mpmath.besselk(order, x))) for x in points]
+    assert log_bessel_k(order, points) == pytest.approx(expected, rel=1e-13)
+
+
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(order=st.floats(1, 1e5), log_x=st.floats(-60, 9))
 def test_log_k_obeys_its_recurrence_across_the_switch_of_methods(order, log_x):

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import csv
+import gzip
 import math
 import os
+import re
+from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,9 +18,14 @@ import pandas as pd
 
 from calibayes.errors import InputError
 from calibayes.files import replacing
+from calibayes.progress import Progress
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# In labels joined by NUL. It spares a column of plain negative numbers the look at each.
+_ANY_FORMULA = re.compile(rf"\0(?!-\d+\.?\d*\0) *[{re.escape(''.join(_FORMULA_STARTS))}]")
+_TRUTHS, _NUMBERS = (bool, np.bool_), (float, int, np.number)
+_CELLS_AT_ONCE, _FEWEST_ROWS = 200_000, 500
 _SHEET_ROWS = 1_048_575
 _SHEET_COLUMNS = 16_384
 
@@ -33,17 +42,27 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
             f"Cannot tell the format of {path}: end its name in .csv, .tsv, .csv.gz, .tsv.gz or .xlsx."
         )
     with replacing(path) as scratch:
-        if separator:
-            frame, options = _defused(frame)
-            frame.to_csv(scratch, sep=separator, **options)
-        else:
+        if not separator:
             _write_sheet(frame, scratch)
+            return
+        # Digits compress hardly better at the usual level, which takes six times as long.
+        opener = partial(gzip.open, compresslevel=4) if name.endswith(".gz") else open
+        with opener(scratch, "wt", encoding="utf-8", newline="") as stream:
+            stream.writelines(_texts(frame, separator))
 
 
 def as_csv(frame: pd.DataFrame) -> str:
     """The text that `write_table` puts in a CSV file."""
-    frame, options = _defused(frame)
-    return frame.to_csv(**options)
+    return "".join(_texts(frame, ","))
+
+
+def _pieces(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """The rows, some at a time. There is always one piece."""
+    step = max(_CELLS_AT_ONCE // max(frame.shape[1], 1), _FEWEST_ROWS)
+    with Progress("writing", len(frame)) as progress:
+        for start in range(0, max(len(frame), 1), step):
+            yield (piece := frame.iloc[start : start + step])
+            progress.advance(len(piece))
 
 
 def _as_text(value: Any) -> Any:
@@ -56,19 +75,26 @@ def _as_text(value: Any) -> Any:
     return value
 
 
-def _defused(frame: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """A frame whose labels a spreadsheet will not run, and the options that keep each in one cell."""
-    frame = frame.rename(columns=_as_text)
-    has_return = any("\r" in str(name) for name in frame.columns)
-    for place, (_, column) in enumerate(frame.items()):
-        if column.dtype.kind == "O":
-            labels = [label for label in column.unique() if isinstance(label, str)]
-            has_return |= any("\r" in label for label in labels)
-            if changed := {label: text for label in labels if (text := _as_text(label)) is not label}:
-                frame.isetitem(place, column.astype(object).map(changed).fillna(column.astype(object)))
-    # Minimal quoting may leave a carriage return bare, and readers would end the row there.
-    quoting = csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL
-    return frame, {"index": False, "lineterminator": "\n", "quoting": quoting}
+def _texts(frame: pd.DataFrame, separator: str) -> Iterator[str]:
+    """The file in pieces, with labels that a spreadsheet will not run, each in one cell."""
+    for number, rows in enumerate(_pieces(frame)):
+        piece = rows.rename(columns=_as_text)
+        has_return = any("\r" in str(name) for name in piece.columns)
+        for place, (_, column) in enumerate(rows.items()):
+            if column.dtype.kind == "O":
+                cells = column.tolist()
+                joined = "\0".join(["", *[cell for cell in cells if isinstance(cell, str)], ""])
+                has_return |= "\r" in joined
+                if _ANY_FORMULA.search(joined):
+                    piece.isetitem(place, np.fromiter(map(_as_text, cells), object))
+            elif column.dtype == float:
+                # Python prints a float twice as fast as NumPy does.
+                piece.isetitem(place, column.astype(object))
+        # Minimal quoting may leave a carriage return bare, and readers would end the row there.
+        quoting = csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL
+        yield piece.to_csv(
+            sep=separator, header=not number, index=False, lineterminator="\n", quoting=quoting
+        )
 
 
 def _write_sheet(frame: pd.DataFrame, path: Path) -> None:
@@ -89,11 +115,12 @@ def _write_sheet(frame: pd.DataFrame, path: Path) -> None:
     with path.open("wb") as stream, Workbook(stream, options) as book:
         sheet = book.add_worksheet("calibayes")
         sheet.freeze_panes(1, 0)
-        for number, row in enumerate(chain([frame.columns], frame.itertuples(index=False, name=None))):
+        rows = (row for piece in _pieces(frame) for row in piece.itertuples(index=False, name=None))
+        for number, row in enumerate(chain([frame.columns], rows)):
             for place, cell in enumerate(row):
-                if isinstance(cell, bool | np.bool_):
+                if isinstance(cell, _TRUTHS):
                     sheet.write_boolean(number, place, cell)
-                elif isinstance(cell, float | int | np.number) and math.isfinite(cell):
+                elif isinstance(cell, _NUMBERS) and math.isfinite(cell):
                     sheet.write_number(number, place, cell)
                 elif isinstance(cell, pd.Timestamp):
                     sheet.write_datetime(number, place, cell)

@@ -15,6 +15,7 @@ from calibayes.errorfn.diagnostics import ModelCheck
 from calibayes.errorfn.posterior import OmegaPosterior
 from calibayes.errorfn.priors import Prior
 from calibayes.results import Floats
+from calibayes.sums import condense
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(10)
 # The grid ends where the log density has fallen by at least this much.
@@ -56,8 +57,9 @@ class CensoredPosterior(OmegaPosterior):
         self.censored = limits.size
         rate = power * float(observed @ observed) + self.prior.d
         self._require_spread(rate + limits.sum())
-        distinct, counts = np.unique(limits, return_counts=True)
-        self._counts = power * counts
+        distinct, counts = np.unique(limits[limits > 0], return_counts=True)
+        log_squares, self._counts = condense(2 * np.log(distinct), power * counts)
+        distinct = np.exp(log_squares / 2)
         self._mode = self._find_mode(rate, distinct)
         # From here on the variable is s = ln(ω / mode), and the mode is the unit.
         self._rate, self._limits = rate * self._mode**2, distinct * self._mode

@@ -1,7 +1,7 @@
 """Products and factors of a tall matrix, taken a few thousand rows at a time so that they stay in cache."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from calibayes.results import Floats
 
@@ -23,10 +23,11 @@ def squared_lengths(rows: Floats) -> Floats:
 
 
 def quadratic_forms(rows: Floats, root: Floats) -> Floats:
-    """cᵀFc for each row c, where F = rootᵀ root."""
+    """cᵀFc for each row c, where F = rootᵀ root and the root is lower triangular."""
     if len(rows) <= _ROWS_AT_ONCE:
         return squared_lengths(rows @ root.T)
-    return np.concatenate([squared_lengths(rows[piece] @ root.T) for piece in _pieces(rows)])
+    products = (blas.dtrmm(1, root, rows[piece].T, lower=1).T for piece in _pieces(rows))
+    return np.concatenate([squared_lengths(product) for product in products])
 
 
 def cross_products(design: Floats, responses: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -13,6 +13,8 @@ from calibayes.arguments import Rng, generator_of
 from calibayes.errors import InputError
 from calibayes.results import Floats
 
+_LONGEST_RECURRENCE = 60
+
 
 def _broadcast(*values: ArrayLike) -> tuple[Floats, ...]:
     return np.broadcast_arrays(*(np.asarray(value, dtype=float) for value in values))
@@ -30,10 +32,24 @@ def _debye_expansion(order: Floats, x: Floats) -> Floats:
     return 0.5 * np.log(np.pi / (2 * radius)) + exponent + series
 
 
+def _scaled_k(order: Floats, x: Floats) -> Floats:
+    """eˣK. The NIG law needs only whole and half orders, for which recurrence is several times quicker."""
+    if order.ndim or order > _LONGEST_RECURRENCE or 2 * order % 1:
+        return special.kve(order, x)
+    if order == 1:
+        return special.k1e(x)
+    with np.errstate(all="ignore"):
+        below, here = (np.sqrt(np.pi / (2 * x)),) * 2 if order % 1 else (special.k1e(x), special.k0e(x))
+        for reached in np.arange(order % 1, order):
+            below, here = here, (below + 2 * reached / x * here if reached else below)
+    return here
+
+
 def _log_scaled_k(order: ArrayLike, x: ArrayLike) -> Floats:
     """ln(eˣK), which stays small where ln K is dominated by -x."""
-    size, argument = _broadcast(np.abs(order), x)
-    result = np.array(np.log(special.kve(size, argument)))
+    order, x = np.abs(order, dtype=float), np.asarray(x, dtype=float)
+    result = np.array(np.log(_scaled_k(order, x)))
+    size, argument = _broadcast(order, x)
     failed = ~np.isfinite(result) & (argument > 0)
     if failed.any():
         size, argument = size[failed], argument[failed]
@@ -65,7 +81,7 @@ def log_bessel_k(order: ArrayLike, x: ArrayLike) -> Floats:
 
 def _log_scaled_integral(nu: ArrayLike, psi: ArrayLike, lam: ArrayLike) -> Floats:
     """ln I(ν, ψ, λ) + √(ψλ)."""
-    nu, psi, lam = _broadcast(nu, psi, lam)
+    nu, psi, lam = (np.asarray(value, dtype=float) for value in (nu, psi, lam))
     with np.errstate(divide="ignore", invalid="ignore"):
         argument = np.sqrt(psi) * np.sqrt(lam)
         general = np.log(2) + nu / 2 * (np.log(psi) - np.log(lam)) + _log_scaled_k(nu, argument)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from calibayes.errors import InputError
+from calibayes.progress import Progress
 from calibayes.regression.columns import column, numbers_or_categories
 from calibayes.regression.fitting import fit_specified, usable_columns
 from calibayes.regression.model import Names, Specification, specify
@@ -20,6 +21,11 @@ def _deal(groups: np.ndarray, folds: int) -> np.ndarray:
     return (np.argsort(order) % folds)[groups]
 
 
+def _cost(errors: str) -> int:
+    """Roughly, how many fits by least squares take as long as one with these errors."""
+    return 8 if family(errors) else 1
+
+
 def _held_out(
     frame: pd.DataFrame,
     fold: np.ndarray,
@@ -27,6 +33,7 @@ def _held_out(
     errors: str,
     group: Hashable | None,
     curved: bool,
+    progress: Progress,
 ) -> tuple[Floats, Floats]:
     """Each row's log score and errors under a fit to the other folds; NaN where they cannot support one."""
     model = wanted.learn(frame)
@@ -43,6 +50,7 @@ def _held_out(
             trained = fit_specified(training, wanted, errors, group, curved=curved)
             scores[testing] = trained.log_score(frame[testing])
             misses[testing] = observed[testing] - trained.predict(frame[testing])
+        progress.advance(_cost(errors))
     return scores, misses
 
 
@@ -103,7 +111,10 @@ def cross_validate(
         # Holding out one of three groups leaves too few for their intercepts.
         models[f"{shape}, {errors} errors"] = (errors, group if groups.max() > 2 else None, True)
     fold = _deal(groups, folds)
-    results = [_held_out(frame, fold, wanted, *model) for model in models.values()]
+    with Progress(
+        "validating", (fold.max() + 1) * sum(_cost(law) for law, *_ in models.values())
+    ) as progress:
+        results = [_held_out(frame, fold, wanted, *model, progress) for model in models.values()]
     scores, misses = (np.array(part) for part in zip(*results, strict=True))
     scored = np.isfinite(scores).all(axis=0)
     units = len(np.unique(groups[scored]))

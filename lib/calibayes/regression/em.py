@@ -1,6 +1,8 @@
 """The fit for given relative variances: an EM iteration in which the coefficients are integrated out."""
 
 import math
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -151,7 +153,7 @@ def condition(problem: Problem, weights: Floats, penalty: Floats, group_variance
     residuals = problem.responses - problem.design @ mean
     intercepts = shrinkage * groups.means(residuals, precision)
     centres = shrinkage * groups.means(problem.design, precision)
-    spread = quadratic_forms(problem.design - centres[groups.codes], root) + own[groups.codes]
+    spread = quadratic_forms(groups.less(problem.design, centres), root) + own[groups.codes]
     residuals -= intercepts[groups.codes]
     uncertainty = own + quadratic_forms(centres, root)
     return Conditional(mean, root, scatter, residuals, spread, precision * spread, intercepts, uncertainty)
@@ -187,6 +189,11 @@ def _next_variance(variance: float, effects: Floats, uncertainty: float) -> floa
 def solve(
     problem: Problem, weights: Floats, start: Solution | None = None, tolerance: float = TOLERANCE
 ) -> Solution:
+    """The last of the `steps`."""
+    return deque(steps(problem, weights, start, tolerance), maxlen=1)[0]
+
+
+def steps(problem: Problem, weights: Floats, start: Solution | None, tolerance: float) -> Iterator[Solution]:
     """Iterate from `weights` until they, the curves' roughness and the groups' variance stop changing."""
     rows, dimension = problem.responses.shape
     tails = problem.tails
@@ -199,8 +206,9 @@ def solve(
         scale = posterior.scatter / (rows - problem.straight)
         exact = scale.diagonal() <= problem.resolution**2
         state = Solution(posterior, scale, weights, distance, roughness, group_variance, tail, exact, True)
+        yield state
         if exact.any():
-            return state
+            return
         whiten = whitener(scale)
 
         roughness = [
@@ -221,5 +229,5 @@ def solve(
             change = weights / state.weights - 1
             changes.append(max(math.sqrt(change @ change / rows), float(np.abs(change).max()) / 100))
         if max(changes, default=0) < tolerance and (not tails or state.distance is not None):
-            return state
-    return replace(state, converged=False)
+            return
+    yield replace(state, converged=False)

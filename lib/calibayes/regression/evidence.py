@@ -1,6 +1,8 @@
 """The Bayes factor for a curve against a straight line."""
 
+from collections import deque
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -76,8 +78,7 @@ def curvature_log_bayes_factor(
 def log_evidence(problem: em.Problem, solution: em.Solution) -> float:
     """A lower bound on ln p(Y, ln g), less a constant, at the solution's weights and roughness."""
     rows, dimension = problem.responses.shape
-    penalty = problem.penalty(solution.roughness)
-    posterior = em.condition(problem, solution.weights, penalty, solution.group_variance)
+    penalty, posterior = problem.penalty(solution.roughness), solution.posterior
     bound = dimension * (np.log(posterior.root.diagonal()).sum() + np.log(penalty[penalty > 0]).sum() / 2)
     bound -= (rows - problem.straight) * np.linalg.slogdet(posterior.scatter)[1] / 2
     if problem.tails and solution.distance is not None:
@@ -94,8 +95,10 @@ def _gain_from_refitting(problem: em.Problem, solution: em.Solution, index: int)
     """How much better the straight model does with its own weights than with those of the curved one."""
     straight = problem.straightened(index)
     borrowed = replace(solution, roughness=solution.roughness[:index] + solution.roughness[index + 1 :])
-    own = em.solve(straight, solution.weights, borrowed, em.ROUGH_TOLERANCE / 2)
-    return max(log_evidence(straight, own) - log_evidence(straight, borrowed), 0)
+    steps = em.steps(straight, solution.weights, borrowed, em.ROUGH_TOLERANCE / 2)
+    first = next(steps)
+    before = log_evidence(straight, replace(borrowed, posterior=first.posterior))
+    return max(log_evidence(straight, deque(chain([first], steps), maxlen=1)[0]) - before, 0)
 
 
 def log_bayes_factors(problem: em.Problem, solution: em.Solution) -> list[float]:

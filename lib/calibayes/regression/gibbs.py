@@ -60,7 +60,7 @@ def chain(problem: em.Problem, start: em.Solution, generator: np.random.Generato
         if groups:
             precision = problem.precision(weights)
             variance = 1 / (groups.sums(precision) + 1 / group_variance)[:, None]
-            intercepts = variance * groups.sums(errors * precision[:, None])
+            intercepts = variance * groups.sums(errors, precision)
             intercepts += np.sqrt(variance) * generator.standard_normal(intercepts.shape)
             group_variance = _draw_variance(group_variance, intercepts, generator)
             errors -= intercepts[groups.codes]

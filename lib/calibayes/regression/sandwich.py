@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from calibayes.regression import em
-from calibayes.regression.algebra import pieces, quadratic_forms, squared_lengths, upper_triangle
+from calibayes.regression.algebra import pieces, squared_lengths, upper_triangle
 from calibayes.regression.groups import Groups, by_unit
 from calibayes.results import Floats
 
@@ -94,18 +94,20 @@ class Sandwich:
         """Satterthwaite's sums of the units' squared shares in each variance: those seen, and the hidden."""
         heavy = by_unit(self.leverage, self.groups) > _NEGLIGIBLE
         rows = heavy[self.groups.codes] & (self.leverage > 0) if self.groups else heavy
-        design, leverage = self.design[rows], self.leverage[rows, None]
+        leverage = self.leverage[rows]
+        design, visible = self.design[rows], (1 + leverage) * np.sqrt(1 - leverage)
         groups = self.groups.rows(rows) if self.groups and rows.any() else None
+        hiding = leverage**2
         units = directions / np.maximum(np.linalg.norm(directions, axis=1, keepdims=True), 1e-300)
-        inverse = []
-        for piece in pieces(len(units), max(2**22 // max(len(design), 1), 1)):
-            shares = (design @ units[piece].T) ** 2
-            seen = by_unit(shares * ((1 + leverage) * np.sqrt(1 - leverage)), groups)
+        inverse = np.empty((2, len(units)))
+        for piece in pieces(len(units), max(2**17 // max(len(design), 1), design.shape[1])):
+            shares = np.square(design @ units[piece].T)
+            squares = np.square(shares)
+            seen = (groups.sums(shares, visible) ** 2).sum(axis=0) if groups else visible**2 @ squares
             # An error that cannot be seen has the tails of the error law.
-            hidden = shares * leverage**2
-            unseen = (hidden**2).sum(axis=0) / self.tail + hidden.sum(axis=0) ** 2 / self.residual_df
-            inverse.append([(seen**2).sum(axis=0), unseen])
-        return np.hstack(inverse)
+            unseen = hiding**2 @ squares / self.tail + (hiding @ shares) ** 2 / self.residual_df
+            inverse[:, piece] = seen, unseen
+        return inverse
 
     def spread(self, combinations: Floats) -> tuple[Floats, Floats]:
         """For each row's combination of the coefficients: the scale by response, and degrees of freedom."""
@@ -187,7 +189,7 @@ def _contested(design: Floats, variance: Floats) -> Floats:
     leverage, share = squared_lengths(design), np.ones(len(design))
     for rows in cells.members((np.bincount(cells.codes) > 1) & (cells.sums(leverage) > _FEW_PARAMETERS)):
         own = leverage[rows]
-        within = quadratic_forms(design[rows], upper_triangle(design[rows])) - own**2
+        within = squared_lengths(design[rows] @ upper_triangle(design[rows]).T) - own**2
         share[rows] = 1 - np.clip(within / np.maximum(own - own**2, 1e-12), 0, 1)
     return share
 
