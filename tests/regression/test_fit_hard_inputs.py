@@ -228,6 +228,16 @@ def test_refusals_name_the_cause(frame, columns, options, message):
         regression.fit(frame.assign(**columns), **{"responses": "y", "linear": "x"} | options)
 
 
+def test_rows_get_the_same_predictions_among_many_as_alone(frame):
+    fit = regression.fit(frame, "y", ["x", "kind"], "t")
+    last = frame.head(3).assign(x=[0, 50, np.nan]).set_axis(["a", "b", "c"])
+    many = pd.concat([frame] * 500 + [last])
+    pd.testing.assert_frame_equal(fit.predict(many).tail(3), fit.predict(last), check_index_type=False)
+    bounds = ["estimate", "lower", "upper", "typical", "mean"]
+    np.testing.assert_allclose(fit.predict_interval(many)[bounds].tail(3), fit.predict_interval(last)[bounds])
+    assert fit.prediction_notes(many) == fit.prediction_notes(last) != ()
+
+
 def test_other_refusals(frame):
     with pytest.raises(InputError, match="at least 3 complete rows"):
         regression.fit(frame.head(2), "y", "x")
@@ -235,6 +245,8 @@ def test_other_refusals(frame):
         regression.fit(
             pd.DataFrame({"y": range(9000), "id": [f"a{row % 3000}" for row in range(9000)]}), "y", "id"
         )
+    with pytest.raises(InputError, match="2 columns of 5,000,001 rows"):
+        regression.fit(pd.DataFrame({"y": np.arange(5_000_001.0)}), "y")
     with pytest.raises(InputError, match="between 0 and 1"):
         regression.fit(frame, "y").interval(95)
     with pytest.raises(InputError, match="'x' is not a smooth term"):

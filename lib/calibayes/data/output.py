@@ -8,7 +8,6 @@ import math
 import os
 import re
 from collections.abc import Iterator
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -45,10 +44,9 @@ def write_table(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
         if not separator:
             _write_sheet(frame, scratch)
             return
-        # Digits compress hardly better at the usual level, which takes six times as long.
-        opener = partial(gzip.open, compresslevel=4) if name.endswith(".gz") else open
-        with opener(scratch, "wt", encoding="utf-8", newline="") as stream:
-            stream.writelines(_texts(frame, separator))
+        # Digits compress hardly better at gzip's top level, which takes six times as long.
+        with gzip.open(scratch, "wb", 4) if name.endswith(".gz") else scratch.open("wb") as stream:
+            stream.writelines(text.encode() for text in _texts(frame, separator))
 
 
 def as_csv(frame: pd.DataFrame) -> str:

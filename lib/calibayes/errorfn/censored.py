@@ -58,7 +58,7 @@ class CensoredPosterior(OmegaPosterior):
         rate = power * float(observed @ observed) + self.prior.d
         self._require_spread(rate + limits.sum())
         distinct, counts = np.unique(limits[limits > 0], return_counts=True)
-        log_squares, self._counts = condense(2 * np.log(distinct), power * counts)
+        log_squares, self._counts = condense(2 * np.log(distinct), counts * np.float64(power))
         distinct = np.exp(log_squares / 2)
         self._mode = self._find_mode(rate, distinct)
         # From here on the variable is s = ln(ω / mode), and the mode is the unit.

@@ -40,7 +40,7 @@ def _scaled_k(order: Floats, x: Floats) -> Floats:
         return special.k1e(x)
     with np.errstate(all="ignore"):
         below, here = (np.sqrt(np.pi / (2 * x)),) * 2 if order % 1 else (special.k1e(x), special.k0e(x))
-        for reached in np.arange(order % 1, order):
+        for reached in np.arange(float(order) % 1, float(order)):
             below, here = here, (below + 2 * reached / x * here if reached else below)
     return here
 

@@ -13,8 +13,10 @@ from calibayes.regression.columns import Covariates, coded, levels_of, standardi
 from calibayes.regression.splines import MOST_KNOTS, SplineBasis, fit_basis
 from calibayes.results import Floats
 
+# A fit holds up to 90 bytes for each cell, and the model of its noise up to 2,500 for each row.
 MOST_COLUMNS = 2_000
-MOST_CELLS = 300_000_000
+MOST_ROWS = 5_000_000
+MOST_CELLS = 100_000_000
 COLLINEAR = 1e-6
 
 
@@ -80,10 +82,10 @@ def _term_names(covariates: Sequence[Hashable], levels: Mapping[Hashable, pd.Ind
 
 def refuse_size(rows: int, columns: int, hint: str = "") -> None:
     """Refuse a design that is too large, before it is built."""
-    if columns > MOST_COLUMNS or rows * columns > MOST_CELLS:
+    if columns > MOST_COLUMNS or rows > MOST_ROWS or rows * columns > MOST_CELLS:
         raise InputError(
-            f"The model needs {columns:,} columns of {rows:,} rows. The limits are {MOST_COLUMNS:,} columns "
-            f"and {MOST_CELLS:,} cells.{hint}"
+            f"The model needs {columns:,} columns of {rows:,} rows. The limits are {MOST_COLUMNS:,} columns, "
+            f"{MOST_ROWS:,} rows and {MOST_CELLS:,} cells.{hint}"
         )
 
 

@@ -55,9 +55,18 @@ class Ranked:
         # Two values are one step apart, however rare either is.
         yield scores[:, None] * (1 if self.cosines else 2 / max(np.ptp(self.scores), 1))
         if self.cosines:
-            turn = np.exp(1j * np.pi * special.ndtr(scores))
-            waves = np.cumprod(np.broadcast_to(turn, (self.cosines, len(turn))), axis=0).real
-            yield waves.T / np.arange(1, self.cosines + 1)
+            yield _waves(np.pi * special.ndtr(scores), self.cosines)
+
+
+def _waves(angles: Floats, count: int) -> Floats:
+    """The columns cos(kθ)/k for k from 1 to `count`, by Chebyshev's recurrence."""
+    waves = np.empty((count + 1, len(angles)))
+    waves[0], waves[1] = 1, np.cos(angles)
+    twice = 2 * waves[1]
+    for k in range(2, count + 1):
+        waves[k] = twice * waves[k - 1] - waves[k - 2]
+    waves[1:] /= np.arange(1, count + 1)[:, None]
+    return waves[1:].T
 
 
 def _values(source: int | Floats, design: Floats) -> Floats:
@@ -120,7 +129,8 @@ class Noise:
     def uncertainty(self, design: Floats) -> Floats:
         """The variance of each row's estimated log variance, about their common level."""
         basis = np.hstack(self.bases(design))
-        return quadratic_forms(basis - basis.mean(axis=0), self.root)
+        basis -= basis.mean(axis=0)
+        return quadratic_forms(basis, self.root)
 
 
 CONSTANT = Noise((), np.zeros(0), np.zeros(1), np.zeros((1, 1)))

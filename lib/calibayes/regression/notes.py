@@ -182,14 +182,20 @@ def _on_the_curves(fit: Fit) -> Iterator[str]:
             )
 
 
-def on_new_rows(sample: Sample, rows: Floats, index: pd.Index) -> Iterator[str]:
-    """The findings about rows to predict, given their design matrix."""
-    known, new = (matrix[:, : len(sample.design.terms)] for matrix in (sample.matrix, rows))
-    beyond = index[((new < known.min(axis=0) - 1e-9) | (new > known.max(axis=0) + 1e-9)).any(axis=1)]
+def on_new_rows(sample: Sample, frame: pd.DataFrame) -> Iterator[str]:
+    """The findings about rows to predict."""
+    straight = slice(len(sample.design.terms))
+    low, high = sample.matrix[:, straight].min(axis=0) - 1e-9, sample.matrix[:, straight].max(axis=0) + 1e-9
+
+    def faults(rows: Floats) -> np.ndarray:
+        new = rows[:, straight]
+        return np.column_stack([((new < low) | (new > high)).any(axis=1), np.isnan(new).any(axis=1)])
+
+    beyond, blank = (frame.index[found] for found in sample.over_rows(frame, faults).T)
     if len(beyond):
         yield (
             f"Predictions for {_rows(beyond)} extend the effects straight on, beyond the data, and take the "
             "noise to stay as it is at the edge."
         )
-    if len(blank := index[np.isnan(new).any(axis=1)]):
+    if len(blank):
         yield f"There is no prediction for {_rows(blank)}, where a term is blank."

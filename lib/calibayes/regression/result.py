@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Literal, TypeAlias
 
@@ -248,7 +248,8 @@ class Fit(Result):
 
     def predict(self, frame: pd.DataFrame, *, target: Target = "typical") -> pd.DataFrame:
         """Predictions: rows by responses. Curves go straight on beyond their range; a blank gives NaN."""
-        return pd.DataFrame(self._surface(self._sample.code(frame), target), frame.index, self.responses)
+        values = self._sample.over_rows(frame, partial(self._surface, target=target))
+        return pd.DataFrame(values, frame.index, self.responses)
 
     def predict_interval(
         self, frame: pd.DataFrame, level: float = 0.95, *, noise: bool = True, target: Target = "typical"
@@ -258,22 +259,27 @@ class Fit(Result):
         The columns are row, response, estimate, lower and upper, and then both kinds of prediction
         by name: typical and mean. `estimate` is the one that `target` names.
         """
-        rows = self._sample.code(frame)
-        both = {"typical": self._surface(rows), "mean": self._surface(rows, "mean")}
-        estimate = self._surface(rows, target)
-        if noise:
-            below, above = self._error_quantiles(rows, level)
-            margin = self._margin(rows, level, "typical")
-            # The uncertainty of the surface widens the errors' interval about its own middle.
-            centre, margin = both["typical"] + (above + below) / 2, np.hypot(margin, (above - below) / 2)
-        else:
-            centre, margin = estimate, self._margin(rows, level, target)
-        ends = {"lower": centre - margin, "upper": centre + margin}
-        return tidy("row", frame.index, self.responses, estimate=estimate, **ends, **both)
+
+        def columns(rows: Floats) -> Floats:
+            typical, estimate = self._surface(rows), self._surface(rows, target)
+            if noise:
+                below, above = self._error_quantiles(rows, level)
+                margin = self._margin(rows, level, "typical")
+                # The uncertainty of the surface widens the errors' interval about its own middle.
+                centre, margin = typical + (above + below) / 2, np.hypot(margin, (above - below) / 2)
+            else:
+                centre, margin = estimate, self._margin(rows, level, target)
+            return np.stack(
+                [estimate, centre - margin, centre + margin, typical, self._surface(rows, "mean")], 1
+            )
+
+        values = self._sample.over_rows(frame, columns).swapaxes(0, 1)
+        names = ("estimate", "lower", "upper", "typical", "mean")
+        return tidy("row", frame.index, self.responses, **dict(zip(names, values, strict=True)))
 
     def prediction_notes(self, frame: pd.DataFrame) -> tuple[str, ...]:
         """What a reader should know of the predictions for these rows."""
-        return tuple(notes.on_new_rows(self._sample, self._sample.code(frame), frame.index))
+        return tuple(notes.on_new_rows(self._sample, frame))
 
     def log_score(self, frame: pd.DataFrame) -> pd.Series:
         """The log predictive density of each row's responses, for comparing fits on held-out rows."""
