@@ -28,6 +28,15 @@ def cpu_seconds():
     return sum(os.times()[:4])
 
 
+def sam_records(chrom, starts, bases, qualities):
+    """Reads on alternate strands, from the codes of their bases and the characters of their qualities."""
+    return b"".join(
+        b"r%d\t%d\t%s\t%d\t60\t%dM\t*\t0\t0\t%s\t%s\n"
+        % (number, 16 * (number % 2), chrom, start + 1, READ, read.tobytes(), quality.tobytes())
+        for number, (start, read, quality) in enumerate(zip(starts, LETTERS[bases], qualities, strict=True))
+    )
+
+
 def synthesise(folder, length, depth):
     """Reads from a random genome, with one error in 200 bases and qualities from 12 to 40."""
     generator = np.random.default_rng(1)
@@ -38,11 +47,7 @@ def synthesise(folder, length, depth):
     bases = np.lib.stride_tricks.sliding_window_view(genome, READ)[starts]
     bases.ravel()[generator.integers(bases.size, size=bases.size // 200)] ^= 1
     qualities = 33 + generator.choice(np.uint8([12, 25, 37, 37, 37, 37, 37, 40]), bases.shape)
-    sam = b"".join(
-        b"r%d\t%d\tchr1\t%d\t60\t%dM\t*\t0\t0\t%s\t%s\n"
-        % (number, 16 * (number % 2), start + 1, READ, read.tobytes(), quality.tobytes())
-        for number, (start, read, quality) in enumerate(zip(starts, LETTERS[bases], qualities, strict=True))
-    )
+    sam = sam_records(b"chr1", starts, bases, qualities)
     header = b"@SQ\tSN:chr1\tLN:%d\n" % length
     subprocess.run(["samtools", "view", "-1", "--write-index", "-o", bam], input=header + sam, check=True)
     return bam, fasta

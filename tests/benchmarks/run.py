@@ -5,6 +5,9 @@ import os
 import sys
 from pathlib import Path
 
+# These take many minutes, and run only when they are named.
+LONG = {"exome"}
+
 if __name__ == "__main__":
     # One core for us and for the peers. This has to be said before NumPy is imported.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
@@ -14,7 +17,7 @@ if __name__ == "__main__":
 
     print("| work | yardstick | measured | target | accuracy |\n|---|---|---|---|---|")
     missed = 0
-    for name in sys.argv[1:] or known:
+    for name in sys.argv[1:] or sorted(set(known) - LONG):
         for row in importlib.import_module(f"bench_{name}").measurements():
             missed += row.met is not None and not row.met
             verdict = " **missed**" if row.met is not None and not row.met else ""

@@ -180,7 +180,7 @@ def _read_tabulated(
     for source in sources:
         ours = {own: name for name, own in source.samples.items() if name in wanted}
         if source.table is None:
-            depths = read_vcf(source.file, list(ours))
+            depths = read_vcf(source.file, list(ours), compact=True)
             counts = depths.counts
             left_out.update(depths.left_out)
         else:

@@ -11,14 +11,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from calibayes.data import locate
 from calibayes.data.sequencing.counts import check_size, count_frame
+from calibayes.data.sequencing.pieces import GrowingColumn, narrowed
 from calibayes.data.sequencing.regions import text_lines
-from calibayes.data.sequencing.vcf_dialects import Format
+from calibayes.data.sequencing.vcf_dialects import Format, Reads
 from calibayes.errors import InputError, listing
 from calibayes.mutations.counts import BASES, MAX_POSITION, REVERSE_COLUMNS
 
@@ -27,13 +30,15 @@ MISSING = "sample_records_without_depths"
 
 _log = logging.getLogger("calibayes")
 _FORMAT_COLUMN = 8
+_ROW_WIDTH = 12
+_PIECE_ROWS = 2**16
 _CODE = {base: code for code, base in enumerate(BASES)}
 _NOT_ALLELES = {".", "*", "<*>", "<X>", "<NON_REF>"}
 
 _Site = tuple[int, int, tuple[tuple[int, int], ...]]
 """An offset from POS, the genome's base there, and (allele, base) for each allele that is a base there."""
 
-_Record = tuple[tuple[str, ...], list[tuple[list[int], list[int]]]]
+_Record = tuple[tuple[str, ...], list[tuple[Reads, Reads]]]
 """Alleles, the reference first, and for each sample their depths and reverse depths."""
 
 
@@ -63,13 +68,16 @@ def read_header(file: str | os.PathLike[str]) -> Header:
     return _header(path, enumerate(text_lines(path), start=1))
 
 
-def read_vcf(file: str | os.PathLike[str], samples: Sequence[str] | None = None) -> Depths:
+def read_vcf(
+    file: str | os.PathLike[str], samples: Sequence[str] | None = None, *, compact: bool = False
+) -> Depths:
     """Read the depths of substitutions, whatever their FILTER, for some samples or for all.
 
     Depths and strands are read as bcftools, GATK, Mutect2, VarScan, VarDict, FreeBayes or Strelka2 writes
     them; strands are kept if every record has them. Consecutive records of one POS are read as one, and a
     substitution of several bases is split into single ones. Where other records overlap, each base keeps
     its largest depth. A sample whose depths are missing, wholly or in part, has no reads at that record.
+    `compact` keeps numbers in the smallest unsigned type that holds them; beware of overflow in adding them.
 
     Examples
     --------
@@ -91,15 +99,17 @@ def read_vcf(file: str | os.PathLike[str], samples: Sequence[str] | None = None)
         except ValueError as error:
             raise InputError(f"{path.name}, line {number}: {error}") from error
     records.flush()
+    records.pack()
     if not records.rows:
         formats = listing(records.formats, most=3)
         raise InputError(
             f"{path.name} gives no allele depths (AD, RO with AO, or AU to TU) for any substitution. "
             f"Its FORMAT fields are: {formats}."
         )
-    if 0 < records.unstranded < len(records.rows) // _Records.WIDTH:
+    if 0 < records.unstranded < records.rows:
         _log.warning("Only some records of %s give depths by strand, so strands are not used.", path.name)
-    return Depths(records.frame(samples), {kind: records.left_out[kind] for kind in (INDELS, MISSING)})
+    left_out = {kind: records.left_out[kind] for kind in (INDELS, MISSING)}
+    return Depths(records.frame(samples, compact), left_out)
 
 
 def _header(path: Path, lines: Iterator[tuple[int, str]]) -> Header:
@@ -125,10 +135,8 @@ def _header(path: Path, lines: Iterator[tuple[int, str]]) -> Header:
 class _Records:
     """Rows of sample, chromosome, position, genome base, four depths and their four reverse parts."""
 
-    WIDTH = 12
-
     def __init__(self, columns: list[int], width: int) -> None:
-        self.rows = array("q")
+        self.rows = 0
         self.left_out: Counter[str] = Counter()
         self.formats: dict[str, Format] = {}
         self.unstranded = 0
@@ -137,6 +145,8 @@ class _Records:
         self._width = width
         self._place = (0, 0)
         self._waiting: list[_Record] = []
+        self._piece = array("q")
+        self._packed = [GrowingColumn() for _ in range(_ROW_WIDTH)]
 
     def add(self, record: list[str]) -> None:
         if len(record) != self._width:
@@ -153,7 +163,7 @@ class _Records:
         fields = self.formats.get(keys) or self.formats.setdefault(keys, Format(keys))
         alleles = fields.alleles(listed)
         samples = [fields.depths(record[column], alleles) for column in self._columns]
-        self.left_out[MISSING] += samples.count(([], []))
+        self.left_out[MISSING] += samples.count(((), ()))
         place = self._chromosomes.setdefault(chrom, len(self._chromosomes)), int(pos)
         if place != self._place or not all(_same_start(alleles[0], other[0]) for other, _ in self._waiting):
             self.flush()
@@ -175,24 +185,55 @@ class _Records:
                     if reverse:
                         row[8 + base] += reverse[allele]
                 self.unstranded += not reverse and any(depths)
-                self.rows.fromlist(row)
-        check_size(len(self.rows) // self.WIDTH)
+                self._piece.fromlist(row)
+        if len(self._piece) >= _PIECE_ROWS * _ROW_WIDTH:
+            self.pack()
 
-    def frame(self, samples: Sequence[str]) -> pd.DataFrame:
-        rows = pd.DataFrame(np.frombuffer(self.rows, dtype=np.int64).reshape(-1, self.WIDTH), copy=False)
-        # Records that overlap count the same reads, so adding up would double them.
-        if rows.duplicated([0, 1, 2, 3]).any():
-            rows = rows.groupby([0, 1, 2, 3], as_index=False, sort=False).max()
-        sample, chrom, pos, ref, *reads = rows.to_numpy().T
-        columns = [*BASES, *(() if self.unstranded else REVERSE_COLUMNS)]
+    def pack(self) -> None:
+        """Move the latest rows into narrow columns."""
+        piece, self._piece = np.frombuffer(self._piece, dtype=np.int64).reshape(-1, _ROW_WIDTH), array("q")
+        for column, values in zip(self._packed, piece.T, strict=True):
+            column.append(narrowed(values))
+        self.rows += len(piece)
+        check_size(self.rows)
+
+    def frame(self, samples: Sequence[str], compact: bool) -> pd.DataFrame:
+        """The count table, which can be asked for once."""
+        columns = [column.values for column in self._packed]
+        self._packed.clear()
+        _merge_overlaps(columns, len(samples))
+        sample, chrom, pos, ref, *reads = columns
+        names = [*BASES, *(() if self.unstranded else REVERSE_COLUMNS)]
+        pos, *reads = (
+            values if compact else values.astype(np.int64) for values in (pos, *reads[: len(names)])
+        )
         return count_frame(
             pd.Categorical.from_codes(sample, samples),
             pd.Categorical.from_codes(chrom, list(self._chromosomes)),
             pos,
             ref,
-            reads[: len(columns)],
-            columns,
+            reads,
+            names,
         )
+
+
+def _merge_overlaps(columns: list[NDArray[Any]], samples: int) -> None:
+    """Keep, in place, each base's largest depth in records that overlap: they count the same reads."""
+    sample, chrom, pos = columns[:3]
+    # Keys may wrap around, since they only pick the rows that are compared in full.
+    keys = (chrom.astype(np.int64) * MAX_POSITION + pos) * samples + sample
+    ordered = np.sort(keys)
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    if not len(repeated):
+        return
+    rows = np.flatnonzero(pd.Index(keys, copy=False).isin(repeated))
+    del keys, ordered
+    groups = pd.DataFrame({n: values[rows] for n, values in enumerate(columns)}).groupby([0, 1, 2, 3])
+    for number, largest in groups.transform("max").items():
+        columns[number][rows] = largest
+    surplus = rows[groups.cumcount() > 0]
+    for number, values in enumerate(columns):
+        columns[number] = np.delete(values, surplus)
 
 
 @lru_cache(maxsize=4096)
@@ -247,6 +288,6 @@ def _joined(records: list[_Record]) -> _Record:
     for sample, known in enumerate(found):
         pairs = [known.get(number, (0, 0)) for number in numbers.values()] if known else []
         joined.append(
-            ([depth for depth, _ in pairs], [part for _, part in pairs if sample not in unstranded])
+            (tuple(depth for depth, _ in pairs), tuple(part for _, part in pairs if sample not in unstranded))
         )
     return tuple(numbers), joined

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from operator import add
 
 from calibayes.mutations.counts import BASES, MAX_DEPTH
@@ -18,6 +19,7 @@ _STRELKA = tuple(f"{base}U" for base in BASES)
 _POOLED = (("SB",), ("DP4",), ("RD", "ALD"))
 
 _Fields = tuple[int, ...]
+Reads = tuple[int, ...]
 
 
 class Format:
@@ -43,34 +45,36 @@ class Format:
             return (listed[0], *(base for base in BASES if base != listed[0]))
         return listed
 
-    def depths(self, sample: str, alleles: tuple[str, ...]) -> tuple[list[int], list[int]]:
+    def depths(self, sample: str, alleles: tuple[str, ...]) -> tuple[Reads, Reads]:
         """Each allele's depth and its reverse part. Either is empty if the record does not give it."""
         values = sample.split(":")
         if self._by_base:
             if alleles[0] not in BASES or max(self._by_base) >= len(values):
-                return [], []
+                return (), ()
             tiers = (values[self._by_base[BASES.index(base)]] for base in alleles)
-            return _whole([both.partition(",")[0] for both in tiers]), []
+            return _whole(",".join(both.partition(",")[0] for both in tiers)), ()
         total = self._numbers(values, self._total, len(alleles))
         if self._forward and self._reverse:
             forward = self._numbers(values, self._forward, len(alleles))
             reverse = self._numbers(values, self._reverse, len(alleles))
-            if forward and reverse and (both := list(map(add, forward, reverse))) == (total or both):
+            if forward and reverse and (both := tuple(map(add, forward, reverse))) == (total or both):
                 return both, reverse
-        return total, self._shared_out(values, total) if self._pooled and total else []
+        return total, self._shared_out(values, total) if self._pooled and total else ()
 
-    def _numbers(self, values: list[str], fields: _Fields, alleles: int) -> list[int]:
-        if not fields or max(fields) >= len(values):
-            return []
+    def _numbers(self, values: list[str], fields: _Fields, alleles: int) -> Reads:
+        if not fields or fields[0] >= len(values) or fields[-1] >= len(values):
+            return ()
+        text = values[fields[0]]
         # VarScan writes an AD of 0 even where there is no alternative allele.
-        text = ",".join([values[field] for field in fields[:alleles]])
-        numbers = _whole(text.split(",")) if text else []
+        if len(fields) > 1 and alleles > 1:
+            text += f",{values[fields[1]]}"
+        numbers = _whole(text) if text else ()
         if self._is_varscan and len(numbers) == 2 < alleles:
             # Its one AD is that of the allele in the sample's genotype.
             carried = {int(allele) for allele in re.findall(r"\d+", values[0])} & set(range(1, alleles))
             if numbers[1] and len(carried) != 1:
-                return []
-            return [numbers[0], *(numbers[1] * (allele in carried) for allele in range(1, alleles))]
+                return ()
+            return (numbers[0], *(numbers[1] * (allele in carried) for allele in range(1, alleles)))
         if numbers and len(numbers) != alleles:
             raise ValueError(
                 f"the depths {text!r} are not one for each of the {alleles} alleles. AD must start with the "
@@ -78,24 +82,26 @@ class Format:
             )
         return numbers
 
-    def _shared_out(self, values: list[str], total: list[int]) -> list[int]:
+    def _shared_out(self, values: list[str], total: Reads) -> Reads:
         """Reverse depths, with the alternative alleles given one share of reverse reads."""
         parts = ",".join(values[field] for field in self._pooled if field < len(values)).split(",")
         # Some callers use SB for a score.
         if len(parts) != 4 or not all(map(str.isdecimal, parts)):
-            return []
-        counts = _whole(parts)
+            return ()
+        counts = _whole(",".join(parts))
         strands = [counts[:2], *[counts[2:]] * (len(total) - 1)]
         pairs = list(zip(total, strands, strict=True))
         if any(depth and not any(strand) for depth, strand in pairs):
-            return []
-        return [depth and round(depth * strand[1] / sum(strand)) for depth, strand in pairs]
+            return ()
+        return tuple(depth and round(depth * strand[1] / sum(strand)) for depth, strand in pairs)
 
 
-def _whole(parts: list[str]) -> list[int]:
+@lru_cache(maxsize=2**16)
+def _whole(text: str) -> Reads:
+    parts = text.split(",")
     if "." in parts:
-        return []
-    numbers = [int(part) for part in parts if part.isdecimal()]
+        return ()
+    numbers = tuple(int(part) for part in parts if part.isdecimal())
     if len(numbers) < len(parts) or max(numbers) > MAX_DEPTH:
-        raise ValueError(f"the depths {','.join(parts)!r} are not whole numbers from 0 to {MAX_DEPTH:,}.")
+        raise ValueError(f"the depths {text!r} are not whole numbers from 0 to {MAX_DEPTH:,}.")
     return numbers
