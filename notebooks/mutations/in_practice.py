@@ -266,7 +266,8 @@ def cautious_median(ratios):
 
 def weighted():
     due = n * odds / (1 + odds)
-    both = anscombe(x.sum(axis=0), due.sum(axis=0), doubt.sum(axis=0) / 4 + 0.09)
+    pooled = np.sum(due**2 * doubt, axis=0) / due.sum(axis=0) ** 2
+    both = anscombe(x.sum(axis=0), due.sum(axis=0), pooled + 0.09)
     far = np.maximum(abs(anscombe(x, due, doubt + 0.09)), both)
     return TukeyBiweight(4).weights(far) / (1 + (doubt + 0.09) * due) * [x, due]
 

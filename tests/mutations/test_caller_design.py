@@ -111,6 +111,19 @@ def test_a_lone_weak_variant_is_often_found():
     assert false <= 2
 
 
+def test_errors_on_one_strand_do_not_hide_a_variant_that_the_other_shows():
+    """The rule that knows the simulation's laws finds about 72% of these."""
+    design = {"noise": 0.22, "bias": 0, "error_rates": (1e-4, 0.1), "flaws": Flaws(correlation=0.8)}
+    found = []
+    for seed in range(5):
+        experiment = mutations.simulate_counts(1500, 100, (0.025, 0.055), 2500, **design, rng=seed)
+        calls = mutations.call(experiment.counts, "test", "control")
+        assert mutations.score_calls(calls, experiment.truth).false <= 4
+        planted = calls.merge(experiment.truth, on=["pos", "alt"])
+        found += planted.called[planted.control_count > 0.02 * planted.control_depth].tolist()
+    assert np.mean(found) >= 0.62
+
+
 @pytest.fixture(scope="module")
 def panel():
     return mutations.simulate_counts(200, 0, depth=2000, references=3, libraries=2, rng=1)

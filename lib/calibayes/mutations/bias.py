@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from calibayes.mutations.alleles import Alleles, Codes, Singles
 from calibayes.mutations.background import Background
@@ -22,9 +25,15 @@ def score(x: Singles, expected: Singles, variation: Singles) -> Singles:
     return 2 * (np.sqrt(x + 3 / 8) - np.sqrt(expected + 3 / 8)) / np.sqrt(1 + variation * expected)
 
 
+def variation_of_sum(means: NDArray[Any], variation: NDArray[Any]) -> NDArray[Any]:
+    """The squared coefficient of variation of a sum (axis 0) of independent terms."""
+    shares = means / np.maximum(means.sum(axis=0), 1e-30)
+    return (shares**2 * variation).sum(axis=0)
+
+
 def pooled_score(x: Singles, expected: Singles, uncertainty: Singles, noise: float) -> Singles:
     """The score of the strands (axis 0) together."""
-    return score(x.sum(axis=0), expected.sum(axis=0), uncertainty.mean(axis=0) / len(x) + noise**2)
+    return score(x.sum(axis=0), expected.sum(axis=0), variation_of_sum(expected, uncertainty) + noise**2)
 
 
 def remove_bias(alleles: Alleles, sample: int, others: Background) -> Background:

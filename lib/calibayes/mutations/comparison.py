@@ -8,7 +8,7 @@ import numpy as np
 
 from calibayes.mutations.alleles import CARRIER_SHARE, Alleles, Flags, Singles, carries
 from calibayes.mutations.background import Background, background_of, carriers
-from calibayes.mutations.bias import pooled_score, remove_bias, score
+from calibayes.mutations.bias import pooled_score, remove_bias
 from calibayes.mutations.components import MINIMUM_READS, Evidence
 from calibayes.mutations.counts import Counts, Integers
 from calibayes.mutations.mixture import Sample, by_rank
@@ -110,8 +110,11 @@ def _scores(evidence: Evidence) -> tuple[Singles, Singles]:
     """Each allele's standardised excess in all its reads, and its largest departure of any kind."""
     x, expected, uncertainty = evidence.x, evidence.n * evidence.rate, evidence.uncertainty
     excess = pooled_score(x.sum(axis=0), expected.sum(axis=0), uncertainty[0], SCORE_NOISE)
-    apart = score(x, expected, uncertainty + SCORE_NOISE**2).max(axis=(0, 1))
-    return excess, np.maximum(np.abs(excess), apart)
+    # The negative binomial's deviance. Anscombe's residual makes little of two reads where none were due.
+    due, shape = expected + 1e-12, 1 / (uncertainty + SCORE_NOISE**2)
+    x = np.maximum(x, due)
+    deviance = 2 * (x * np.log(x / due) - (x + shape) * np.log((x + shape) / (due + shape)))
+    return excess, np.sqrt(np.maximum(excess**2, deviance.max(axis=(0, 1))))
 
 
 def _sample(evidence: Evidence, surprise: Singles, members: Flags) -> Sample:

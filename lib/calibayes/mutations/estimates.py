@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
+from calibayes.mutations.bias import variation_of_sum
 from calibayes.mutations.components import FRACTION_SPREAD, Evidence
 from calibayes.results import Floats
 
@@ -29,7 +30,7 @@ def fraction_with_interval(reads: Evidence, noise: float) -> Floats:
 
     errors = reads.n * reads.rate / n
     background = errors.sum(axis=0)
-    variation = (errors**2 * reads.uncertainty).sum(axis=0) / np.maximum(background**2, 1e-300)
+    variation = variation_of_sum(errors, reads.uncertainty)
     median = background / (1 - background) / np.sqrt(1 + variation)
     factor = np.exp(_Z95 * np.sqrt(np.log1p(variation) + noise**2))
     lowest, highest = (odds / (1 + odds) for odds in (median / factor, median * factor))

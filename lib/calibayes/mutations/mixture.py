@@ -45,8 +45,8 @@ NULL_MARGIN = 1.4
 LIBRARY_SPREAD = 0.4
 # In a sample by rank, each allele stands for this share of those that are more surprising. A table smaller
 # than this is sampled more thinly, since its weights are less certain in any case.
-_RANK_STEP = 0.002
-_SMALL_TABLE = 20_000
+_RANK_STEP = 0.001
+_SMALL_TABLE = 80_000
 _ALLELES_AT_ONCE = 256
 _IMPROBABLE = 1e-6
 
@@ -76,7 +76,7 @@ def by_rank(surprise: Singles, multiplicity: Floats | None = None) -> tuple[Inte
     # Sixteen-bit keys are sorted in linear time.
     order = np.argsort(-np.clip(100 * surprise, -30_000, 30_000).astype(np.int16), kind="stable")
     ranks = np.arange(len(order) + 1) if multiplicity is None else np.append(0, multiplicity[order].cumsum())
-    step = _RANK_STEP * np.clip(_SMALL_TABLE / (ranks[-1] + 1), 1, 16) ** 0.5
+    step = _RANK_STEP * np.clip(_SMALL_TABLE / (ranks[-1] + 1), 1, 64) ** 0.5
     marks = np.exp(np.arange(0, np.log1p(ranks[-1]), step)) - 1
     edges = np.unique(np.append(np.searchsorted(ranks, marks), len(order)))
     return order[(edges[:-1] + edges[1:]) // 2], np.diff(ranks[edges]).astype(float)
