@@ -8,7 +8,7 @@ from scipy import stats
 from scipy.special import expit, logsumexp
 
 from calibayes.mutations.components import log_coupling
-from calibayes.mutations.likelihood import log_kernel, log_pmf, mode, refined_log_kernel
+from calibayes.mutations.likelihood import log_pmf, mode, refined_log_kernel
 
 GRID, STEP = np.linspace(-25, 25, 250_001, retstep=True)
 
@@ -21,13 +21,12 @@ def test_the_integrals_match_a_sum(log_depth, mean, log_variance, shift):
     expected = logsumexp(joint) + np.log(STEP)
     coefficient = stats.binom.logpmf(x, n, 0.5) + n * np.log(2)
     assert mode(x, n, mean, variance)[0] == pytest.approx(GRID[joint.argmax()], abs=STEP)
-    assert log_kernel(x, n, mean, variance) == pytest.approx(expected, abs=0.03)
     assert refined_log_kernel(x, n, mean, variance) == pytest.approx(expected, abs=0.01)
     assert log_pmf(x, n, mean, variance) == pytest.approx(expected + coefficient, abs=1e-4)
 
 
 def test_no_reads_are_no_evidence():
-    np.testing.assert_allclose(log_kernel(0, 0, [-9, 0, 4], [0.01, 1, 3]), 0, atol=1e-12)
+    np.testing.assert_allclose(refined_log_kernel(0, 0, [-9, 0, 4], [0.01, 1, 3]), 0, atol=1e-12)
 
 
 @pytest.mark.parametrize("x", [(10, 10), (30, 35), (4, 25), (0, 2)])

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from calibayes import data
 from calibayes.analysis.call.samples import kind_of
+from calibayes.data.sequencing import vcf
 from calibayes.data.sequencing.regions import read_regions
 from calibayes.data.sequencing.vcf import INDELS, MISSING, read_header, read_vcf
 from calibayes.errors import InputError
@@ -175,3 +176,18 @@ def test_a_pileup_by_bcftools_agrees_with_bcftools(bcftools, external_data):
     path = external_data / "formats" / "hiv_AD.vcf.gz"
     assert_agrees_with_bcftools(bcftools, path)
     assert pd.Index(["A_rev", "T_rev"]).isin(read_vcf(path).counts.columns).all()
+
+
+@pytest.mark.parametrize("compact", [False, True])
+def test_records_that_overlap_are_merged_across_pieces(tmp_path, monkeypatch, compact):
+    monkeypatch.setattr(vcf, "_PIECE_ROWS", 2)
+    between = [f"{pos} A . AD 7" for pos in range(10, 15)]
+    records = ["5 AC GT AD 30,4", *between, "5000000000 T C AD 70000,1", "6 C A AD 28,300"]
+    depths = read_vcf(write(tmp_path, *records), compact=compact)
+    assert rows(depths) == [
+        "5 A 30 0 4 0",
+        "6 C 300 30 0 4",
+        *(f"{pos} A 7 0 0 0" for pos in range(10, 15)),
+        "5000000000 T 0 1 0 70000",
+    ]
+    assert depths.counts["G"].dtype == ("uint8" if compact else "int64")

@@ -50,28 +50,15 @@ def mode(x: ArrayLike, n: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> tu
     return t, n * rate * (1 - rate) + precision
 
 
-def log_kernel(x: ArrayLike, n: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> Floats:
-    r"""Laplace's approximation to the log likelihood, without the binomial coefficient.
+def refined_log_kernel(x: ArrayLike, n: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> Floats:
+    r"""Laplace's expansion of the log likelihood to its second term, without the binomial coefficient.
 
-    With :math:`\hat t` and :math:`h` from :func:`mode`, it is
+    With :math:`\hat t` and :math:`h` from :func:`mode`, the first term is
 
     .. math:: x\hat t - n\log(1 + e^{\hat t}) - (\hat t - m)^2 / 2v - \tfrac12 \log(vh).
 
-    Examples
-    --------
-    >>> round(float(log_kernel(3, 1000, mean=-6.0, variance=0.1)), 1)
-    -20.6
-    """
-    x, n, mean, variance = _floats(x, n, mean, variance)
-    t, curvature = mode(x, n, mean, variance)
-    return _log_joint(t, x, n, mean, variance) - np.log(variance * curvature) / 2
-
-
-def refined_log_kernel(x: ArrayLike, n: ArrayLike, mean: ArrayLike, variance: ArrayLike) -> Floats:
-    """:func:`log_kernel` with the next term of Laplace's expansion.
-
-    Without it a wide normal gains 1% where there are few reads, which is enough to sway the weights of a
-    mixture that is fitted to thousands of alleles.
+    Without the second a wide normal gains 1% where there are few reads, which is enough to sway the
+    weights of a mixture that is fitted to thousands of alleles.
 
     Examples
     --------

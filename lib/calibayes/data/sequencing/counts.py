@@ -52,7 +52,8 @@ def check_size(rows: int) -> None:
     if rows > MOST_ROWS:
         raise InputError(
             f"The counts pass the limit of {MOST_ROWS:,} rows (samples times positions). "
-            "Call one part of the genome at a time, with --region or --bed."
+            "Call one part of the genome at a time: give --region or --bed for alignments, "
+            "and split other files."
         )
 
 
