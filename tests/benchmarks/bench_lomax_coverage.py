@@ -6,7 +6,7 @@ import numpy as np
 from harness import Row, seconds, within
 
 from calibayes import data, lomax
-from calibayes.lomax.fast import cdf, censored, grid, tables
+from calibayes.lomax.fast import cdf, censored, tables
 
 REPLICATIONS = 10_000
 PRIORS = ("jeffreys", "matching")
@@ -14,7 +14,8 @@ YARDSTICK = "NumPy drawing as many exponential variates"
 
 
 def from_cold(cells, censoring=0.0):
-    for cached in (tables._pair_table, tables._group_table, tables._stacked, grid._spline, cdf.Plan.of):
+    caches = tables._pair_table, tables._group_table, tables._windows, tables._t_rule
+    for cached in (*caches, tables.PriorFactors.of_sizes, cdf.Plan.of):
         cached.cache_clear()
     lomax.coverage_study(cells, REPLICATIONS, rng=1, censoring=censoring)
 
@@ -69,6 +70,8 @@ def measurements():
     yield beside_the_draws("Lomax coverage, two groups of 1,000", [((0.5, 1), (1000, 1000))])
     groups = {
         "two groups of 30": ((0.5, 1), (30, 30)),
+        "three groups of 10": ((0.5, 1, 2), (10, 10, 10)),
+        "four groups of 10": ((0.5, 1, 2, 1), (10, 10, 10, 10)),
         "three groups of 20": ((0.5, 1, 2), (20, 20, 20)),
         "four groups of 10 to 30": ((0.5, 1, 2, 1), (10, 20, 30, 15)),
     }

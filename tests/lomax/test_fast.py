@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from calibayes import lomax
 from calibayes.errors import InputError
 from calibayes.lomax import sampling
-from calibayes.lomax.fast import censored, polynomials
+from calibayes.lomax.fast import censored, polynomials, tables
+from calibayes.lomax.shapes import log_inner
 from calibayes.papers.kang2012 import direct
 
 
@@ -39,6 +40,8 @@ def by_fit(samples, rows, rate, priors=("jeffreys", "matching")):
         ((1,), (2,)),
         ((2,), (40,)),
         ((0.5, 1, 2), (5, 10, 20)),
+        ((0.5, 1, 2), (10, 10, 10)),
+        ((0.11, 33, 4), (11, 28, 357)),
         ((1,) * 12, (4,) * 12),
     ],
 )
@@ -87,6 +90,24 @@ def test_products_give_the_sums_of_logarithms(size, shape, reach):
     np.testing.assert_allclose(
         polynomials.Sums(nodes, size, 1 / shape, np.float64).of(terms), expected, rtol=1e-11
     )
+
+
+@pytest.mark.parametrize("sizes", [(2, 30, 30), (5, 5, 5), (5, 400, 9, 20), (5,), (2, 9)])
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_tables_give_the_integral_over_the_shapes(sizes, count):
+    priors = (lomax.MATCHING, lomax.JEFFREYS, lomax.Prior(1.5, 0.25, 0.5))[:count]
+    levels = np.random.default_rng(1).uniform(-4, 10, (len(sizes), 1, 300)).astype(np.float32)
+    found = tables.PriorFactors.of_sizes(sizes, priors).at(levels, slice(None))
+    log_sums = np.log(sizes)[:, None, None] - levels
+    for prior, values in zip(priors, found, strict=True):
+        # They may differ by a constant.
+        assert np.ptp(log_inner(log_sums, sizes, prior) + np.tensordot(sizes, log_sums, 1) - values) < 1e-3
+
+
+def test_single_precision_rounds_the_same_draws():
+    terms = sampling.draw_log_terms((0.3, 2), (7, 5), 5000, np.random.default_rng(1), np.float32)
+    plain = np.random.default_rng(1).standard_exponential((12, 5000))
+    np.testing.assert_allclose(np.hstack(terms), plain.T / np.repeat([0.3, 2], [7, 5]), rtol=3e-7)
 
 
 def test_one_sample_that_overflows_single_precision_spoils_nothing():

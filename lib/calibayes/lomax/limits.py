@@ -10,10 +10,13 @@ towards very heavy tails, so it gives way to a prior that leaves room for light 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from calibayes.lomax.groups import Group
@@ -88,16 +91,16 @@ def hidden_share(groups: Sequence[Group]) -> float:
     return float(hidden) / sum(len(group.values) for group in groups)
 
 
-def hidden_tail_factor(log_shapes: Floats) -> Floats:
+def hidden_tail_factor(log_shapes: NDArray[Any]) -> Floats:
     """The logarithm of what turns the matching prior into the one for a hidden tail. Groups lie along axis 0.
 
     The data then say little about the shapes, so the prior must put more than 2.5% of its mass beyond any
     shape that intervals are to hold. Jeffreys' prior (the first term) has only 3% beyond 20. The second term
     widens it on both sides, and the sum is never positive.
     """
-    to_jeffreys = -softplus(-log_shapes).sum(axis=0)
-    wider = softplus(-log_shapes) + softplus(log_shapes) - np.logaddexp(log_shapes, np.log(_LIGHTEST_SHAPE))
-    return to_jeffreys + wider.mean(axis=0) / 2
+    excess = softplus(-log_shapes)  # ln(1 + 1/α)
+    wider = 2 * excess - softplus(math.log(_LIGHTEST_SHAPE) - log_shapes)
+    return -excess.sum(axis=0) + wider.mean(axis=0) / 2
 
 
 def matching_factor(

@@ -144,7 +144,7 @@ def coverage_study(
 
 @dataclass(frozen=True)
 class _Trial:
-    priors: Sequence[Prior]
+    priors: tuple[Prior, ...]
     levels: Floats
     shares: Floats
     stretch: float
@@ -153,10 +153,10 @@ class _Trial:
         if self.shares.any():
             cdf = fast.censored_cdf(*cell, self.shares.squeeze(), self.priors, count, generator)
         else:
-            terms = sampling.draw_log_terms(*cell, count, generator)
-            cdf = fast.cdf_of_log_terms(terms, self.priors, self.stretch)
-        # NaN, which marks a sample without a posterior, sorts last.
-        hits = np.array([np.sort(column).searchsorted([*self.levels, np.inf], "right") for column in cdf.T])
+            terms = sampling.draw_log_terms(*cell, count, generator, np.float32)
+            cdf = fast.cdf_of_log_terms(terms, cell[0], self.priors, self.stretch)
+        # NaN marks a sample without a posterior.
+        hits = np.array([[np.count_nonzero(own <= level) for level in (*self.levels, 1)] for own in cdf.T])
         return {
             "covered": simulate.Tally.of_hits(hits[:, :-1], count),
             "proper": simulate.Tally.of_hits(hits[:, -1], count),

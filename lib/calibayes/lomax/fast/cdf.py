@@ -29,9 +29,9 @@ Samples = slice | Integers
 
 _MOST_REFINEMENTS = 7
 _PILOT = 500  # samples, whose mean suggests the shapes
-# Blocks of samples are sized so that their working arrays stay in the processor's cache.
-_POINTS_IN_A_BLOCK = 70_000
-_VALUES_IN_A_BLOCK = 150_000
+# Blocks are large enough to hide Python's overhead, and small enough that their memory is reused.
+_POINTS_IN_A_BLOCK = 80_000
+_VALUES_IN_A_BLOCK = 300_000
 
 
 def rate_cdf(
@@ -71,7 +71,10 @@ def rate_cdf(
     if not all(np.all((values > 0) & np.isfinite(values)) for values in (np.asarray(rate), *groups)):
         raise InputError("The rate and every value must be positive and finite.")
     checked = usable_priors(priors, [group.shape[1] for group in groups])
-    return cdf_of_log_terms([softplus(np.log(group) + np.log(rate)) for group in groups], checked)
+    log_terms = [softplus(np.log(group) + np.log(rate)) for group in groups]
+    means = np.clip([group[:_PILOT].mean() for group in log_terms], 1 / SHAPE_RANGE[1], 1 / SHAPE_RANGE[0])
+    # Rounded, so that batches from one law share their grids.
+    return cdf_of_log_terms(log_terms, np.exp2(-np.round(3 * np.log2(means)) / 3).tolist(), checked)
 
 
 def usable_priors(priors: Sequence[str | Prior], sizes: Sequence[int]) -> Priors:
@@ -86,25 +89,25 @@ def usable_priors(priors: Sequence[str | Prior], sizes: Sequence[int]) -> Priors
     return resolved
 
 
-def cdf_of_log_terms(log_terms: Sequence[Floats], priors: Sequence[Prior], stretch: float = 1.0) -> Floats:
+def cdf_of_log_terms(
+    log_terms: Sequence[Reals], shapes: Sequence[float], priors: Priors, stretch: float = 1.0
+) -> Floats:
     """:func:`rate_cdf` from each value's ln(1 + rate · x), which cannot overflow as x can.
 
-    Each prior is evaluated at ``stretch`` times the shapes.
+    The grid is laid out for samples of about these ``shapes``. Each prior is evaluated at ``stretch`` times
+    a sample's shapes.
     """
     groups = [group.T for group in log_terms]
     sizes = tuple(len(group) for group in groups)
-    means = np.clip([group[:, :_PILOT].mean() for group in groups], 1 / SHAPE_RANGE[1], 1 / SHAPE_RANGE[0])
-    # Rounded, so that batches from one law share their grids.
-    shapes = tuple(np.exp2(-np.round(3 * np.log2(means)) / 3).tolist())
-    factors = tables.PriorFactors(np.array(sizes)[:, None], tuple(priors))
+    factors = tables.PriorFactors.of_sizes(sizes, priors)
     tails = tuple(prior.tail_powers(sizes) for prior in priors)
 
     def on_grid(samples: Samples, refinements: int) -> Floats:
-        plan = Plan.of(shapes, sizes, tails, refinements)
+        plan = Plan.of(tuple(shapes), sizes, tails, refinements)
         integrals = []
         for block, sums in plan.blocks_of_sums([group[:, samples] for group in groups]):
             log_likelihood, levels = profile(sums, sums, sizes, plan.grid, stretch)
-            log_density = plan.grid.spline @ factors.at(levels, block)
+            log_density = factors.at(levels, block).astype(log_likelihood.dtype, copy=False)
             log_density += log_likelihood
             integrals.append(plan.grid.integrals(log_density))
         return checked_cdf(np.concatenate(integrals, axis=-1))
@@ -149,12 +152,12 @@ class Plan:
         # Single precision is twice as fast, and serves while the log likelihood's terms are small.
         small = sum(n * (5 + 1 / shape) for shape, n in groups) < 600 and min(shapes) > 0.15
         precision = np.float32 if small and grid.nodes[-1] < 30 else np.float64
-        sums = [polynomials.Sums(grid.nodes, n, 1 / shape, precision) for shape, n in groups]
-        length = min(_POINTS_IN_A_BLOCK // len(grid.nodes), _VALUES_IN_A_BLOCK // sum(sizes))
+        sums = [polynomials.Sums(grid.knots, n, 1 / shape, precision) for shape, n in groups]
+        length = min(_POINTS_IN_A_BLOCK // len(grid.knots), _VALUES_IN_A_BLOCK // sum(sizes))
         return Plan(grid, sums, length // 16 * 16 or max(length, 1))  # 16 singles fill a cache line
 
-    def blocks_of_sums(self, groups: list[Floats]) -> Iterator[tuple[slice, list[Reals]]]:
-        """Each group's S by node and sample, for one block of the samples at a time."""
+    def blocks_of_sums(self, groups: Sequence[Reals]) -> Iterator[tuple[slice, list[Reals]]]:
+        """Each group's S by knot and sample, for one block of the samples at a time."""
         for start in range(0, groups[0].shape[1], self.block_length):
             block = slice(start, start + self.block_length)
             yield block, [sums.of(group[:, block]) for sums, group in zip(self.sums, groups, strict=True)]
@@ -162,20 +165,19 @@ class Plan:
 
 def profile(
     uncensored: list[Reals], totals: list[Reals], events: Sequence[Any], grid: Grid, stretch: float = 1.0
-) -> tuple[Singles, Singles]:
-    """The profile log likelihood less its peak, and each group's level ln(n / S) at the knots.
+) -> tuple[Reals, Singles]:
+    """The profile log likelihood, and each group's level ln(n / S).
 
     The sums S of the uncensored values and of all values may be the same arrays, and the latter are
-    overwritten. Only this part grows with the sample, so the rest can always be done in single precision.
+    overwritten. The levels do not grow with the sample, so the prior can always be found in single precision.
     """
-    height = sum(events) * grid.nodes[:, None].astype(totals[0].dtype) - uncensored[0]
+    height = sum(events) * grid.knots[:, None].astype(totals[0].dtype) - uncensored[0]
     for sums in uncensored[1:]:
         height -= sums
-    levels = np.empty((len(totals), len(grid.knots), height.shape[1]), np.float32)
+    levels = np.empty((len(totals), *height.shape), np.float32)
     for sums, count, level in zip(totals, events, levels, strict=True):
         log_sum = np.log(sums, out=sums)
-        np.subtract(np.log(stretch * count, dtype=sums.dtype), log_sum[grid.knots], out=level)
+        np.subtract(np.log(stretch * count, dtype=sums.dtype), log_sum, out=level)
         log_sum *= count
         height -= log_sum
-    height -= height.max(axis=0)
-    return height.astype(np.float32, copy=False), levels
+    return height, levels

@@ -20,6 +20,8 @@ from calibayes.lomax.priors import MATCHING, Prior, as_prior
 from calibayes.lomax.shapes import log_softplus, softplus
 from calibayes.results import Floats
 
+_FLOAT_RANGE = 30  # of the levels, so that w(α) stays within single precision
+
 
 def censored_cdf(
     shapes: Sequence[float],
@@ -104,7 +106,7 @@ def _cdf(
         few = np.quantile(events[:, samples], 0.05, axis=1, method="lower").tolist()
         plan = Plan.of(shapes, sizes, tuple(prior.tail_powers(few) for prior in priors), refinements, kept)
         grid, integrals = plan.grid, []
-        at_limits = softplus(grid.nodes + log_limits[:, None])
+        at_limits = softplus(grid.knots + log_limits[:, None])
         matching = _MatchingFactor(grid, log_limits, np.array(sizes), events[:, samples])
         for block, sums in plan.blocks_of_sums([group[:, samples] for group in groups]):
             counts = events[:, numbers[block]].astype(sums[0].dtype)
@@ -113,8 +115,7 @@ def _cdf(
                 for uncensored, term, size, count in zip(sums, at_limits, sizes, counts, strict=True)
             ]
             log_likelihood, levels = profile(sums, totals, list(counts), grid)
-            log_density = (grid.spline @ factors.at(levels, numbers[block]))[copies]
-            log_density += log_likelihood
+            log_density = factors.at(levels, numbers[block])[copies] + log_likelihood
             if adjusted.any():
                 log_density[adjusted] += matching.at(levels, counts)
             integrals.append(grid.integrals(log_density))
@@ -135,7 +136,7 @@ class _MatchingFactor:
         most = np.minimum(events.max(axis=1), sizes - 0.5)
         lowest, highest = np.log(events.min(axis=1) / sizes).min(), np.log(most / (sizes - most)).max()
         self._range = math.floor(lowest), math.ceil(highest)
-        log_rates, hazards = grid.nodes[grid.knots, None], tables.row_levels(self._range)
+        log_rates, hazards = grid.knots[:, None], tables.row_levels(self._range)
         log_reaches = log_softplus(log_rates + log_limits[:, None, None])
         effects = [
             _fixed(limit).effect(np.tile(log_rates, len(hazards)), hazards - log_reach)
@@ -147,7 +148,7 @@ class _MatchingFactor:
         self._first_rows = len(hazards) * np.arange(log_reaches.size).reshape(log_reaches.shape)
 
     def at(self, levels: Singles, events: Reals) -> Singles:
-        """The factor by node and sample, from the levels by group, knot and sample."""
+        """The factor by knot and sample, from the levels by group, knot and sample."""
         rows, fractions = tables.locate((levels + self._log_reaches).clip(*self._range), self._range[0])
         index = rows.astype(np.intp) + self._first_rows
         # What the Kaplan–Meier estimate gives: the limit if any value reached it, and otherwise none.
@@ -156,14 +157,17 @@ class _MatchingFactor:
             reached * tables.between(table.take(index), table[1:].take(index), fractions)
             for table in self._tables
         )
-        shapes = np.exp(levels, dtype=float)
+        shapes = np.exp(levels.clip(-_FLOAT_RANGE, _FLOAT_RANGE))
         weights = 1 / ((1 + shapes) ** 2 * (1 + 2 / shapes))
-        censored = np.tensordot(self._sizes, weights * np.exp(log_shares), 1)
-        log_ratio = np.log(censored / (weights * events[:, None]).sum(axis=0), dtype=np.float32)
-        hidden = hidden_tail_factor(levels.astype(float)).astype(np.float32)
+        sizes, counts = (n.astype(np.float32) for n in (self._sizes[:, None, None], events[:, None]))
+        log_ratio = np.log(
+            (weights * np.exp(log_shares) * sizes).sum(axis=0) / (weights * counts).sum(axis=0)
+        )
         weight = np.interp(1 - events.sum(axis=0) / self._sizes.sum(), HANDOVER, [1, 0]).astype(np.float32)
-        direct = weight * log_ratio / 2 + (1 - weight) * hidden
-        return self._grid.spline @ direct + self._grid.antiderivative @ (weight * slopes.sum(axis=0))
+        factor = weight * (log_ratio / 2 + self._grid.antiderivative @ slopes.sum(axis=0))
+        if len(hidden := np.flatnonzero(weight < 1)):
+            factor[:, hidden] += (1 - weight[hidden]) * hidden_tail_factor(levels.take(hidden, axis=2))
+        return factor
 
 
 def _fixed(log_limit: float) -> Limits:

@@ -3,28 +3,32 @@
 The nodes are evenly spaced in s, where v = centre + bend · sinh(s), so that a few reach both long tails.
 The CDF is the integral of the density's sinc interpolant in s. That is exact when the density has no
 frequencies above the grid's own, so its spectrum near that frequency measures the error.
-The prior's part of the density is far smoother than the likelihood. It is found at a few of the nodes, the
-knots, and a spline gives the rest.
+The log density is far smoother than the density. It is found at about half of the nodes, the knots, and
+interpolated to the rest.
 """
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import linalg
 from scipy.special import sici
 
+from calibayes.lomax.fast.polynomials import Reals
 from calibayes.lomax.priors import information
+from calibayes.lomax.shapes import softplus
 from calibayes.results import Floats
 
-# These four set only how often a sample needs a finer grid. The checks below decide what is accepted.
+# These five set only how often a sample needs a finer grid. The checks below decide what is accepted.
 _SPACING = 0.64  # between the central nodes, in posterior widths
 _BEND = 4.5  # where the spacing starts to grow, in posterior widths
 _WIDEST = 0.77  # however little the data say, the density has an edge about this sharp
 _LOG_TAIL = 12.5  # the grid aims to leave out a share of exp(-_LOG_TAIL)
+_LEFT_TAIL = 7.75  # how far a tail that falls as e^v is followed before it is extrapolated
 
 # The error is about a tenth of the spectrum's share of the mass, or all of it if an edge falls between nodes.
 _SPECTRUM_IF_SMOOTH, _SPECTRUM_IF_EDGED = 6e-4, 4e-5
@@ -32,9 +36,11 @@ _TAIL_ALLOWED, _EXTRAPOLATION_ALLOWED = 2e-5, 5e-3
 _EXTRAPOLATED = 2.0  # the length in s of the left tail that is extrapolated
 _NEGLIGIBLE = 1e-7
 
-# Every second node is a knot if the central nodes are this close. The spline then adds an error near 1e-5.
-_CLOSE_ENOUGH = 0.38
-_SPLINE_DEGREE = 7
+# With these, interpolation adds an error of about 1e-5 to the CDF.
+_CLOSE = 0.38  # where nodes lie further apart than this, not many can be left out
+_MISFIT_ALLOWED = 0.15
+_PRIOR_WORTH = 20  # values, whose terms would bend as much as the prior does
+_SHARPNESS = 1.5  # and it bends this much more sharply
 
 
 @dataclass(frozen=True)
@@ -44,17 +50,25 @@ class Grid:
     nodes: Floats
     #: For each prior, rows for the mass, its part below 0, each side's plain sum, and the checks.
     weights: NDArray[np.float32]
-    #: Which of the nodes are knots.
-    knots: NDArray[np.intp]
-    #: These take a function at the knots to its values, and to its integral over v, at every node.
-    spline: NDArray[np.float32]
-    antiderivative: NDArray[np.float32]
+    spacing: Floats
+    knots: Floats
+    #: Takes a function at the knots to its values at the nodes.
+    interpolation: Floats
 
-    def integrals(self, log_density: NDArray[np.float32]) -> NDArray[np.float32]:
-        """The weighted sums, from a log density by prior, node and sample, which is overwritten."""
+    @cached_property
+    def antiderivative(self) -> NDArray[np.float32]:
+        """Takes a function at the knots to its integral over v, at the knots."""
+        from scipy.interpolate import make_interp_spline
+
+        spline = make_interp_spline(np.arange(len(self.nodes)), self.spacing[:, None] * self.interpolation, 7)
+        return spline.antiderivative()(self.nodes.searchsorted(self.knots)).astype(np.float32)
+
+    def integrals(self, log_density: Reals) -> NDArray[np.float32]:
+        """The weighted sums, from a log density by prior, knot and sample, which is overwritten."""
         log_density -= log_density.max(axis=1, keepdims=True)
+        logs = (self.interpolation.astype(log_density.dtype) @ log_density).astype(np.float32, copy=False)
         # The floor avoids subnormal numbers, which are slow.
-        return self.weights @ np.exp(log_density.clip(-60, 0, out=log_density), out=log_density)
+        return self.weights @ np.exp(logs.clip(-60, 60, out=logs), out=logs)
 
 
 def checked_cdf(integrals: NDArray[np.float32]) -> Floats:
@@ -79,7 +93,7 @@ def design(shapes: Floats, sizes: NDArray[np.intp], tails: Floats, refinements: 
     # Light-tailed samples say only that λ lies below some bound, and the mode sits near that bound.
     centre = math.log1p(4 / np.sum(kept * sizes / (2 + shapes) ** 2)) / 2
     # Very heavy-tailed samples put the mode near their smallest value, about 1 / Σ nα away.
-    left = centre - math.log(max(1 - 5.5 * sd, math.exp(-_LOG_TAIL / 2))) + 2 * width + 8 / (sizes @ shapes)
+    left = centre - math.log(max(1 - 5.5 * sd, math.exp(-_LEFT_TAIL))) + 2 * width + 8 / (sizes @ shapes)
     tail_scale = 2 + sizes @ (1 / shapes) / sizes.sum()
     right = 6.5 * width + tail_scale * math.expm1(_LOG_TAIL / max(right_power, 0.5))
 
@@ -108,15 +122,24 @@ def design(shapes: Floats, sizes: NDArray[np.intp], tails: Floats, refinements: 
     weights[:, -2, :2] = np.hstack([1 / (1 - decay), decay / (decay - 1)]) / left_slopes / _TAIL_ALLOWED
     weights[:, -1, -1] = (width + (nodes[-1] + tail_scale) / right_power) / _TAIL_ALLOWED
 
-    knots, spline, antiderivative = _spline(len(nodes), 2 if bend * step < _CLOSE_ENOUGH else 1)
-    return Grid(nodes, weights, knots, spline, (antiderivative * spacing[knots]).astype(np.float32))
+    if refinements > 1 or bend * step > _CLOSE:
+        return Grid(nodes, weights, spacing, nodes, np.eye(len(nodes)))
+    # A sample that passes the checks has little mass where the nodes are far apart.
+    importance = (sizes.sum() + _PRIOR_WORTH) * ((_CLOSE / spacing) ** 4).clip(1e-3, 1)
+    return Grid(nodes, weights, spacing, *_knots(nodes, 2 + refinements, importance))
 
 
-@lru_cache
-def _spline(nodes: int, stride: int) -> tuple[NDArray[np.intp], NDArray[np.float32], Floats]:
-    from scipy.interpolate import make_interp_spline
-
-    index = np.arange(nodes)
-    knots = np.append(index[:-1:stride], index[-1])
-    basis = make_interp_spline(knots, np.eye(len(knots)), min(_SPLINE_DEGREE, len(knots) - 1))
-    return knots, basis(index).round(12).astype(np.float32), basis.antiderivative()(index)
+def _knots(nodes: Floats, stride: int, importance: Floats) -> tuple[Floats, Floats]:
+    """Knots at a stride, with as many more as any ln(1 + e^v z) needs, and the best interpolation."""
+    bends = np.concatenate([nodes, nodes[0] - np.arange(1, 4), nodes[-1] + np.arange(1, 4)])
+    # Straight lines must be all but exact, and rounding errors must not be amplified.
+    lines, noise = 1e3 * np.vander(nodes, 2).T, 1e-3 / importance.max() * np.eye(len(nodes))
+    curves = np.vstack([softplus(_SHARPNESS * (nodes - bends[:, None])), lines, noise])
+    # Pivoting takes these nodes first, and then each time the one that is worst predicted.
+    importance[::stride] = importance[-1] = 1e12 * importance.max()
+    triangle, order = linalg.qr(curves * importance, mode="r", pivoting=True)
+    count = np.count_nonzero(np.abs(triangle.diagonal()) > _MISFIT_ALLOWED)
+    triangle = triangle[:count] / importance[order]
+    shares = linalg.solve_triangular(triangle[:, :count], triangle)
+    ascending = order[:count].argsort()
+    return nodes[order[ascending]], shares[ascending].T[order.argsort()].round(12)

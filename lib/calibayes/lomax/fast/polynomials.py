@@ -18,7 +18,7 @@ from calibayes.results import Floats
 Reals = NDArray[np.floating[Any]]
 
 # Coefficients cost d operations a value, and the logarithms left are in proportion to 1/d.
-_BEST_DEGREE = 15
+_BEST_DEGREE = 10
 _TERMS_AT_ONCE = 100_000
 
 
@@ -41,7 +41,7 @@ class Sums:
             powers = np.exp(nodes[:, None] * degrees[:degree])
             self._powers = np.where(powers < tiny, 0, powers).astype(precision)
 
-    def of(self, log_terms: Floats) -> Reals:
+    def of(self, log_terms: Reals) -> Reals:
         """S by node and sample, from ln(1 + z) by value and sample."""
         if self._powers is None:
             return _value_by_value(log_terms.astype(self._precision), self._nodes)
@@ -52,11 +52,12 @@ class Sums:
             totals[:, spoilt] = _value_by_value(log_terms[:, spoilt].astype(self._precision), self._nodes)
         return totals
 
-    def _by_polynomials(self, log_terms: Floats, powers: Reals) -> Reals:
+    def _by_polynomials(self, log_terms: Reals, powers: Reals) -> Reals:
         (size, count), (nodes, degree) = log_terms.shape, powers.shape
         ratios = np.empty((degree * self._pieces, count), self._precision)
-        ratios[:size], ratios[size:] = log_terms, 0
-        coefficients = _coefficients(np.expm1(ratios, out=ratios).reshape(degree, self._pieces * count))
+        ratios[size:] = 0
+        np.expm1(log_terms, out=ratios[:size], dtype=self._precision)
+        coefficients = _coefficients(ratios.reshape(degree, self._pieces * count))
         # Without its constant term the polynomial keeps its digits when t z is tiny.
         terms = powers @ coefficients
         np.log1p(terms, out=terms)

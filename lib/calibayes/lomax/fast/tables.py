@@ -13,6 +13,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import sparse
 
@@ -28,9 +29,12 @@ ROWS_PER_UNIT = 32
 _RANGE = (-10, 17)
 _PAIR_LOWEST = -4
 _PAIR_START = (_PAIR_LOWEST - _RANGE[0]) * ROWS_PER_UNIT
-_POWER_LAW = 11  # above this level, w(α) is α^-2 and 1 + α is α
+_POWER_LAW = 12  # above this level, w(α) is α^-2 and 1 + α is α
 _DEPTH = 13.0
 _T_STEP = 1.25  # in ln t, which is good to 1e-4 in J
+# Unless a group is tiny, z varies so little that a window of the t serves, from about t z = exp(-6).
+_WINDOW, _WINDOW_STRIDE, _WINDOW_START = 11, 3, -5.0
+_LEAST_FOR_A_WINDOW = 5
 _ENTRIES_AT_ONCE = 200_000
 
 
@@ -43,13 +47,20 @@ class PriorFactors:
     def __init__(self, events: Integers, priors: Priors) -> None:
         self._events, self._priors = events, priors
         sizes, table_of = np.unique(events, return_inverse=True)
-        self._sizes = tuple(sizes.tolist())
-        self._first_rows = (table_of.reshape(events.shape) * len(_LEVELS)).astype(np.int32)
-        # Σ n w(α) is at most a tenth of Σ n, and at least the smallest group's term at the largest shape.
-        self._t_range = (
-            math.floor((-3 - math.log(events.sum(axis=0).max())) / _T_STEP),
-            math.ceil((2 * _POWER_LAW + 3 - math.log(sizes[0])) / _T_STEP),
-        )
+        self._sizes, self._table_of = tuple(sizes.tolist()), table_of.reshape(events.shape).astype(np.int32)
+        tilt = max(max(1, abs(prior.a - 1), abs(prior.b)) for prior in priors)
+        self._tiny = events.min(axis=0) < _LEAST_FOR_A_WINDOW * tilt
+        # z is at most a tenth of Σ n, and at least the smallest group's term at the largest shape.
+        first = math.floor((-1 - math.log(events.sum(axis=0).max())) / _T_STEP)
+        last = (2 * _POWER_LAW + 3 - math.log(sizes[0])) / _T_STEP
+        strides = math.ceil((last + 1 - first - _WINDOW) / _WINDOW_STRIDE)
+        self._t_range = range(first, first + _WINDOW + strides * _WINDOW_STRIDE)
+
+    @staticmethod
+    @lru_cache
+    def of_sizes(sizes: tuple[int, ...], priors: Priors) -> PriorFactors:
+        """For samples without censoring."""
+        return PriorFactors(np.array(sizes)[:, None], priors)
 
     def at(self, levels: Singles, samples: slice | Integers) -> Singles:
         """ln J by prior, node and sample, from the levels of these samples by group, node and sample."""
@@ -57,9 +68,10 @@ class PriorFactors:
         if any(prior.c != 0.5 or self._sizes[0] < prior.a for prior in self._priors):
             return self._by_quadrature(levels, columns)
         least = levels.min(axis=0)
-        paired = self._events.shape == (2, 1) and least.min() >= _PAIR_LOWEST
+        lowest = least.min()
+        paired = self._events.shape == (2, 1) and lowest >= _PAIR_LOWEST
         lookup = self._from_pair if paired else self._from_groups
-        if least.min() >= _RANGE[0] and least.max() <= _POWER_LAW and levels.max() <= _RANGE[1]:
+        if lowest >= _RANGE[0] and least.max() <= _POWER_LAW and levels.max() <= _RANGE[1]:
             return lookup(levels, columns)
         # Past the tables J is a power of the shapes, and one far above the least adds nothing to the root.
         down = (least - _POWER_LAW).clip(0, np.inf)
@@ -81,37 +93,50 @@ class PriorFactors:
         row += column
         index = row.astype(np.intp)
         values = np.empty((len(self._priors), *index.shape), np.float32)
-        spare = np.empty((3, *index.shape), np.float32)
-        for prior, value in zip(self._priors, values, strict=True):
-            flat = _pair_table(*self._events[:, 0].tolist(), prior, self._t_range).ravel()
-            for offset, corner in zip((0, 1, width, width + 1), (*spare, value), strict=True):
-                # The indices are in range, and "wrap" is the mode that checks them fastest.
-                flat[offset:].take(index, out=corner, mode="wrap")
-            between(between(spare[0], spare[1], across), between(spare[2], value, across), down)
+        # Two priors travel as one complex number, since a lookup costs the same for eight bytes as for four.
+        across, down = across.astype(np.complex64), down.astype(np.complex64)
+        for first in range(0, len(values), 2):
+            flat = _pair_table(*self._events[:, 0].tolist(), self._priors[first : first + 2], self._t_range)
+            # The indices are in range, and "wrap" is the mode that checks them fastest.
+            a, b, c, d = (flat[offset:].take(index, mode="wrap") for offset in (0, 1, width, width + 1))
+            both = between(between(a, b, across), between(c, d, across), down)
+            for value, part in zip(values[first : first + 2], (both.real, both.imag), strict=False):
+                value[...] = part
         return values
 
     def _from_groups(self, levels: Singles, columns: Integers) -> Singles:
+        tiny = self._tiny[columns]
+        values = self._from_windows(levels, columns, len(self._t_range) if tiny.all() else _WINDOW)
+        if tiny.any() and not tiny.all():
+            values[..., tiny] = self._from_windows(levels[..., tiny], columns[tiny], len(self._t_range))
+        return values
+
+    def _from_windows(self, levels: Singles, columns: Integers, width: int) -> Singles:
         """A sparse product interpolates every group's table and adds the results."""
+        table = _windows(self._sizes, self._priors, self._t_range, width)
+        shapes = np.exp(levels)
+        z = (self._events[:, None, columns].astype(np.float32) / ((1 + shapes) ** 2 * (1 + 2 / shapes))).sum(
+            0
+        )
+        place = (_WINDOW_START - _T_STEP * self._t_range[0] - np.log(z)) / (_T_STEP * _WINDOW_STRIDE)
+        window = np.floor(place).clip(0, table.shape[1] - 1)
         below, fractions = locate(levels, _RANGE[0])
-        rows = (below.astype(np.int32) + self._first_rows[:, None, columns]).reshape(len(levels), -1)
-        fractions = fractions.reshape(rows.shape)
-        table, weights = _stacked(self._sizes, self._priors, self._t_range), _t_rule(self._t_range)[1]
-        groups, points = rows.shape
-        indices, shares = np.empty((points, 2 * groups), np.int32), np.empty((points, 2 * groups), np.float32)
-        indices.T[:groups], indices.T[groups:] = rows, rows + 1
-        shares.T[:groups], shares.T[groups:] = 1 - fractions, fractions
-        values = np.empty((points, len(self._priors)), np.float32)
+        below += len(_LEVELS) * window
+        rows = below.astype(np.int32) + self._table_of[:, None, columns] * (table.shape[1] * len(_LEVELS))
+        rows, fractions = rows.reshape(len(levels), -1), fractions.reshape(len(levels), -1)
+        table = table.reshape(-1, len(self._priors) * (1 + width))
+        weights = np.append(np.float32(0), -_t_rule(self._t_range[:width])[1])
+        values = np.empty((len(self._priors), z.size), np.float32)
         block = _ENTRIES_AT_ONCE // table.shape[1] + 1
-        for start in range(0, points, block):
-            part = slice(start, start + block)
-            starts = np.arange(0, shares[part].size + 1, 2 * groups, dtype=np.int32)
-            matrix = shares[part].ravel(), indices[part].ravel(), starts
-            logs = sparse.csr_array(matrix, (len(starts) - 1, len(table))) @ table
-            logs = logs.reshape(-1, 1 + len(weights))
+        for start in range(0, z.size, block):
+            row, fraction = rows[:, start : start + block], fractions[:, start : start + block]
+            points = np.tile(np.arange(row.shape[1], dtype=np.int32), 2 * len(row))
+            entries = np.append(1 - fraction, fraction), (points, np.append(row, row + 1))
+            logs = (sparse.coo_array(entries, (row.shape[1], len(table))) @ table).reshape(-1, 1 + width)
             own, logs[:, 0] = logs[:, 0].copy(), 0
-            root = np.expm1(logs, out=logs) @ np.append(np.float32(0), -weights)
-            values[part] = (own + np.log(root)).reshape(-1, len(self._priors))
-        return np.ascontiguousarray(values.T).reshape(-1, *levels.shape[1:])
+            own += np.log(np.expm1(logs, out=logs) @ weights)
+            values[:, start : start + block] = own.reshape(-1, len(values)).T
+        return values.reshape(-1, *z.shape) - _T_STEP * _WINDOW_STRIDE / 2 * window
 
     def _by_quadrature(self, levels: Singles, columns: Integers) -> Singles:
         values = np.empty((len(self._priors), *levels.shape[1:]), np.float32)
@@ -137,7 +162,7 @@ def locate(levels: Singles, lowest: int) -> tuple[Singles, Singles]:
     return row, position
 
 
-def between(low: Singles, high: Singles, fraction: Singles) -> Singles:
+def between(low: NDArray[Any], high: NDArray[Any], fraction: NDArray[Any]) -> NDArray[Any]:
     """Linear interpolation, which overwrites ``high``."""
     high -= low
     high *= fraction
@@ -154,16 +179,20 @@ _LEVELS = row_levels(_RANGE)
 
 
 @lru_cache
-def _t_rule(t_range: tuple[int, int]) -> tuple[Singles, Singles]:
-    """The trapezoid rule in ln t. The two end weights carry the geometric series beyond them."""
-    t = np.exp(_T_STEP * np.arange(t_range[0], t_range[1] + 1))
+def _t_rule(t_range: range) -> tuple[Singles, Singles]:
+    """The trapezoid rule in ln t. The weights at the ends carry the geometric series beyond them."""
+    t = np.exp(_T_STEP * np.array(t_range))
     weights = _T_STEP * (4 * np.pi * t) ** -0.5
-    weights[[0, -1]] /= -math.expm1(-_T_STEP / 2)
+    # Before the first t the integrand is taken to be a t + b t², and after the last to be constant.
+    powers = np.array([1, 2])
+    series = weights[0] / np.expm1(_T_STEP * (powers - 0.5))
+    weights[:2] += np.linalg.solve((t[:2] / t[0]) ** powers[:, None], series)
+    weights[-1] /= -math.expm1(-_T_STEP / 2)
     return t.astype(np.float32), weights.astype(np.float32)
 
 
 @lru_cache(maxsize=512)
-def _group_table(size: int, prior: Prior, t_range: tuple[int, int]) -> Singles:
+def _group_table(size: int, prior: Prior, t_range: range) -> Singles:
     """By level: the group's own factor of J, then E exp(-t n w(α)) for each t; all as logarithms.
 
     ln α is the level plus the logarithm of a gamma variate, so each column is a convolution.
@@ -180,29 +209,37 @@ def _group_table(size: int, prior: Prior, t_range: tuple[int, int]) -> Singles:
     shapes = power / size * np.exp(lattice)
     lost = -np.expm1(np.outer((size * information(shapes)).astype(np.float32), -_t_rule(t_range)[0]))
     integrands = np.column_stack([np.ones(len(shapes)), lost]) * ((1 + shapes) ** prior.b)[:, None]
-    means: Any = sum(
-        weight * integrands[start : start + len(levels)]
-        for weight, start in zip(kernel, offsets - offsets[0], strict=True)
-    )
+    shifted = sliding_window_view(integrands, (len(levels), integrands.shape[1]))[::stride, 0]
+    means = np.einsum("k,kij->ij", kernel, shifted)
     table = np.log1p(-(means / means[:, :1]).clip(1e-30, 1 - 1e-7).astype(np.float32))
     table[:, 0] = np.log(means[:, 0]) + (1 - prior.a) * levels
     return table
 
 
 @lru_cache(maxsize=4)
-def _stacked(sizes: tuple[int, ...], priors: Priors, t_range: tuple[int, int]) -> Singles:
-    return np.block([[_group_table(size, prior, t_range) for prior in priors] for size in sizes])
+def _windows(sizes: tuple[int, ...], priors: Priors, t_range: range, width: int) -> Singles:
+    """The groups' tables by size, window, level and prior: the own factor, then ``width`` of the t."""
+    starts = range(1, len(t_range) - width + 2, _WINDOW_STRIDE)
+    columns = np.array([[0, *range(start, start + width)] for start in starts])
+    stacked = np.empty((len(sizes), len(starts), len(_LEVELS), len(priors), 1 + width), np.float32)
+    for size, windows in zip(sizes, stacked, strict=True):
+        for index, prior in enumerate(priors):
+            windows[:, :, index] = _group_table(size, prior, t_range)[:, columns].swapaxes(0, 1)
+    return stacked
 
 
 @lru_cache(maxsize=16)
-def _pair_table(n: int, m: int, prior: Prior, t_range: tuple[int, int]) -> Singles:
-    """ln J for two groups at every pair of levels, by one matrix product."""
-    first, second = (_group_table(size, prior, t_range)[_PAIR_START:] for size in (n, m))
-    weights = _t_rule(t_range)[1]
-    # 1 - L L' = (1 - L) + L (1 - L'), in which nothing cancels.
-    table = np.matmul(np.exp(first[:, 1:]) * weights, -np.expm1(second[:, 1:]).T, dtype=np.float32)
-    table -= (np.expm1(first[:, 1:]) @ weights)[:, None]
-    np.log(table, out=table)
-    table += first[:, :1]
-    table += second[:, 0]
-    return table
+def _pair_table(n: int, m: int, priors: Priors, t_range: range) -> NDArray[np.complex64]:
+    """ln J for two groups at every pair of levels, flat. A second prior's is the imaginary part."""
+    weights, width = _t_rule(t_range)[1], len(_LEVELS) - _PAIR_START
+    both = np.zeros(width**2, np.complex64)
+    for prior, part in zip(priors, (both.real, both.imag), strict=False):
+        first, second = (_group_table(size, prior, t_range)[_PAIR_START:] for size in (n, m))
+        # 1 - L L' = (1 - L) + L (1 - L'), in which nothing cancels.
+        table = (np.exp(first[:, 1:]) * weights) @ -np.expm1(second[:, 1:]).T
+        table -= (np.expm1(first[:, 1:]) @ weights)[:, None]
+        np.log(table, out=table)
+        table += first[:, :1]
+        table += second[:, 0].copy()
+        part[:] = table.ravel()
+    return both
