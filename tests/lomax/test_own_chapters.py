@@ -47,7 +47,7 @@ def test_a_tiny_study_runs_and_decides_nothing(run_chapter, name, parameters):
         (
             tail.OwnJoint,
             "_density",
-            lambda right: lambda s, w, offset, y: right(s, w, offset - 0.1, y),
+            lambda right: lambda s, rows, y: right(s, rows._replace(offset=rows.offset - 0.1), y),
             "any_tail",
             "tail-posterior",
         ),

@@ -8,6 +8,8 @@ from scipy import integrate, special, stats
 
 from calibayes import data, lomax, simulate
 from calibayes.errors import InputError
+from calibayes.lomax.risk import LogChance
+from calibayes.lomax.tail import OwnJoint
 from calibayes.papers import coles2001
 
 LEVELS = np.array([0.025, 0.5, 0.975])
@@ -231,3 +233,18 @@ def test_simulated_samples_keep_the_limits_and_deductibles():
     figures = {"cost": lambda p: p.yearly_cost(2, 9), "chance": lambda p: p.exceedance(3)}
     study = lomax.risk_coverage(posterior, figures, level=0.5, replications=100, rng=1)
     np.testing.assert_allclose(study[["below", "above"]].mean(), 0.25, atol=0.09)
+
+
+def test_a_batch_gives_each_sample_the_probability_of_its_own_fit():
+    values = draw(0.5, 900)
+    fits = [
+        lomax.fit([draw(-0.4, 50)]),
+        lomax.fit([draw(2.0, 3)]),
+        lomax.fit([np.minimum(values, 4)], censored=[values > 4]),
+        lomax.fit([1 + draw(0.1, 30)], deductibles=[1]),
+    ]
+    batch = OwnJoint(*(fit.groups[0] for fit in fits))
+    points = np.array([0.003, 0.1])
+    together = LogChance(batch, np.log(2)).mass_and_pdf(np.log(points), np.zeros(2, bool))[0]
+    alone = [fit.exceedance(2)[0].cdf(points) for fit in fits]
+    np.testing.assert_allclose(together.reshape(2, -1).T, alone, rtol=0, atol=2e-5)

@@ -129,7 +129,7 @@ class Distribution(Law):
             return (self.sf(self.lowest + unit * np.expm1(t)) * np.exp(t))[None, None]
 
         ends = np.log1p((np.array([[lower, upper]]) - self.lowest) / unit)
-        return unit * float(quadrature.integrate(integrand, ends)[0][0, 0])
+        return unit * float(quadrature.integrate(integrand, ends)[0].item())
 
 
 def estimates_frame(rows: list[dict[str, object]] | list[dict[str, float]]) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""Many integrals over one range at once, by Gauss–Lobatto panels that are split where one is rough."""
+"""Many integrals at once, by Gauss–Lobatto panels that are split where one is rough."""
 
 from __future__ import annotations
 
@@ -37,28 +37,33 @@ def weights_of(panels: Floats) -> Floats:
 
 
 def integrate(
-    integrands: Callable[[Floats], Floats], panels: Floats, tolerance: ArrayLike = TOLERANCE
+    integrands: Callable[[Floats], Floats],
+    panels: Floats,
+    tolerance: ArrayLike = TOLERANCE,
+    membership: Callable[[Floats], Floats] = lambda panels: np.ones((len(panels), 1)),
 ) -> tuple[Floats, Floats]:
-    """The integrals, and the panels that resolved them.
+    """The integrals by kind, integral and range, and the panels that resolved them.
 
     `integrands(panels)` gives an array by kind, integral and node. Only the first kind, which must not be
-    negative, decides where to split.
+    negative, decides where to split. The panels may belong to several ranges: `membership(panels)` then has a
+    column for each, with 1 in the rows of its own panels and 0 elsewhere.
 
     >>> step = lambda panels: 1.0 * (nodes_of(panels) < 0.3)[None, None]
     >>> integrate(step, np.array([[0.0, 1.0]]))[0].round(4)
-    array([[0.3]])
+    array([[[0.3]]])
     """
     settled, kept = np.zeros(1), []
     for remaining in reversed(range(_MAX_ROUNDS)):
         values = integrands(panels)
         terms = values.reshape(*values.shape[:2], -1, _ORDER) @ _TO_SUM_AND_LAST_TERMS
         terms *= (panels[:, 1:] - panels[:, :1]) / 2
-        total = settled + terms[..., 0].sum(axis=-1)
+        members = membership(panels)
+        total = settled + terms[..., 0] @ members
         roughness = np.abs(terms[0, ..., 1]) + np.abs(terms[0, ..., 2])
-        rough = (roughness > (tolerance * total[0] + 1e-300)[:, None]).any(axis=0)
+        rough = (roughness > (tolerance * total[0].T + 1e-300).T @ members.T).any(axis=0)
         if not (remaining and rough.any()):
             break
-        settled = settled + terms[:, :, ~rough, 0].sum(axis=-1)
+        settled = settled + terms[:, :, ~rough, 0] @ members[~rough]
         kept.append(panels[~rough])
         panels = panels_between(panels[rough, :1] * (1 - _CUTS) + panels[rough, 1:] * _CUTS)
     return total, np.concatenate([*kept, panels])

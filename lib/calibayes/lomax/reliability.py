@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from calibayes.lomax.joint import Rates
 from calibayes.lomax.limits import Limits
 from calibayes.lomax.posterior import ByGroup, Posterior
 from calibayes.lomax.risk import Figure
+from calibayes.lomax.tail import OwnJoint
 from calibayes.lomax.yearly import Yearly
 from calibayes.results import Floats
 
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 #: The truths that are tried, by where they lie in a posterior.
 TRUTHS = {"lighter": 0.1, "fitted": 0.5, "heavier": 0.9}
+
+_BATCH = 20  # samples that are fitted together
 
 Figures = Mapping[str, Callable[[Posterior], ByGroup[Distribution]]]
 
@@ -150,19 +153,30 @@ class _Trial:
         """By sample, figure and group: the posterior probabilities at most, and at least, the true value."""
         fitted = self.posterior
         designs = list(zip(truths, fitted.groups, map(Limits.estimate, fitted.groups), strict=True))
-        places = np.full((count, len(self.figures), len(designs), 2), np.nan)
+        at_most = np.full((count, len(self.figures), len(designs)), np.nan)
         with np.errstate(all="ignore"):
-            values = [
-                [truth.value(figure(fitted)[group.name], group) for truth, group, _ in designs]
-                for figure in self.figures.values()
-            ]
-            for sample in places:
-                groups = [truth.draw(group, limits, generator) for truth, group, limits in designs]
-                self._place(groups, values, sample)
-        return {"places": places}
+            laws = [list(figure(fitted).values()) for figure in self.figures.values()]
+            values = np.array([list(map(_Truth.value, truths, row, fitted.groups)) for row in laws])
+            # A yearly figure depends on a sample's count too, and the shared model on all its groups.
+            batched = (
+                all(isinstance(law.log_law, Figure) for row in laws for law in row) and fitted.risk == "own"
+            )
+            for start in range(0, count, _BATCH):
+                found = at_most[start : start + _BATCH]
+                samples = [
+                    [truth.draw(group, limits, generator) for truth, group, limits in designs] for _ in found
+                ]
+                if batched:
+                    for i, groups in enumerate(zip(*samples, strict=True)):
+                        found[..., i] = _together(groups, [row[i] for row in laws], values[:, i])
+                else:
+                    found[:] = [self._alone(groups, values) for groups in samples]
+        above_lowest = values > [[law.lowest for law in row] for row in laws]
+        return {"places": np.stack([at_most, 1 - at_most * above_lowest], axis=-1)}
 
-    def _place(self, groups: list[Group], values: list[list[float]], places: Floats) -> None:
-        fitted = self.posterior
+    def _alone(self, groups: list[Group], values: Floats) -> Floats:
+        """By figure and group, one sample's probabilities of at most these values."""
+        fitted, at_most = self.posterior, np.full(values.shape, np.nan)
         # Under the shared model one group without a posterior spoils the sample for all.
         sets = [[i] for i in range(len(groups))] if fitted.risk == "own" else [list(range(len(groups)))]
         for members in sets:
@@ -175,6 +189,16 @@ class _Trial:
                     laws = figure(refit)
                 except InputError:  # a return period may be shorter than this sample's spacing
                     continue
-                for i, law in zip(members, laws.values(), strict=True):
-                    at_most = float(law.cdf(values[row][i]))
-                    places[row, i] = at_most, 1 - at_most * (values[row][i] > law.lowest)
+                at_most[row, members] = list(map(Distribution.cdf, laws.values(), values[row, members]))
+        return at_most
+
+
+def _together(samples: Sequence[Group], laws: list[Distribution], values: Floats) -> Floats:
+    """By sample of one group and figure, the probabilities of at most these values."""
+    at_most = np.full((len(samples), len(laws)), np.nan)
+    if usable := [index for index, sample in enumerate(samples) if sample.has_tail]:
+        joint = OwnJoint(*(samples[index] for index in usable))
+        for column, (law, value) in enumerate(zip(laws, values, strict=True)):
+            refit = Distribution(replace(cast("Figure", law.log_law), joint=joint), shift=law.lowest)
+            at_most[usable, column] = refit.mass_and_pdf(np.array([value]), np.array([False]))[0]
+    return at_most
