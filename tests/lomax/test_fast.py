@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 from calibayes import lomax
 from calibayes.errors import InputError
 from calibayes.lomax import sampling
-from calibayes.lomax.fast import censored, polynomials, tables
+from calibayes.lomax.fast import censored, grid, polynomials, tables
+from calibayes.lomax.fast.cdf import Plan
 from calibayes.lomax.shapes import log_inner
 from calibayes.papers.kang2012 import direct
 
@@ -102,6 +103,29 @@ def test_the_tables_give_the_integral_over_the_shapes(sizes, count):
     for prior, values in zip(priors, found, strict=True):
         # They may differ by a constant.
         assert np.ptp(log_inner(log_sums, sizes, prior) + np.tensordot(sizes, log_sums, 1) - values) < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("shapes", "sizes", "share"),
+    [
+        ((0.5, 2), (10, 10), 0),
+        ((0.09,), (4,), 0),
+        ((0.5, 1), (300, 300), 0),
+        ((0.12, 0.13, 2.7), (3, 5, 95), 0.2),
+        ((24, 54, 6, 0.2), (135, 2679, 60, 69), 0.5),
+    ],
+)
+def test_interpolating_between_knots_changes_no_sample(monkeypatch, shapes, sizes, share):
+    def batch():
+        count = min(2000, 200_000 // sum(sizes))
+        return censored.censored_cdf(
+            shapes, sizes, share, lomax.fast.DEFAULT_PRIORS, count, np.random.default_rng(1)
+        )
+
+    interpolated = batch()
+    monkeypatch.setattr(grid, "_CLOSE", 0)
+    monkeypatch.setattr(Plan, "of", Plan.of.__wrapped__)
+    np.testing.assert_allclose(interpolated, batch(), rtol=0, atol=5e-5)
 
 
 def test_single_precision_rounds_the_same_draws():

@@ -11,15 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from calibayes.errors import InputError
 from calibayes.lomax.distribution import Flags, Law, invert
 from calibayes.lomax.priors import NEARLY_IMPROPER
+from calibayes.lomax.quadrature import panels_between
 from calibayes.results import Floats
 
 _ORDER = 20
-NODES, WEIGHTS = legendre.leggauss(_ORDER)
-_TO_SERIES = np.linalg.inv(legendre.legvander(NODES, _ORDER - 1)).T
-_TO_INTEGRAL = _TO_SERIES @ legendre.legval(NODES, legendre.legint(np.eye(_ORDER), lbnd=-1))
+_NODES, _WEIGHTS = legendre.leggauss(_ORDER)
+_TO_SERIES = np.linalg.inv(legendre.legvander(_NODES, _ORDER - 1)).T
+_TO_INTEGRAL = _TO_SERIES @ legendre.legval(_NODES, legendre.legint(np.eye(_ORDER), lbnd=-1))
 _CHECK_NODES, _CHECK_WEIGHTS = legendre.leggauss(2 * _ORDER)
 _TO_CHECK = _TO_SERIES @ legendre.legvander(_CHECK_NODES, _ORDER - 1).T
-_BARYCENTRIC = (-1.0) ** np.arange(_ORDER) * np.sqrt((1 - NODES**2) * WEIGHTS)
+_BARYCENTRIC = (-1.0) ** np.arange(_ORDER) * np.sqrt((1 - _NODES**2) * _WEIGHTS)
 _TOLERANCE = 2e-9
 _NEGLIGIBLE = 1e-12
 _STRETCH = 2.0
@@ -30,15 +31,15 @@ _MAX_ROUNDS = 100
 LogDensity = Callable[[Floats], tuple[Floats, Floats]]
 
 
-def panel_nodes(edges: Floats) -> Floats:
+def _panel_nodes(edges: Floats) -> Floats:
     """The Gauss nodes of each panel, from rows of (start, end)."""
-    return edges[:, :1] + np.diff(edges) * (NODES + 1) / 2
+    return edges[:, :1] + np.diff(edges) * (_NODES + 1) / 2
 
 
-def cumulative(slope: Floats, half_widths: Floats) -> Floats:
+def _cumulative(slope: Floats, half_widths: Floats) -> Floats:
     """Integrate from the left, at every node of consecutive panels (the last two axes)."""
     slope = slope * half_widths[:, None]
-    totals = slope @ WEIGHTS
+    totals = slope @ _WEIGHTS
     return slope @ _TO_INTEGRAL + (np.cumsum(totals, axis=-1) - totals)[..., None]
 
 
@@ -54,15 +55,14 @@ class Density(Law):
     def __init__(self, log_density: LogDensity, centre: float, low: float, high: float) -> None:
         self._centre = centre
         first, last = self._to_s(np.array([low, high]))
-        cuts = np.linspace(first, last, int(np.ceil(last - first)) + 1)
-        pending = np.column_stack([cuts[:-1], cuts[1:]])
+        pending = panels_between(np.linspace(first, last, int(np.ceil(last - first)) + 1))
         edges, parts = np.empty((0, 2)), np.empty((0, 2, _ORDER))
         for _ in range(_MAX_ROUNDS):
             edges = np.concatenate([edges, pending])
             parts = np.concatenate([parts, self._evaluate(log_density, pending)])
             order = np.argsort(edges[:, 0])
             edges, parts = edges[order], parts[order]
-            logs = parts[:, 0] + cumulative(parts[:, 1], np.diff(edges)[:, 0] / 2)
+            logs = parts[:, 0] + _cumulative(parts[:, 1], np.diff(edges)[:, 0] / 2)
             rough, pending = _refinements(edges, logs)
             if not len(pending) or np.abs(pending).max() > _MAX_REACH:
                 break
@@ -72,7 +72,7 @@ class Density(Law):
         self._edges, self._half = edges, np.diff(edges)[:, 0] / 2
         peak = logs.max()
         logs -= peak
-        masses = np.exp(logs) @ WEIGHTS * self._half
+        masses = np.exp(logs) @ _WEIGHTS * self._half
         self._logs = logs - np.log(masses.sum())
         self._below = np.concatenate([[0], np.cumsum(masses)]) / masses.sum()
         self._above = np.concatenate([np.cumsum(masses[::-1])[::-1], [0]]) / masses.sum()
@@ -89,8 +89,8 @@ class Density(Law):
         return np.where(s == inside, [mass, pdf], [(s < inside) == upper, 0 * pdf])
 
     def _quantile(self, probability: Floats) -> Floats:
-        steps = np.exp(self._logs) * WEIGHTS * self._half[:, None]
-        nodes = panel_nodes(self._edges).ravel()
+        steps = np.exp(self._logs) * _WEIGHTS * self._half[:, None]
+        nodes = _panel_nodes(self._edges).ravel()
         start = np.interp(probability, np.cumsum(steps) - steps.ravel() / 2, nodes)
 
         def in_s(s: Floats, upper: Flags) -> Floats:
@@ -110,10 +110,10 @@ class Density(Law):
         cuts = np.concatenate(
             [np.linspace(a, b, n + 1)[:-1] for (a, b), n in zip(edges, counts, strict=True)]
         )
-        edges = np.column_stack([cuts, np.append(cuts[1:], edges[-1, 1])])
-        s = panel_nodes(edges)
+        edges = panels_between(np.append(cuts, edges[-1, 1]))
+        s = _panel_nodes(edges)
         u = self._to_u(s).ravel()
-        weight = self.pdf(u) * (np.cosh(s) * np.diff(edges) * WEIGHTS).ravel()
+        weight = self.pdf(u) * (np.cosh(s) * np.diff(edges) * _WEIGHTS).ravel()
         weight /= weight.sum()
         keep = weight > _NEGLIGIBLE / 10
         return u[keep], weight[keep]
@@ -123,14 +123,14 @@ class Density(Law):
 
     def _within(self, panel: NDArray[np.intp], x: Floats, end: Floats) -> tuple[Floats, Floats]:
         """The mass between a panel's local coordinate x and its end at ±1, and the density in s at x."""
-        points = (x - end)[:, None] * np.append((NODES + 1) / 2, 1) + end[:, None]
-        gaps = points[..., None] - NODES
+        points = (x - end)[:, None] * np.append((_NODES + 1) / 2, 1) + end[:, None]
+        gaps = points[..., None] - _NODES
         ratios = _BARYCENTRIC / np.where(gaps == 0, 1e-100, gaps)
         height = np.exp((ratios @ self._logs[panel, :, None])[..., 0] / ratios.sum(axis=-1))
-        return height[:, :-1] @ WEIGHTS * self._half[panel] * np.abs(x - end) / 2, height[:, -1]
+        return height[:, :-1] @ _WEIGHTS * self._half[panel] * np.abs(x - end) / 2, height[:, -1]
 
     def _evaluate(self, log_density: LogDensity, edges: Floats) -> Floats:
-        s = panel_nodes(edges)
+        s = _panel_nodes(edges)
         value, slope = (part.reshape(s.shape) for part in log_density(self._to_u(s).ravel()))
         jacobian = _STRETCH * np.cosh(s)
         return np.stack([value + np.log(jacobian), slope * jacobian], axis=1)
@@ -149,13 +149,13 @@ def _refinements(edges: Floats, logs: Floats) -> tuple[NDArray[np.bool_], Floats
     logs = logs - logs.max()
     half = np.diff(edges)[:, 0] / 2
     height = np.exp(logs)
-    mass = height @ WEIGHTS * half
+    mass = height @ _WEIGHTS * half
     check = np.exp(np.minimum(logs @ _TO_CHECK, 100)) @ _CHECK_WEIGHTS * half
     wobble = np.abs(logs @ _TO_SERIES[:, -2:]).max(axis=1)
     rough = np.abs(mass - check) + wobble * np.maximum(mass, check) > tolerance * mass.sum()
     cuts = edges[rough, :1] + 2 * half[rough, None] * np.linspace(0, 1, 4)
     cuts[:, -1] = edges[rough, 1]
-    pending = [np.column_stack([cuts[:, :-1].ravel(), cuts[:, 1:].ravel()])]
+    pending = [panels_between(cuts)]
     first, last = edges[0, 0], edges[-1, 1]
     if height[0, 0] > _TOLERANCE * mass.sum():
         pending.append(np.array([[first - 0.5, first]]))

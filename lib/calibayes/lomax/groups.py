@@ -93,9 +93,15 @@ class Group:
         return Group(self.name, excesses, self.censored[kept], deductibles, self.years, left_out)
 
     def sums(self, log_rate: Floats) -> tuple[Floats, Floats]:
-        """:func:`likelihood_sums` at each log rate."""
-        points, weights = self._condensed_logs
-        return likelihood_sums(log_rate, points, weights[:, 0], weights[:, 1], self.log_range[1])
+        """At each log rate: ln S = ln Σ ln(1 + λx), and Σ ln(λx / (1 + λx)) over the uncensored values."""
+        log_values, weights = self._condensed_logs
+        # Further left both sums are linear in the log rate, and S would in the end underflow.
+        held = np.maximum(log_rate, -self.log_range[1] - 40)
+        z = held[:, None] + log_values
+        shared = np.log1p(np.exp(-np.minimum(np.abs(z), 300)))
+        total, odds = (np.maximum(z, 0) + shared) @ weights[:, 0], (np.minimum(z, 0) - shared) @ weights[:, 1]
+        rest = log_rate - held
+        return np.log(total) + rest, odds + rest * self.events
 
     def condensed(self, rule: Callable[[Floats], tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
         """Points by a rule, with weights for two sums: values less deductibles, and uncensored values."""
@@ -109,23 +115,6 @@ class Group:
     @cached_property
     def _condensed_logs(self) -> tuple[Floats, Floats]:
         return self.condensed(lambda amounts: condense(np.log(amounts)))
-
-
-def likelihood_sums(
-    log_rate: Floats, log_values: Floats, weights: Floats, event_weights: Floats, largest: float | Floats
-) -> tuple[Floats, Floats]:
-    """ln S = ln Σ ln(1 + λx) over all values, and Σ ln(λx / (1 + λx)) over the uncensored ones.
-
-    Rates and values lie along the last axis of their arrays. `largest` is the greatest log value.
-    """
-    # Further left both sums are linear in the log rate, and S would in the end underflow.
-    held = np.maximum(log_rate, -largest - 40)
-    z = held[..., None] + log_values[..., None, :]
-    shared = np.log1p(np.exp(-np.minimum(np.abs(z), 300)))
-    total = ((np.maximum(z, 0) + shared) @ weights[..., None])[..., 0]
-    odds = ((np.minimum(z, 0) - shared) @ event_weights[..., None])[..., 0]
-    rest = log_rate - held
-    return np.log(total) + rest, odds + rest * event_weights.sum(axis=-1, keepdims=True)
 
 
 def condense(points: Floats) -> tuple[Floats, Floats]:

@@ -36,7 +36,8 @@ def information(shape: ArrayLike) -> Floats:
     >>> round(float(1 / information(1.0)), 9)
     12.0
     """
-    return np.exp(log_information(np.log(shape)))
+    shape = np.asarray(shape)
+    return shape / (1 + shape) / (1 + shape) / (2 + shape)
 
 
 @dataclass(frozen=True)

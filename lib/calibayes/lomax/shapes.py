@@ -12,8 +12,10 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import special
 
 from calibayes.errors import InputError
@@ -132,6 +134,11 @@ def log_inner(log_sums: Floats, sizes: Sequence[int], prior: Prior, depth: float
 def softplus(x: Floats) -> Floats:
     """ln(1 + exp(x)), several times faster than ``numpy.logaddexp``."""
     return np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x)))
+
+
+def inverse_softplus(x: NDArray[Any]) -> NDArray[Any]:
+    """ln(exp(x) - 1), without overflow."""
+    return x + np.log(-np.expm1(-x))
 
 
 def log_softplus(x: Floats) -> Floats:

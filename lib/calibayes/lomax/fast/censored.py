@@ -16,8 +16,8 @@ from calibayes.lomax.fast.grid import Grid, checked_cdf
 from calibayes.lomax.fast.polynomials import Reals
 from calibayes.lomax.fast.tables import Integers, Singles
 from calibayes.lomax.limits import HANDOVER, Limits, hidden_tail_factor
-from calibayes.lomax.priors import MATCHING, Prior, as_prior
-from calibayes.lomax.shapes import log_softplus, softplus
+from calibayes.lomax.priors import MATCHING, Prior, as_prior, information
+from calibayes.lomax.shapes import inverse_softplus, log_softplus, softplus
 from calibayes.results import Floats
 
 _FLOAT_RANGE = 30  # of the levels, so that w(α) stays within single precision
@@ -67,7 +67,7 @@ def censored_cdf(
                 groups if rows.all() else [group[:, rows] for group in groups],
                 events[:, rows],
                 tuple(shapes),
-                _log_expm1(reaches),
+                inverse_softplus(reaches),
                 [chosen[i] for i in columns],
                 adjusted[columns],
             )
@@ -157,8 +157,7 @@ class _MatchingFactor:
             reached * tables.between(table.take(index), table[1:].take(index), fractions)
             for table in self._tables
         )
-        shapes = np.exp(levels.clip(-_FLOAT_RANGE, _FLOAT_RANGE))
-        weights = 1 / ((1 + shapes) ** 2 * (1 + 2 / shapes))
+        weights = information(np.exp(levels.clip(-_FLOAT_RANGE, _FLOAT_RANGE)))
         sizes, counts = (n.astype(np.float32) for n in (self._sizes[:, None, None], events[:, None]))
         log_ratio = np.log(
             (weights * np.exp(log_shares) * sizes).sum(axis=0) / (weights * counts).sum(axis=0)
@@ -184,8 +183,8 @@ def draw_censored(
     """For each group at rate one: the logarithms of samples (rows), their flags, and the log limit."""
     terms, reaches = _draw(shapes, sizes, censoring, count, generator)
     pairs = list(zip(terms, reaches, strict=True))
-    log_values = [_log_expm1(np.minimum(group, reach)) for group, reach in pairs]
-    return log_values, [group > reach for group, reach in pairs], _log_expm1(reaches)
+    log_values = [inverse_softplus(np.minimum(group, reach)) for group, reach in pairs]
+    return log_values, [group > reach for group, reach in pairs], inverse_softplus(reaches)
 
 
 def _draw(
@@ -202,7 +201,3 @@ def _draw(
     with np.errstate(divide="ignore"):
         reaches = -np.log(shares) / np.asarray(shapes)
     return sampling.draw_log_terms(shapes, sizes, count, generator), reaches
-
-
-def _log_expm1(x: Floats) -> Floats:
-    return x + np.log(-np.expm1(-x))

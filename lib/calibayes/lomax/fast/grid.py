@@ -38,7 +38,8 @@ _NEGLIGIBLE = 1e-7
 
 # With these, interpolation adds an error of about 1e-5 to the CDF.
 _CLOSE = 0.38  # where nodes lie further apart than this, not many can be left out
-_MISFIT_ALLOWED = 0.15
+_MOST_TO_CHOOSE_FROM = 600  # nodes, since the choice takes cubic time
+_MISFIT_ALLOWED = 1.1
 _PRIOR_WORTH = 20  # values, whose terms would bend as much as the prior does
 _SHARPNESS = 1.5  # and it bends this much more sharply
 
@@ -110,7 +111,8 @@ def design(shapes: Floats, sizes: NDArray[np.intp], tails: Floats, refinements: 
     sides = [np.ones_like(nodes), 0.5 - sici(np.pi * from_zero)[0] / np.pi, from_zero < 1, from_zero > -1]
     # The grid cannot see a sine at its own frequency, so it also looks just below.
     waves = [np.cos(np.pi * index), np.cos(0.95 * np.pi * index), np.sin(0.95 * np.pi * index)]
-    allowed = _SPECTRUM_IF_EDGED if refinements or np.min(sizes * shapes) < 3 else _SPECTRUM_IF_SMOOTH
+    edged = refinements or np.min(sizes * shapes) < 3
+    allowed = _SPECTRUM_IF_EDGED if edged else _SPECTRUM_IF_SMOOTH
     rows = np.vstack([spacing * sides, spacing * waves / allowed])
     weights = np.zeros((len(tails), len(rows) + 3, len(nodes) - start), np.float32)
     weights[:, :-3] = rows[:, start:]
@@ -122,21 +124,22 @@ def design(shapes: Floats, sizes: NDArray[np.intp], tails: Floats, refinements: 
     weights[:, -2, :2] = np.hstack([1 / (1 - decay), decay / (decay - 1)]) / left_slopes / _TAIL_ALLOWED
     weights[:, -1, -1] = (width + (nodes[-1] + tail_scale) / right_power) / _TAIL_ALLOWED
 
-    if refinements > 1 or bend * step > _CLOSE:
+    if bend * step > _CLOSE or len(nodes) > _MOST_TO_CHOOSE_FROM:
         return Grid(nodes, weights, spacing, nodes, np.eye(len(nodes)))
-    # A sample that passes the checks has little mass where the nodes are far apart.
-    importance = (sizes.sum() + _PRIOR_WORTH) * ((_CLOSE / spacing) ** 4).clip(1e-3, 1)
-    return Grid(nodes, weights, spacing, *_knots(nodes, 2 + refinements, importance))
+    # A smooth density that passes the checks has little mass where the nodes are far apart. An edge may
+    # lie anywhere, and needs more care.
+    share = np.full_like(nodes, 4) if edged else ((_CLOSE / spacing) ** 4).clip(1e-3, 1)
+    return Grid(nodes, weights, spacing, *_knots(nodes, (sizes.sum() + _PRIOR_WORTH) ** 1.5 * share))
 
 
-def _knots(nodes: Floats, stride: int, importance: Floats) -> tuple[Floats, Floats]:
-    """Knots at a stride, with as many more as any ln(1 + e^v z) needs, and the best interpolation."""
+def _knots(nodes: Floats, importance: Floats) -> tuple[Floats, Floats]:
+    """Every second node, with as many more as any ln(1 + e^v z) needs, and the best interpolation."""
     bends = np.concatenate([nodes, nodes[0] - np.arange(1, 4), nodes[-1] + np.arange(1, 4)])
     # Straight lines must be all but exact, and rounding errors must not be amplified.
-    lines, noise = 1e3 * np.vander(nodes, 2).T, 1e-3 / importance.max() * np.eye(len(nodes))
+    lines, noise = 1e3 * np.vander(nodes, 2).T, 1e-2 / importance.max() * np.eye(len(nodes))
     curves = np.vstack([softplus(_SHARPNESS * (nodes - bends[:, None])), lines, noise])
     # Pivoting takes these nodes first, and then each time the one that is worst predicted.
-    importance[::stride] = importance[-1] = 1e12 * importance.max()
+    importance[::2] = importance[-1] = 1e12 * importance.max()
     triangle, order = linalg.qr(curves * importance, mode="r", pivoting=True)
     count = np.count_nonzero(np.abs(triangle.diagonal()) > _MISFIT_ALLOWED)
     triangle = triangle[:count] / importance[order]

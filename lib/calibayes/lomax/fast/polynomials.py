@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from calibayes.lomax.shapes import softplus
+from calibayes.lomax.shapes import inverse_softplus, softplus
 from calibayes.results import Floats
 
 #: Single or double precision.
@@ -78,7 +78,7 @@ def _coefficients(ratios: Reals) -> Reals:
 def _value_by_value(log_terms: Reals, nodes: Floats) -> Reals:
     """The same sums, for values too extreme to multiply."""
     with np.errstate(divide="ignore"):
-        log_ratios = log_terms + np.log(-np.expm1(-log_terms))
+        log_ratios = inverse_softplus(log_terms)
     parts = np.array_split(nodes, min(len(nodes), 1 + len(nodes) * log_terms.size // _TERMS_AT_ONCE))
     totals = np.concatenate([softplus(log_ratios + part[:, None, None]).sum(axis=1) for part in parts])
     return np.maximum(totals, np.finfo(log_terms.dtype).tiny).astype(log_terms.dtype)

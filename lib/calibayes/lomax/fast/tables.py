@@ -2,7 +2,7 @@
 
 The integral is proportional to Π S^-n times a gentle function J of the groups' "levels" ln(n / S), each
 roughly the log of a shape. Each group has a table of its own, because √z ∝ ∫ (1 - exp(-t z)) t^(-3/2) dt
-turns the prior's root of a sum into products over groups. Two groups of fixed sizes also share a table of
+turns the prior's root of a sum z into products over groups. Two groups of fixed sizes also share a table of
 ln J itself. What the tables do not reach is found by quadrature.
 """
 
@@ -32,9 +32,10 @@ _PAIR_START = (_PAIR_LOWEST - _RANGE[0]) * ROWS_PER_UNIT
 _POWER_LAW = 12  # above this level, w(α) is α^-2 and 1 + α is α
 _DEPTH = 13.0
 _T_STEP = 1.25  # in ln t, which is good to 1e-4 in J
-# Unless a group is tiny, z varies so little that a window of the t serves, from about t z = exp(-6).
+# Unless a group is tiny, z varies so little that a window of the t serves. It starts below this ln t z.
 _WINDOW, _WINDOW_STRIDE, _WINDOW_START = 11, 3, -5.0
 _LEAST_FOR_A_WINDOW = 5
+_WORTH_WINDOWS = 200  # samples for each table that must be cut into windows
 _ENTRIES_AT_ONCE = 200_000
 
 
@@ -49,7 +50,8 @@ class PriorFactors:
         sizes, table_of = np.unique(events, return_inverse=True)
         self._sizes, self._table_of = tuple(sizes.tolist()), table_of.reshape(events.shape).astype(np.int32)
         tilt = max(max(1, abs(prior.a - 1), abs(prior.b)) for prior in priors)
-        self._tiny = events.min(axis=0) < _LEAST_FOR_A_WINDOW * tilt
+        too_few = 1 < events.shape[1] < _WORTH_WINDOWS * len(sizes)
+        self._windowed = (events.min(axis=0) >= _LEAST_FOR_A_WINDOW * tilt) & (not too_few)
         # z is at most a tenth of Σ n, and at least the smallest group's term at the largest shape.
         first = math.floor((-1 - math.log(events.sum(axis=0).max())) / _T_STEP)
         last = (2 * _POWER_LAW + 3 - math.log(sizes[0])) / _T_STEP
@@ -105,19 +107,16 @@ class PriorFactors:
         return values
 
     def _from_groups(self, levels: Singles, columns: Integers) -> Singles:
-        tiny = self._tiny[columns]
-        values = self._from_windows(levels, columns, len(self._t_range) if tiny.all() else _WINDOW)
-        if tiny.any() and not tiny.all():
-            values[..., tiny] = self._from_windows(levels[..., tiny], columns[tiny], len(self._t_range))
+        windowed, every = self._windowed[columns], len(self._t_range)
+        values = self._from_windows(levels, columns, _WINDOW if windowed.any() else every)
+        if windowed.any() and len(rest := np.flatnonzero(~windowed)):
+            values[..., rest] = self._from_windows(levels[..., rest], columns[rest], every)
         return values
 
     def _from_windows(self, levels: Singles, columns: Integers, width: int) -> Singles:
         """A sparse product interpolates every group's table and adds the results."""
         table = _windows(self._sizes, self._priors, self._t_range, width)
-        shapes = np.exp(levels)
-        z = (self._events[:, None, columns].astype(np.float32) / ((1 + shapes) ** 2 * (1 + 2 / shapes))).sum(
-            0
-        )
+        z = (self._events[:, None, columns].astype(np.float32) * information(np.exp(levels))).sum(axis=0)
         place = (_WINDOW_START - _T_STEP * self._t_range[0] - np.log(z)) / (_T_STEP * _WINDOW_STRIDE)
         window = np.floor(place).clip(0, table.shape[1] - 1)
         below, fractions = locate(levels, _RANGE[0])
@@ -220,11 +219,13 @@ def _group_table(size: int, prior: Prior, t_range: range) -> Singles:
 def _windows(sizes: tuple[int, ...], priors: Priors, t_range: range, width: int) -> Singles:
     """The groups' tables by size, window, level and prior: the own factor, then ``width`` of the t."""
     starts = range(1, len(t_range) - width + 2, _WINDOW_STRIDE)
-    columns = np.array([[0, *range(start, start + width)] for start in starts])
     stacked = np.empty((len(sizes), len(starts), len(_LEVELS), len(priors), 1 + width), np.float32)
     for size, windows in zip(sizes, stacked, strict=True):
         for index, prior in enumerate(priors):
-            windows[:, :, index] = _group_table(size, prior, t_range)[:, columns].swapaxes(0, 1)
+            table = _group_table(size, prior, t_range)
+            windows[:, :, index, 0] = table[:, 0]
+            for start, window in zip(starts, windows, strict=True):
+                window[:, index, 1:] = table[:, start : start + width]
     return stacked
 
 
