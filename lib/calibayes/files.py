@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-import tempfile
+import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -33,12 +33,17 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"Cannot write {path}: the folder {Path(path).parent} does not exist.")
     if target.exists() and not target.is_file():
         raise InputError(f"Cannot write {path}: it is not an ordinary file.")
-    with writing(path), tempfile.TemporaryDirectory(dir=target.parent, prefix=".calibayes-") as folder:
-        scratch = Path(folder) / Path(path).name
-        yield scratch
-        if target.exists():
-            shutil.copymode(target, scratch)
-        scratch.replace(target)
+    # Named before it is made: tempfile would leave it behind if Ctrl-C came just as it was being made.
+    folder = target.parent / f".calibayes-{uuid.uuid4().hex}"
+    try:
+        with writing(path):
+            folder.mkdir(mode=0o700)
+            yield (scratch := folder / Path(path).name)
+            if target.exists():
+                shutil.copymode(target, scratch)
+            scratch.replace(target)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def digest(parts: Iterable[bytes | str]) -> str:
