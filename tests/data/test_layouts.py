@@ -38,6 +38,10 @@ def sheet(path, *rows):
         "err,5HT\n1.971,3\n-7.752,4\n",
         "err,2020\n1.971,3\n-7.752,4\n",
         "Instrument,5\nDate,2024-01-01\nrun,err\n1,1.971\n2,-7.752\n",
+        "id\terr\tnote\nRat 1\t1.971\nRat 2\t-7.752\n",
+        "id,err,note\nRat a,1.971\nRat b,-7.752\n",
+        "# err,w\n1.971,1\n-7.752,2\n",
+        "# w err\n    1.0000     1.9710\n    2.0000    -7.7520\n",
         "# run err\n1 1.971\n2 -7.752\n",
         "genes,err\nA;B,1.971\nC;D,-7.752\n",
         'note,err\n"12 High St,\nLondon",1.971\nb,-7.752\n',
@@ -60,7 +64,8 @@ def test_row_names_do_not_join_the_value(read, content, caplog):
     ("content", "message"),
     [
         ("x\n3 295.6\n17 534\n", "row 2: '3 295.6' could be one number"),
-        ("x\n1,5\n2,7\n3,1\n", "row 2: '1,5' could be one number"),
+        ("x\n" + "".join(f"{n},5\n" for n in range(1, 11)), "row 2: '1,5' could be one number"),
+        ("id,x\na,1\nb,2\n\nid,x,y,z\nc,3,1,1\nd,4,1,1\n", "row 5: it has more cells"),
         ("1 295.6\n2 534\n", "row 1: '1 295.6' could be one number"),
         ('id,x\n"a",1,234\n"b",2,345\n', "row 2: it has more cells"),
         ("id,x\n1,0,5\n2,0,25\n", "row 2: it has more cells"),
@@ -76,6 +81,10 @@ def test_row_names_do_not_join_the_value(read, content, caplog):
         ('"g" "x"\n"1" "a\\" 1\n"2" "5\\" pipe" 2\n', "backslash"),
         ("x;w\n1,5;1;7\n2,5;2;7\n", "row 2: it has more cells"),
         ("g,x\na,1\nb,2\n\ng,x,w\na,3,1\nb,4,1\nc,5,1\n", "row 5: it has more cells"),
+        ("Claim x\n1 200\n3 450\n", "row 2: '1 200' could be one number"),
+        ("id;x\na;1,5;0,1\nb;2,5;0,2\n", "row 2: it has more cells"),
+        ("id,x\na,1.5\nb,2.5\n\nMean,2\nSD,0.7\n", "row 5: 'Mean' looks like a summary"),
+        ("id,y\na,1\nb,2\nc,3\n\nstatistic,x\nsd,0.7\n", "more rows of numbers above row 6"),
         ("0\n1.5\n-3.0\n", "--header"),
         ("1,2020\n5,6.5\n7,8.5\n", "--header"),
     ],
@@ -109,6 +118,14 @@ def test_a_requested_name_may_look_like_a_number(read, name, table):
 
 def test_a_label_may_spell_its_columns_name(read):
     assert read("Trial\ntreatment,y\ncontrol,1\ntreatment,2\n").columns == ["treatment", "y"]
+
+
+def test_a_few_decimals_may_count_up(read):
+    assert read("x\n1,5\n2,25\n3,1\n").numbers("x").tolist() == [1.5, 2.25, 3.1]
+
+
+def test_a_setting_may_have_a_requested_name(read):
+    assert read("Group,Control\n\nid,value\na,1\nb,2\n", expect=["group", "value"]).columns == ["id", "value"]
 
 
 def test_short_rows_are_not_decimal_commas(read):

@@ -91,7 +91,7 @@ def test_refusals_name_the_cause(read, content, message):
         read(content, expect=["group", "value"]).numbers("value")
 
 
-@pytest.mark.parametrize("first", ["a,#DIV/0!", "a,about 0.5", "b,failed"])
+@pytest.mark.parametrize("first", ["a,#DIV/0!", "a,about 0.5", "b,failed", "a,ND", "a,<LOD"])
 def test_a_spoilt_first_row_is_not_taken_for_the_header(read, first):
     with pytest.raises(InputError, match=r"row 2.*is not a number"):
         read(f"run,error\n{first}\nb,0.1\nc,0.2\n").numbers("error")

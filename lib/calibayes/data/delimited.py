@@ -9,7 +9,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any
 
 import pandas as pd
@@ -73,15 +73,18 @@ def _best(splits: Sequence[_Split]) -> str:
     if spaced.fit < lone.fit or any(split.divides and split.fit > 0.5 for split in marked):
         splits = marked
     best = max(splits, key=lambda split: (split.requested, split.divides, split.fit))
-    if len(best.layout.names) <= 1 == lone.width == lone.fit and len(lone.layout.data) > 1:
-        # A lone "1 295" or "1,295" is a row's number and a value if such numbers count up.
-        starts = [re.split("[ ,]", cell)[:-1] for (cell,) in lone.layout.data]
+    rests_on_one_name = len(best.layout.names) <= 1 or (best is spaced and best.requested == 1)
+    if rests_on_one_name and lone.width == lone.fit == 1:
+        # A lone "1 295" or "1,295" is two cells if the first ones count up, and one number otherwise.
+        # A few decimals can count up by chance.
+        marks = "[ ,]" if len(lone.layout.data) >= 10 else " "
+        starts = [re.split(marks, cell)[:-1] for (cell,) in lone.layout.data]
         counts_up = any(starts == [[str(first + n)] for n in range(len(starts))] for first in (0, 1))
-        if counts_up != best.has_row_names:
+        if len(starts) > 1 and counts_up != (best is spaced):
             raise best.fault(
                 0,
-                f"{lone.layout.data[0][0]!r} could be one number, or a row's number and a value. "
-                "For one number give --sep tab; for two, put a name above each column.",
+                f"{lone.layout.data[0][0]!r} could be one number, or two. For one give --sep tab; "
+                "for two, give --sep with the mark between them, and a name above each.",
             )
     return best.separator
 
@@ -113,7 +116,9 @@ class _Split:
         # NumPy puts a # before the names.
         names = [cell for cell in found.names if separator != " " or cell not in ("", "#")]
         self.quoted = bool(names) and heading.count(b'"') >= 2 * len(names)
-        self._slips = _slips(heading + body) if separator == " " and names else set()
+        self._slips = (
+            _slips(heading + body) if separator == " " and found.names[:1] != ["#"] and names else set()
+        )
         self.has_row_names = _is_one_short(names, found.data) and (
             (self.quoted and body.startswith(b'"'))
             or self._slips == {1}
@@ -129,13 +134,17 @@ class _Split:
 
     def _is_row_name(self, cell: str) -> bool:
         # A comma may be a decimal mark, a space part of a label, and a last column may lack its name.
-        is_label = self.separator != " " and not numerals.is_number(cell)
+        is_label = self.separator == "\t" and not numerals.is_number(cell)
         return self.separator != "," and (cell.isdecimal() or is_label)
 
     def _fits(self, row: layout.Row) -> bool:
-        """Whether a row is as wide as the header. A lone column must be numbers."""
-        width = len(self.names) or len(self.layout.data[0])
-        return len(row) >= width and not any(row[width:]) and (width > 1 or numerals.is_value(row[0]))
+        """Whether each of a row's cells has a name. A lone column must be numbers."""
+        names = self.names or self.layout.data[0]
+        if len(names) == 1 or len(row) == 1:
+            return len(names) == 1 and not any(row[1:]) and numerals.is_value(row[0])
+        # Some programs leave out the blank cells that end a row, but between spaces they could be anywhere.
+        is_whole = self.separator != " " or len(row) >= len(names)
+        return is_whole and all(name or not cell for name, cell in zip_longest(names[1:], row[1:]))
 
     def parse(self, **options: Any) -> pd.DataFrame:
         stream = io.BytesIO(self.content)
@@ -188,7 +197,7 @@ class _Split:
         return self.fault(
             row,
             f"it has more cells than the header has names. If a value holds {self.separator!r}, put it in "
-            "double quotes. Otherwise name every column, or give --sep or --header.",
+            "double quotes. Otherwise name every column, that of any row names too, or give --sep or --header.",
         )
 
 

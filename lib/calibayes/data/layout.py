@@ -18,7 +18,7 @@ SAMPLE_ROWS = 300
 
 # A number with a sign, bound or unit is still data: taken for a name, it would vanish.
 _DATUM = re.compile(r"\W*\d[\d\W]*([eE][-+]?\d+| ?[^\W\d]{1,3}\.?)?")
-_SPOILT_NUMBER = re.compile(r"#[A-Z/0]+[!?]|.*(?<!\w)\d+[.,]\d.*")
+_SPOILT_NUMBER = re.compile(r"#[A-Z/0]+[!?]|[<>?].*|(?i:n\.?d\.?)|.*(?<!\w)\d+[.,]\d.*")
 _UNIT = re.compile(r"[(\[](\D*|\d*[^\d\s.,-].*)[)\]]")
 _NO_UNIT = ("", "-", "–")
 
@@ -27,7 +27,9 @@ Row = list[str]
 
 def key(name: str) -> str:
     """A column's name without the differences that people do not mean."""
-    return " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").split()).casefold()
+    return (
+        " ".join(unicodedata.normalize("NFKC", name).replace("_", " ").split()).casefold().removeprefix("# ")
+    )
 
 
 @dataclass(frozen=True)
@@ -114,13 +116,14 @@ def _header(rows: list[Row], keys: set[str]) -> int | None:
         row = rows[place]
         return (
             matches(row, keys),
-            place < first_data,
+            # Requested names that recur start a second table.
+            -place if matches(above_numbers[place], keys) else -len(rows),
             # Row names need no name above them.
             min(_size(row), width - 1),
             -sum(map(is_datum, row)),
             not (_is_units(row) or _is_spoilt(rows, place)),
-            # A title comes before the header, and a second table after it.
-            -place if matches(above_numbers[place], keys) else place,
+            # A title comes before the header.
+            place,
         )
 
     rivals = [p for p, words in above_numbers.items() if matches(words, keys) or (words and p < first_data)]

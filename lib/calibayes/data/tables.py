@@ -26,6 +26,7 @@ _FLAGS = dict.fromkeys(("1", "1.0", "1,0", "true", "t", "yes", "y"), True)
 _FLAGS |= dict.fromkeys(("0", "0.0", "0,0", "false", "f", "no", "n"), False)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?")
 _TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
+_SUMMARY_ROWS = 8
 
 _log = logging.getLogger(__name__)
 
@@ -70,6 +71,12 @@ def read(
         raise InputError(
             f"{file.name} has no header that can be told from its data. Put a row of names above the "
             "values, or give --header with the number of the row that has them, or --header 0 for none."
+        )
+    skipped = sum(any(map(numerals.is_number, row)) for row in grid.layout.rows[: grid.layout.header or 0])
+    if header is None and skipped > len(grid.cells):
+        raise InputError(
+            f"{file.name} has more rows of numbers above row {grid.layout.first_data_row} than below it. "
+            "Keep one table in the file, or give --header with the number of its row of names."
         )
     return Table(file.name, grid, decimal)
 
@@ -137,7 +144,8 @@ class Table:
         """As :meth:`find`, but a missing column is an error."""
         if (column := self.find(name)) is None:
             close = get_close_matches(name, self.columns, n=1)
-            hint = f"Did you mean {close[0]!r}?" if close else f"It has {listing(self.columns, 20)}."
+            found = f"It has {listing(self.columns, 20)}. If those are not its names, give --sep or --header."
+            hint = f"Did you mean {close[0]!r}?" if close else found
             raise InputError(f"{self.name} has no column {name!r}. {hint}")
         return column
 
@@ -232,13 +240,13 @@ class Table:
         return [(name or f"column {place + 1}", place) for name, place in places]
 
     def _refuse_totals(self) -> None:
-        last = self._cells.iloc[-1]
-        for place, label in last[last.map(lambda cell: isinstance(cell, str))].head(1).items():
-            if layout.key(label).rstrip(":") in _TOTALS and (self._cells[place] == label).sum() == 1:
-                raise InputError(
-                    f"{self.where(len(self) - 1)}: {label!r} looks like a summary, not data. "
-                    "Remove or rename it."
-                )
+        for row in range(len(self))[-_SUMMARY_ROWS:]:
+            cells = self._cells.iloc[row]
+            for place, label in cells[cells.map(lambda cell: isinstance(cell, str))].head(1).items():
+                if layout.key(label).rstrip(":") in _TOTALS and (self._cells[place] == label).sum() == 1:
+                    raise InputError(
+                        f"{self.where(row)}: {label!r} looks like a summary, not data. Remove or rename it."
+                    )
 
     def _give_notices(self) -> None:
         if self._layout.header is None:
