@@ -197,7 +197,7 @@ class _Split:
         return self.fault(
             row,
             f"it has more cells than the header has names. If a value holds {self.separator!r}, put it in "
-            "double quotes. Otherwise name every column, that of any row names too, or give --sep or --header.",
+            "double quotes. Otherwise name every column (row names too), or give --sep or --header.",
         )
 
 
