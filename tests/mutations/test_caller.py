@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from calibayes import mutations
 from calibayes.errors import InputError
-from calibayes.mutations import Flaws, mixture
+from calibayes.mutations import Flaws, mixture, table
 from calibayes.mutations import counts as count_tables
 from calibayes.mutations.counts import BASES, REVERSE_COLUMNS
 
@@ -294,3 +294,12 @@ def changed(column, value):
 def test_refusals(small, spoil, options, message):
     with pytest.raises(InputError, match=message):
         mutations.call(spoil(small.counts), **{"test": "test", "reference": "control1"} | options)
+
+
+def test_too_many_alleles_are_refused(monkeypatch):
+    experiment = mutations.simulate_counts(100, rng=1)
+    monkeypatch.setattr(table, "MAX_ALLELES", 300)
+    assert len(call(experiment)) == 300
+    monkeypatch.setattr(table, "MAX_ALLELES", 299)
+    with pytest.raises(InputError, match="over 299 alleles"):
+        call(experiment)

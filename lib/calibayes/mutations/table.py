@@ -23,6 +23,7 @@ from calibayes.mutations.result import FILTERS, Survey
 
 # An allele whose excess has this score is strong: if it is not called, the table says why.
 STRONG_SCORE = 5.0
+MAX_ALLELES = 50_000_000
 _ROWS_AT_ONCE = 2**14
 # The blocks' samples are joined when they are this many.
 _MOST_SAMPLES = 64
@@ -65,6 +66,8 @@ def assess(
         rows, assessed = _rows(stretch, comparison, sides, seen_only)
         for name, values in rows.items():
             kept.columns.setdefault(name, []).append(values)
+        if sum(map(len, kept.columns["pos"])) > MAX_ALLELES:
+            raise InputError(f"There are over {MAX_ALLELES:,} alleles to list. Call the genome in parts.")
         kept.assessed.append(assessed)
         kept.test.append(comparison.test_sample)
         kept.controls += comparison.control_samples
