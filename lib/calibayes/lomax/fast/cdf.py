@@ -107,9 +107,7 @@ def cdf_of_log_terms(
         integrals = []
         for block, sums in plan.blocks_of_sums([group[:, samples] for group in groups]):
             log_likelihood, levels = profile(sums, sums, sizes, plan.grid, stretch)
-            log_density = factors.at(levels, block).astype(log_likelihood.dtype, copy=False)
-            log_density += log_likelihood
-            integrals.append(plan.grid.integrals(log_density))
+            integrals.append(plan.grid.integrals(log_likelihood, factors.at(levels, block)))
         return checked_cdf(np.concatenate(integrals, axis=-1))
 
     return refined(on_grid)
@@ -151,7 +149,7 @@ class Plan:
         groups = list(zip(shapes, sizes, strict=True))
         # Single precision is twice as fast, and serves while the log likelihood's terms are small.
         small = sum(n * (5 + 1 / shape) for shape, n in groups) < 600 and min(shapes) > 0.15
-        precision = np.float32 if small and grid.nodes[-1] < 30 else np.float64
+        precision = np.float32 if small and grid.knots[-1] < 30 else np.float64
         sums = [polynomials.Sums(grid.knots, n, 1 / shape, precision) for shape, n in groups]
         length = min(_POINTS_IN_A_BLOCK // len(grid.knots), _VALUES_IN_A_BLOCK // sum(sizes))
         return Plan(grid, sums, length // 16 * 16 or max(length, 1))  # 16 singles fill a cache line

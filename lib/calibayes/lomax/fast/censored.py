@@ -115,10 +115,10 @@ def _cdf(
                 for uncensored, term, size, count in zip(sums, at_limits, sizes, counts, strict=True)
             ]
             log_likelihood, levels = profile(sums, totals, list(counts), grid)
-            log_density = factors.at(levels, numbers[block])[copies] + log_likelihood
+            log_priors = factors.at(levels, numbers[block])[copies]
             if adjusted.any():
-                log_density[adjusted] += matching.at(levels, counts)
-            integrals.append(grid.integrals(log_density))
+                log_priors[adjusted] += matching.at(levels, counts)
+            integrals.append(grid.integrals(log_likelihood, log_priors))
         return checked_cdf(np.concatenate(integrals, axis=-1))
 
     return refined(on_grid)

@@ -48,28 +48,38 @@ _SHARPNESS = 1.5  # and it bends this much more sharply
 class Grid:
     """Where the posterior density is evaluated, and how it is integrated."""
 
+    #: The knots in ascending order, and then the other nodes.
     nodes: Floats
+    spacing: Floats
     #: For each prior, rows for the mass, its part below 0, each side's plain sum, and the checks.
     weights: NDArray[np.float32]
-    spacing: Floats
-    knots: Floats
-    #: Takes a function at the knots to its values at the nodes.
+    #: Takes a function at the knots to its values at the other nodes.
     interpolation: Floats
+
+    @property
+    def knots(self) -> Floats:
+        return self.nodes[: self.interpolation.shape[1]]
 
     @cached_property
     def antiderivative(self) -> NDArray[np.float32]:
         """Takes a function at the knots to its integral over v, at the knots."""
         from scipy.interpolate import make_interp_spline
 
-        spline = make_interp_spline(np.arange(len(self.nodes)), self.spacing[:, None] * self.interpolation, 7)
-        return spline.antiderivative()(self.nodes.searchsorted(self.knots)).astype(np.float32)
+        slopes = self.spacing[:, None] * np.vstack([np.eye(len(self.knots)), self.interpolation])
+        order = self.nodes.argsort()
+        spline = make_interp_spline(np.arange(len(order)), slopes[order], 7).antiderivative()
+        return spline(order.argsort()[: len(self.knots)]).astype(np.float32)
 
-    def integrals(self, log_density: Reals) -> NDArray[np.float32]:
-        """The weighted sums, from a log density by prior, knot and sample, which is overwritten."""
-        log_density -= log_density.max(axis=1, keepdims=True)
-        logs = (self.interpolation.astype(log_density.dtype) @ log_density).astype(np.float32, copy=False)
+    def integrals(self, log_likelihood: Reals, log_priors: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The weighted sums by prior and sample, from the two parts of the log density by knot and sample."""
+        knots, count = log_likelihood.shape
+        logs = np.empty((len(log_priors), len(self.nodes), count), log_likelihood.dtype)
+        known = np.add(log_likelihood, log_priors, out=logs[:, :knots])
+        known -= known.max(axis=1, keepdims=True)
+        np.matmul(self.interpolation.astype(logs.dtype), known, out=logs[:, knots:])
         # The floor avoids subnormal numbers, which are slow.
-        return self.weights @ np.exp(logs.clip(-60, 60, out=logs), out=logs)
+        singles = logs.clip(-60, 60, out=logs).astype(np.float32, copy=False)
+        return self.weights @ np.exp(singles, out=singles)
 
 
 def checked_cdf(integrals: NDArray[np.float32]) -> Floats:
@@ -125,15 +135,19 @@ def design(shapes: Floats, sizes: NDArray[np.intp], tails: Floats, refinements: 
     weights[:, -1, -1] = (width + (nodes[-1] + tail_scale) / right_power) / _TAIL_ALLOWED
 
     if bend * step > _CLOSE or len(nodes) > _MOST_TO_CHOOSE_FROM:
-        return Grid(nodes, weights, spacing, nodes, np.eye(len(nodes)))
+        return Grid(nodes, spacing, weights, np.empty((0, len(nodes))))
     # A smooth density that passes the checks has little mass where the nodes are far apart. An edge may
     # lie anywhere, and needs more care.
     share = np.full_like(nodes, 4) if edged else ((_CLOSE / spacing) ** 4).clip(1e-3, 1)
-    return Grid(nodes, weights, spacing, *_knots(nodes, (sizes.sum() + _PRIOR_WORTH) ** 1.5 * share))
+    order, interpolation = _choose_knots(nodes, (sizes.sum() + _PRIOR_WORTH) ** 1.5 * share)
+    return Grid(nodes[order], spacing[order], weights.take(order, axis=-1), interpolation)
 
 
-def _knots(nodes: Floats, importance: Floats) -> tuple[Floats, Floats]:
-    """Every second node, with as many more as any ln(1 + e^v z) needs, and the best interpolation."""
+def _choose_knots(nodes: Floats, importance: Floats) -> tuple[NDArray[np.intp], Floats]:
+    """An order of the nodes that puts the knots first, and the best interpolation from them to the rest.
+
+    The knots are every second node, and as many more as it takes to follow ln(1 + e^v z) for any z.
+    """
     bends = np.concatenate([nodes, nodes[0] - np.arange(1, 4), nodes[-1] + np.arange(1, 4)])
     # Straight lines must be all but exact, and rounding errors must not be amplified.
     lines, noise = 1e3 * np.vander(nodes, 2).T, 1e-2 / importance.max() * np.eye(len(nodes))
@@ -143,6 +157,6 @@ def _knots(nodes: Floats, importance: Floats) -> tuple[Floats, Floats]:
     triangle, order = linalg.qr(curves * importance, mode="r", pivoting=True)
     count = np.count_nonzero(np.abs(triangle.diagonal()) > _MISFIT_ALLOWED)
     triangle = triangle[:count] / importance[order]
-    shares = linalg.solve_triangular(triangle[:, :count], triangle)
+    shares = linalg.solve_triangular(triangle[:, :count], triangle[:, count:])
     ascending = order[:count].argsort()
-    return nodes[order[ascending]], shares[ascending].T[order.argsort()].round(12)
+    return np.append(order[ascending], order[count:]), shares[ascending].T.round(12)

@@ -65,7 +65,7 @@ class PriorFactors:
         return PriorFactors(np.array(sizes)[:, None], priors)
 
     def at(self, levels: Singles, samples: slice | Integers) -> Singles:
-        """ln J by prior, node and sample, from the levels of these samples by group, node and sample."""
+        """ln J by prior, knot and sample, from the levels of these samples by group, knot and sample."""
         columns = np.arange(self._events.shape[1])[samples if self._events.shape[1] > 1 else slice(1)]
         if any(prior.c != 0.5 or self._sizes[0] < prior.a for prior in self._priors):
             return self._by_quadrature(levels, columns)
