@@ -89,11 +89,4 @@ def command(
         sep=sep,
         header=header,
     )
-    deliver(
-        run(request).findings,
-        json=json,
-        out=out,
-        report=report,
-        request=request,
-        inputs=[file],
-    )
+    deliver(run(request).findings, json=json, out=out, report=report, request=request, inputs=[file])

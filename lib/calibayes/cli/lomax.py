@@ -151,14 +151,7 @@ def command(
         sep=sep,
         header=header,
     )
-    deliver(
-        run(request),
-        json=json,
-        out=out,
-        report=report,
-        request=request,
-        inputs=[file],
-    )
+    deliver(run(request), json=json, out=out, report=report, request=request, inputs=[file])
 
 
 def _ends(layer: str) -> list[float]:
