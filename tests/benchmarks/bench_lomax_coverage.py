@@ -3,7 +3,7 @@
 import tracemalloc
 
 import numpy as np
-from harness import Row, seconds, within
+from harness import Row, in_turn, seconds, within
 
 from calibayes import data, lomax
 from calibayes.lomax.fast import cdf, censored, tables
@@ -44,7 +44,7 @@ def largest_error(cells, censoring):
 
 def beside_the_draws(work, cells, at_most=None, censoring=0.0):
     error = largest_error(cells, censoring)
-    ours, floor = seconds(lambda: from_cold(cells, censoring), 3), seconds(lambda: draw_only(cells), 3)
+    ours, floor = in_turn(lambda: from_cold(cells, censoring), lambda: draw_only(cells))
     return within(
         work, YARDSTICK, ours, floor, at_most, f"CDF within {error:.0e} of fit", bool(error <= 1e-4)
     )

@@ -72,7 +72,7 @@ def test_findings_are_strict_json_and_harmless_text():
     findings = Findings(
         "Title", {"size": np.int64(3), "bound": np.inf, "label": "\x1b[2J"}, {"t": FRAME}, [], FRAME
     )
-    content = json.loads(findings.to_json(), parse_constant=pytest.fail)
+    content = json.loads("".join(findings.json_pieces()), parse_constant=pytest.fail)
     assert (content["size"], content["bound"]) == (3, None)
     assert [row["value"] for row in content["rows"]] == [-1.5, 0.1, None, None, 2.0]
     assert "\x1b" not in findings.to_text()

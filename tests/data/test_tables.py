@@ -153,6 +153,11 @@ def test_labels_keep_their_spelling(read):
         read("g,v\nfire,1\nFire,2\n").labels("g")
 
 
+def test_many_columns_of_digits_keep_their_spelling(read):
+    table = read(",".join("abcdefg") + "\n\n" + ",".join(f"0{n}" for n in range(7)) + "\n")
+    assert [table.labels(name)[0] for name in "gabcdef"] == [f"0{n}" for n in (6, 0, 1, 2, 3, 4, 5)]
+
+
 def test_flags(read):
     assert read("v,c\n1,TRUE\n2,no\n3,1\n").flags("c").tolist() == [True, False, True]
     for code in ("2", ""):

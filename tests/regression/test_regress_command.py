@@ -54,7 +54,7 @@ def test_a_report_keeps_names_as_text_and_leaves_our_example_out(calibayes, save
 def test_a_european_file_gives_the_same_json(save):
     file = save(data.load("mpg").rename(columns=lambda name: f" {name.upper()}"), sep=";", decimal=",")
     assert (
-        run(Request(file, **CARS)).findings.to_json()
+        "".join(run(Request(file, **CARS)).findings.json_pieces())
         == run(Request("bundled:mpg", **CARS)).findings.to_json()
     )
 

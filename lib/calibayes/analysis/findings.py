@@ -125,12 +125,8 @@ class Findings:
             return percent(value)
         return f"{value:,}" if type(value) is int else as_given(value)
 
-    def to_json(self) -> str:
-        """Everything, as strict JSON: a value that is missing or infinite becomes null."""
-        return "".join(self.json_pieces())
-
     def json_pieces(self) -> Iterator[str]:
-        """The text of :meth:`to_json` in pieces, so that a long table is never held as text."""
+        """Strict JSON, with null for what is missing or infinite. A long table comes in pieces."""
         content = {
             "title": self.title,
             "answer": self.answer,

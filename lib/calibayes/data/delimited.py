@@ -58,7 +58,7 @@ def grid(
         split.layout,
         split.names,
         cells,
-        lambda place: split.parse(dtype={place: str})[place],
+        lambda places: split.parse(dtype=dict.fromkeys(places, str))[list(places)],
         usual_mark="," if separator == ";" else ".",
         quoted=split.quoted,
     )

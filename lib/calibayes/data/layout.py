@@ -67,8 +67,8 @@ class Grid:
     names: Row
     #: One row for each row of the file, blank ones too. Columns are numbered, and a blank is NaN.
     cells: pd.DataFrame
-    #: A column as it is written, where parsing has lost that: 007 is not the label 7.
-    spelling: Callable[[int], pd.Series]
+    #: Some columns as they are written, where parsing has lost that: 007 is not the label 7.
+    spelling: Callable[[range], pd.DataFrame]
     #: The decimal mark that goes with the separator.
     usual_mark: str = "."
     #: Whether numbers are stored as numbers, to which no decimal mark applies.

@@ -6,7 +6,7 @@ import logging
 import os
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from difflib import get_close_matches
 from itertools import islice, zip_longest
 from typing import Any
@@ -119,6 +119,7 @@ class Table:
             raise InputError(f"{name} has {len(columns):,} columns, and the limit is {MAX_COLUMNS:,}.")
         self.columns = [column for column, _ in columns]
         self._places = dict(columns)
+        self._spelt: dict[Hashable, pd.Series] = {}
         self._alike: dict[str, list[str]] = {}
         for column in self.columns:
             self._alike.setdefault(layout.key(column), []).append(column)
@@ -280,7 +281,13 @@ class Table:
 
     def _spelling(self, name: str) -> pd.Series:
         column = self._cells[place := self._place(name)]
-        return column if isinstance(column.dtype, pd.StringDtype) else self._grid.spelling(place)[self._kept]
+        if isinstance(column.dtype, pd.StringDtype):
+            return column
+        if place not in self._spelt:
+            # Each request parses the file again, so each takes twice as many columns as the last.
+            places = range(self._cells.shape[1])[place : place + len(self._spelt) + 1]
+            self._spelt.update(self._grid.spelling(places)[self._kept].items())
+        return self._spelt[place]
 
     def _text(self, name: str) -> NDArray[np.object_]:
         codes, cells = pd.factorize(self._spelling(name))

@@ -55,7 +55,11 @@ def grid(path: Path, wanted: str | None, expected: Sequence[str], header: int | 
     rows = [[_value(cell) for cell in row] for row in sheets[titles[0]][found.first_data_row :]]
     cells = pd.DataFrame(rows)
     return layout.Grid(
-        found, found.names, cells, lambda place: cells[place].map(_spelt, na_action="ignore"), typed=True
+        found,
+        found.names,
+        cells,
+        lambda places: cells[list(places)].map(_spelt, na_action="ignore"),
+        typed=True,
     )
 
 
@@ -94,7 +98,7 @@ def _sheets(path: Path) -> dict[str, _Rows]:
 
 def _checked(path: Path) -> io.BytesIO:
     """A workbook of a safe size, in which a formula whose result is not data shows its text."""
-    unpacked = io.BytesIO()
+    unpacked, extent = io.BytesIO(), 0
     with zipfile.ZipFile(path) as archive, zipfile.ZipFile(unpacked, "w") as copy:
         if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
             raise InputError(
@@ -107,9 +111,9 @@ def _checked(path: Path) -> io.BytesIO:
             if member.startswith("xl/worksheets/"):
                 if b"<f" in content:
                     content = _FORMULA.sub(lambda cell: _result_or_text(cell, stale), content)
-                if _extent(content) > MAX_SHEET_CELLS:
+                if (extent := extent + _extent(content)) > MAX_SHEET_CELLS:
                     raise InputError(
-                        f"{path.name} has a sheet that spans over {MAX_SHEET_CELLS:,} cells. "
+                        f"{path.name} has sheets that span over {MAX_SHEET_CELLS:,} cells. "
                         "Clear any stray cell far from the table, or save it as CSV."
                     )
             copy.writestr(member, content)

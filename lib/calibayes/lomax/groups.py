@@ -9,19 +9,17 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from numpy.polynomial import chebyshev
 from numpy.typing import ArrayLike, NDArray
 
 from calibayes import arguments
 from calibayes.errors import InputError
 from calibayes.results import Floats
+from calibayes.sums import condense
 
 MAX_GROUPS = 10_000
 MAX_VALUES = 50_000_000
 LEAST_FOR_A_TAIL = 2
 WHOLE_LOSS = "A value is the whole loss, so add the deductible to a payment that is net of it."
-_NODES = chebyshev.chebpts1(12)
-_TO_WEIGHTS = np.linalg.inv(chebyshev.chebvander(_NODES, len(_NODES) - 1))
 
 Samples = Mapping[Any, ArrayLike] | Sequence[ArrayLike]
 
@@ -115,27 +113,6 @@ class Group:
     @cached_property
     def _condensed_logs(self) -> tuple[Floats, Floats]:
         return self.condensed(lambda amounts: condense(np.log(amounts)))
-
-
-def condense(points: Floats) -> tuple[Floats, Floats]:
-    """Fewer points, with weights, that give the same sum of any function as smooth as ln(1 + exp(t)).
-
-    Within each unit interval the function equals its Chebyshev interpolant to rounding error,
-    so the cost of a likelihood no longer depends on the size of the sample.
-    """
-    if len(points) <= 10 * len(_NODES) or len(points) <= len(_NODES) * (np.ptp(points) + 1):
-        return points, np.ones(len(points))
-    offset = points - points.min()
-    bins = offset.astype(np.intp)
-    x = 2 * (offset - bins) - 1
-    previous, current = x, np.ones_like(x)
-    moments = []
-    for _ in _NODES:
-        moments.append(np.bincount(bins, current))
-        previous, current = current, 2 * x * current - previous
-    used = np.flatnonzero(moments[0])
-    nodes = points.min() + used[:, None] + (_NODES + 1) / 2
-    return nodes.ravel(), (np.transpose(moments)[used] @ _TO_WEIGHTS).ravel()
 
 
 def as_groups(

@@ -28,9 +28,10 @@ from scipy import special
 from calibayes.errors import InputError
 from calibayes.lomax import quadrature
 from calibayes.lomax.distribution import Flags
-from calibayes.lomax.groups import LEAST_FOR_A_TAIL, Group, condense
+from calibayes.lomax.groups import LEAST_FOR_A_TAIL, Group
 from calibayes.lomax.joint import Cut, Joint, Nodes, Rates, outcomes
 from calibayes.results import Floats
+from calibayes.sums import condense
 
 _RANGE = np.arcsinh([-30.0, 700.0])  # where 1 + λ max x is a float with some digits
 _APART = 16.0  # the ranges of a batch's samples lie this far apart along the outer integral's axis
