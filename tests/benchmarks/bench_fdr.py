@@ -1,5 +1,7 @@
 """The local false discovery rate beside statsmodels, whose time does not include q-values as ours does."""
 
+import warnings
+
 import numpy as np
 from harness import faster, seconds, within
 from scipy.special import ndtr
@@ -39,6 +41,7 @@ def beside(peer, name, samples, at_least):
 
 
 def measurements():
+    warnings.simplefilter("ignore", fdr.DoubtfulNullWarning)
     small, usual, large = np.split(draw(60_000), 20), draw(1_000_000), draw(10_000_000)
     yield beside(local_fdr, "statsmodels local_fdr", [usual], 8)
     yield beside(with_fitted_null, "statsmodels local_fdr, fitting the null too", small, 2)

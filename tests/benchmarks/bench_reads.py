@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import Row, faster, seconds, skipped, within
+from harness import Row, faster, in_turn, seconds, skipped, within
 from joblib import cpu_count
 
 from calibayes.analysis.call import Request, run
@@ -109,7 +109,7 @@ def measurements():
         ):
             files, fewer = synthesise(Path(scratch), *large), synthesise(Path(scratch), *small)
             work = f"counting a {shape} BAM file: {large[0]:,} positions at depth {large[1]:,}"
-            ours, theirs = timed(partial(count, *files)), timed(partial(mpileup, *files))
+            ours, theirs = in_turn(partial(count, *files), partial(mpileup, *files), clock=cpu_seconds)
             equal = same_depths(count(*files), *files)
             accuracy = "every depth equal" if equal else "depths differ"
             yield within(work, PEER, ours, theirs, 1.5, accuracy, equal)

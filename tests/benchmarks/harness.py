@@ -24,9 +24,9 @@ def seconds(function, repeats=5, clock=time.process_time):
     return min(timings)
 
 
-def in_turn(*functions, repeats=7):
+def in_turn(*functions, repeats=7, clock=time.process_time):
     """The best time of each, taken in turn so that a slow spell of the machine falls on all of them."""
-    rounds = [[seconds(function, 1) for function in functions] for _ in range(repeats)]
+    rounds = [[seconds(function, 1, clock) for function in functions] for _ in range(repeats)]
     return [min(timings) for timings in zip(*rounds, strict=True)]
 
 

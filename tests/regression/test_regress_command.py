@@ -53,9 +53,8 @@ def test_a_report_keeps_names_as_text_and_leaves_our_example_out(calibayes, save
 
 def test_a_european_file_gives_the_same_json(save):
     file = save(data.load("mpg").rename(columns=lambda name: f" {name.upper()}"), sep=";", decimal=",")
-    assert (
-        "".join(run(Request(file, **CARS)).findings.json_pieces())
-        == run(Request("bundled:mpg", **CARS)).findings.to_json()
+    assert "".join(run(Request(file, **CARS)).findings.json_pieces()) == "".join(
+        run(Request("bundled:mpg", **CARS)).findings.json_pieces()
     )
 
 
@@ -153,7 +152,9 @@ def test_dates_are_time_in_days(save, model):
     findings = run(Request(save(frame), **model, predict=save(frame.tail(1), "new.csv"))).findings
     assert findings.tables["coefficients"].estimate[1] == pytest.approx(2, abs=0.02)
     assert findings.export.estimate[0] == pytest.approx(178, abs=1) and "Each day of 'day'" in findings.answer
-    assert "2024-03-30" in findings.to_json() and all(plot.draw().axes for plot in findings.plots)
+    assert "2024-03-30" in "".join(findings.json_pieces()) and all(
+        plot.draw().axes for plot in findings.plots
+    )
 
 
 def test_a_drift_is_drawn_and_dropped_rows_have_one_number(save, caplog):
