@@ -77,7 +77,7 @@ def test_lomax_panels_share_an_axis_and_its_labels_are_for_readers(awkward_findi
     assert len({(ax.get_xscale(), ax.get_xlim()) for ax in findings.plots[0].draw().axes}) == 1
     assert findings.answer.startswith("The chance of a value above 25,000,000,000 is")
     assert not re.search("25000000000|censored|sigma", findings.to_text())
-    content = json.loads(findings.to_json())
+    content = json.loads("".join(findings.json_pieces()))
     assert (content["risk"][1]["quantity"], content["tail"][0]["parameter"]) == (
         "chance above 25000000000",
         "xi",
@@ -102,7 +102,7 @@ def test_regress_names_a_row_as_a_refusal_does_and_programs_keep_their_numbers(a
     findings = analyse("regress", file(99), **LINE, export="rows")
     assert re.search(r"\(rows? 14\b", words(findings)) and "spreadsheet row weight 14 " in words(findings)
     assert findings.export["row"].tolist() == list(range(1, 201))
-    lightest = json.loads(findings.to_json())["least_weights"][0]
+    lightest = json.loads("".join(findings.json_pieces()))["least_weights"][0]
     assert (lightest["row"], lightest["spreadsheet_row"]) == (10, 14)
 
 
@@ -150,7 +150,7 @@ def test_fdr_without_calls_has_no_table_of_zeros(analyse):
     findings = analyse("fdr", {"z": NOISE})
     assert list(findings.readable_tables()) == ["leading_tests"]
     assert "q-value" not in findings.answer and "called" not in findings.to_text()
-    assert len(json.loads(findings.to_json())["calls_by_threshold"]) == 4
+    assert len(json.loads("".join(findings.json_pieces()))["calls_by_threshold"]) == 4
 
 
 def test_fdr_gives_one_interval_in_the_answer_and_the_table_and_every_call_in_the_page(analyse):

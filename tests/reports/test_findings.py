@@ -25,7 +25,7 @@ def test_a_summary_leads_with_the_answer_and_the_cautions(awkward):
         text, "The answer", "\n! Caution: Do not rely", "Calls", "An ordinary remark", "1000.025\n"
     )
     assert "1000.02513\n" in text
-    content = json.loads(awkward.to_json())
+    content = json.loads("".join(awkward.json_pieces()))
     assert (content["answer"], content["cautions"]) == (awkward.answer, content["remarks"][1:])
 
 
