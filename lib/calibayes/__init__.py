@@ -6,7 +6,7 @@ from types import ModuleType
 from calibayes.errors import CalibrationWarning
 
 __all__ = ["CalibrationWarning"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> ModuleType:

@@ -24,6 +24,8 @@
 # **Question.** Which of 3,051 genes differ between two kinds of leukaemia?
 
 # %% tags=["remove-input"]
+import warnings
+
 import numpy as np
 import pandas as pd
 from scipy import integrate, stats
@@ -375,7 +377,9 @@ chapter.confirm(
 
 # %%
 z = fdr.z_from_t(t, df=36)
-fits = {null: fdr.fit(z, null=null) for null in ("theoretical", "empirical")}
+# The library warns that the two nulls disagree, which is the subject of this section.
+with warnings.catch_warnings(action="ignore", category=fdr.DoubtfulNullWarning):
+    fits = {null: fdr.fit(z, null=null) for null in ("theoretical", "empirical")}
 calls = {null: int(np.sum(fit.lfdr < 0.2)) for null, fit in fits.items()}
 
 # %% tags=["hide-input"]

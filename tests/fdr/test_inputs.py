@@ -177,10 +177,10 @@ def test_any_scores_give_rates_that_fall_away_from_one_peak(case, null):
     assert 0 <= result.null_proportion <= 1
 
 
-@pytest.mark.filterwarnings("ignore::calibayes.errors.CalibrationWarning")
 @given(awkward(st.floats(0, 1)))
 def test_any_pvalues_give_rates_that_rise_with_them(case):
-    result = fdr.fit_pvalues(np.sort(np.append(case[0], np.random.default_rng(1).random(case[1]))))
+    with warnings.catch_warnings(action="ignore", category=CalibrationWarning):
+        result = fdr.fit_pvalues(np.sort(np.append(case[0], np.random.default_rng(1).random(case[1]))))
     assert (np.diff(result.lfdr) >= -1e-12).all()
     assert (np.diff(result.qvalue) >= 0).all()
     assert ((result.qvalue >= 0) & (result.qvalue <= result.lfdr) & (result.lfdr <= 1)).all()

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 from calibayes import fdr
+from calibayes.errors import CalibrationWarning
 from calibayes.fdr import diagnostics
 from calibayes.fdr.binning import Histogram
 
@@ -53,7 +54,8 @@ def test_repeated_rows_count_about_once(copies):
 def test_pvalues_from_a_wider_null_get_both_counts():
     generator = np.random.default_rng(4)
     z = np.append(1.3 * generator.normal(size=9700), generator.normal(6, 1, 300))
-    result = fdr.fit_pvalues(2 * stats.norm.sf(abs(z)))
+    with pytest.warns(CalibrationWarning, match="as wide as the assumed one"):
+        result = fdr.fit_pvalues(2 * stats.norm.sf(abs(z)))
     width, ours, wider = re.search(
         r"null (\S+) times.* calls is (\S+), and.* be (\S+):", result.notes[-1]
     ).groups()

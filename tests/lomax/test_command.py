@@ -217,3 +217,9 @@ def test_the_figures_take_many_groups_and_odd_labels(save, more):
     assert len({ax.get_title("left") for ax in figures[0].axes}) == 6
     assert figures[1].axes[0].get_xlabel() == "place among the fitted values"
     assert figures[2].axes[0].get_xlabel() == "threshold"
+
+
+def test_the_answer_says_when_it_is_conditional_on_the_threshold():
+    rain = "bundled:rain", "--threshold", 30
+    assert answer(*rain)["answer"].startswith("Among values above 30, the 99% quantile is")
+    assert answer(*rain, "--years", 48, "--return-period", 100)["answer"].startswith("The 100-year level is")

@@ -36,7 +36,7 @@ def test_the_command_gives_the_librarys_answer(calibayes, tmp_path):
 
 def test_the_answer_says_where_an_interacting_effect_holds():
     findings = run(Request("bundled:chick_weight", formula="weight ~ Time * C(Diet)")).findings
-    assert findings.answer.startswith("With 'C(Diet)' at zero or the baseline level, each unit of 'Time'")
+    assert findings.answer.startswith("With Diet = 1, each unit of 'Time'")
     assert "The interaction Time:C(Diet)[3] changes" in findings.answer
     assert findings.facts["baseline_levels"] == {"Diet": "1"}
 

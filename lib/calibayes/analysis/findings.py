@@ -100,7 +100,7 @@ class Findings:
 
     def heading(self, key: str) -> str:
         """What a reader sees for the key of a fact or a table."""
-        words = re.sub(r"^p (.+)", r"\1 (p-value)", in_words(key))
+        words = re.sub(r"^p (.+)", r"\1 (p-value)", in_words("interval_level" if key == "level" else key))
         return printable(self.labels.get(key) or words[:1].upper() + words[1:])
 
     def readable_tables(self) -> dict[str, pd.DataFrame]:

@@ -30,6 +30,10 @@ class HeavyTails(Caution):
     """The caution that a null with heavy tails would explain the scores as well as signal does."""
 
 
+class UnlikeZScores(str):
+    """The note that the fitted null is not N(0, 1), with the calls that N(0, 1) would give."""
+
+
 def of_empirical_null(groups: Groups, model: Model) -> tuple[str, ...]:
     calls = _calls(groups, model)
     cautions = (_heavy_tails(groups, model, calls), _misfit(model)) if calls else ()
@@ -119,7 +123,7 @@ def _wider_null(groups: Groups, model: Model) -> str:
         return ""
     if (fewer := _calls(unsigned, fit_known(unsigned, Peak(0, width)))) > (1 - _MATERIAL) * calls:
         return ""
-    return (
+    return Caution(
         f"The middle of the histogram is that of a null {width:.2f} times as wide as the assumed one. "
         "Correlated tests, a hidden factor or many small effects can cause this, and the list alone cannot "
         f"tell which. At a local fdr of {THRESHOLD} the number of calls is {calls:,.0f}, and against the "
@@ -204,8 +208,8 @@ def _unlike_z_scores(groups: Groups, model: Model) -> str:
     centre, width, skewness = model.null_moments
     if max(abs(centre), abs(np.log(width)), abs(skewness) / 2) < _leeway(model):
         return ""
-    return (
-        f"The fitted null has centre {centre:z.3g}, width {width:.3g} and skewness {skewness:z.2f}, where a "
+    return UnlikeZScores(
+        f"The fitted null has centre {centre:z.3g}, width {width:.3g} and skewness {skewness:z.3g}, where a "
         "z-score would have 0, 1 and 0. Correlated tests, a hidden factor or many small effects can cause "
         f"this, and the scores alone cannot tell which. Against N(0, 1) the number of calls at {THRESHOLD} "
         f"would be {_calls(groups, fit_known(groups, STANDARD)):,.0f} (the theoretical null): believe those "

@@ -105,7 +105,7 @@ def remarks(fit: Fit, sample: Sample, tests: Diagnostics) -> Iterator[str]:
     yield from _on_the_curves(fit)
     leverage = fit.leverage
     if len(rows := fit.used[leverage > max(HIGH_LEVERAGE, 2 * leverage.mean())]):
-        yield f"Leverage is high in {_rows(rows)}. The fit follows such a row, so an error would not show."
+        yield f"Leverage is high in {_rows(rows)}: the fit follows such a row, so an error would not show."
 
 
 def _on_the_noise(fit: Fit, tests: Diagnostics) -> Iterator[str]:

@@ -120,8 +120,8 @@ def _plots(
         ),
         Plot(
             drawing("errorfn", "diagnostics", errors, censored, omega),
-            "The errors against the fitted normal law. In the quantile plot, bias moves all the points off "
-            "the line, and heavy tails bend its ends.",
+            "The errors against the fitted normal law. In the quantile plot they should follow the line: "
+            "heavy tails bend its ends.",
             "A histogram of the errors under the fitted density, and observed against expected quantiles.",
         ),
     ]

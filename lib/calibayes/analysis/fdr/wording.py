@@ -8,7 +8,7 @@ import pandas as pd
 from calibayes import fdr
 from calibayes.analysis.findings import Findings, Plot, drawing, few
 from calibayes.display import exact
-from calibayes.fdr.diagnostics import HeavyTails
+from calibayes.fdr.diagnostics import HeavyTails, UnlikeZScores
 
 DESCRIPTIONS = {"z": "scores", "t": "t statistics", "p": "p-values"}
 
@@ -109,6 +109,8 @@ def _answer(result: fdr.Result, row: pd.Series, count: int) -> str:
         return f"Heavy-tailed noise explains these scores as well as signal does. If it is signal: {answer}"
     if (listed := np.count_nonzero(result.qvalue <= _Q_VALUE)) not in (0, row.calls):
         answer += f" A q-value of at most {_Q_VALUE} would call {listed:,} instead."
+    elif any(isinstance(note, UnlikeZScores) for note in result.notes):
+        answer += " That null is not N(0, 1), and a remark below gives the calls against both."
     return answer
 
 

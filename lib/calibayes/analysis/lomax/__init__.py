@@ -55,7 +55,7 @@ def run(request: Request) -> Findings:
         found,
         remarks,
         export,
-        presentation.answer(found, asked, request),
+        presentation.answer(posterior, found, asked, request),
         presentation.plots(posterior, request),
         presentation.definitions(posterior, request),
         presentation.labels(posterior, request.level),

@@ -11,15 +11,22 @@ from calibayes.analysis.findings import Plot, drawing, limits
 from calibayes.analysis.lomax.figures import RiskFigure, for_readers
 from calibayes.analysis.lomax.request import Request
 from calibayes.display import percent, with_interval
+from calibayes.display.values import exact
 from calibayes.errors import listing
 from calibayes.lomax import notes, thresholds
 
 _MOST_NAMED = 3
 
 
+def _among(posterior: lomax.Posterior) -> str:
+    """Quantiles, chances and costs are conditional on passing the threshold."""
+    return "" if posterior.threshold is None else f" among values above {exact(posterior.threshold)}"
+
+
 def labels(posterior: lomax.Posterior, level: float) -> dict[str, str]:
     several = len(posterior.groups) > 1
     return limits(level) | {
+        "risk": f"Risk{_among(posterior)}",
         "estimates": "The paper's model: " + ("Lomax laws with a shared scale" if several else "a Lomax law"),
         "prior": "Prior of the paper's model",
         "tail": "The tail" + " of each group" * several,
@@ -48,17 +55,24 @@ def title(posterior: lomax.Posterior) -> str:
     return "Tail risk under a generalised Pareto law" + " for each group" * (len(posterior.groups) > 1)
 
 
-def answer(tables: Mapping[str, pd.DataFrame], asked: Sequence[RiskFigure], request: Request) -> str:
+def answer(
+    posterior: lomax.Posterior,
+    tables: Mapping[str, pd.DataFrame],
+    asked: Sequence[RiskFigure],
+    request: Request,
+) -> str:
     """The first figure that was asked for, in each group, and the kind of tail."""
     by_default = request.quantiles == Request("").quantiles and not request.return_periods
     lead = asked[1 if by_default and (request.exceed or request.layers) else 0]
     label, level = for_readers(lead.label), request.level
     rows = tables["risk"][tables["risk"]["quantity"] == lead.label].drop_duplicates("group")
+    among = "" if lead.yearly else _among(posterior)
     if len(rows) > _MOST_NAMED:
         ends = _phrases(rows.sort_values("median").iloc[[0, -1]], level)
-        said = f"Over {len(rows):,} groups, the {label} runs from {ends[0]} to {ends[1]}."
+        said = f"Over {len(rows):,} groups, the {label}{among} runs from {ends[0]} to {ends[1]}."
     else:
-        said = f"The {label} is {_joined(_phrases(rows, level))}."
+        subject = f"{among.strip().capitalize()}, the" if among else "The"
+        said = f"{subject} {label} is {_joined(_phrases(rows, level))}."
     if "tail" not in tables:
         return f"{said} This assumes heavy tails that share a scale."
     return f"{said} {_kinds(tables['tail'][tables['tail']['parameter'] == 'xi'])}"

@@ -84,7 +84,7 @@ def run(request: Request) -> Analysis:
         tables=found,
         remarks=remarks,
         export=found[export] if export in found else unshown[export](),
-        answer=wording.answer(fit, found, level),
+        answer=wording.answer(fit, found, level, _baselines(fit, frame)),
         plots=figures.plots(fit, frame, level),
         definitions=wording.definitions(fit, found),
         labels=wording.labels(fit, found, level),

@@ -26,7 +26,7 @@ def _factors(fit: Fit, term: Hashable) -> list[str]:
     return [bare] if term in fit.inputs or bare in fit.inputs else re.split(r":(?![^()]*\))", bare)
 
 
-def _cause(fit: Fit, term: Hashable) -> str:
+def _cause(fit: Fit, term: Hashable, baselines: Mapping[Any, Any]) -> str:
     """The subject of a sentence about a coefficient. One that interacts holds only at a baseline."""
     own = _factors(fit, term)
     if len(own) > 1:
@@ -34,12 +34,17 @@ def _cause(fit: Fit, term: Hashable) -> str:
     is_level = str(term).endswith("]")
     cause = str(term) if is_level else f"each {'day' if term in fit.dates else 'unit'} of {term!r}"
     products = [names for other in fit.coefficients.index if own[0] in (names := _factors(fit, other))]
+
+    def at_baseline(factor: str) -> str:
+        name = re.sub(r"^C\((.*)\)$", r"\1", factor)
+        return f"{name} = {baselines[name]}" if name in baselines else f"{factor} at zero or its baseline"
+
     if partners := dict.fromkeys(name for names in products for name in names if name not in own):
-        return f"With {listing(partners)} at zero or the baseline level, {cause}"
-    return f"Against its baseline, {cause}" if is_level else cause[0].upper() + cause[1:]
+        return f"With {' and '.join(map(at_baseline, partners))}, {cause}"
+    return f"Against {at_baseline(own[0])}, {cause}" if is_level else cause[0].upper() + cause[1:]
 
 
-def answer(fit: Fit, tables: Mapping[str, pd.DataFrame], level: float) -> str:
+def answer(fit: Fit, tables: Mapping[str, pd.DataFrame], level: float, baselines: Mapping[Any, Any]) -> str:
     """The curves and the clearest effects, in two or three sentences."""
     coefficients, means = tables["coefficients"], tables.get("mean_coefficients")
     curved = fit.log_bayes_factor.index[fit.log_bayes_factor > math.log(10)]
@@ -65,7 +70,8 @@ def answer(fit: Fit, tables: Mapping[str, pd.DataFrame], level: float) -> str:
         return " ".join([*sentences, f"{_basis(fit)}."])
     sentences = [_on_curves(fit, curved)] if len(curved) else []
     for _, row in strongest.drop_duplicates("term").head(EFFECTS_TOLD - len(sentences)).iterrows():
-        sentences.append(f"{_cause(fit, row['term'])} changes {subject(row['response'])} by {interval(row)}.")
+        cause = _cause(fit, row["term"], baselines)
+        sentences.append(f"{cause} changes {subject(row['response'])} by {interval(row)}.")
     if len(effects) and clear.empty:
         sentences.append(
             f"No {'other ' * bool(len(curved))}term has a clear effect: every interval includes zero."
