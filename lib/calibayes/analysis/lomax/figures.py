@@ -13,7 +13,7 @@ import pandas as pd
 
 from calibayes import arguments, lomax
 from calibayes.analysis.lomax.request import Request
-from calibayes.display import exact
+from calibayes.display import exact, percent
 from calibayes.errors import InputError, listing
 from calibayes.lomax.distribution import Distribution
 from calibayes.lomax.fast import SHAPE_RANGE
@@ -73,7 +73,7 @@ def _return_level(period: float) -> RiskFigure:
 
 
 def _quantile(p: float) -> RiskFigure:
-    return RiskFigure(f"{p * 100:.10g}% quantile", methodcaller("quantile", p), lambda law, _: law.ppf(p))
+    return RiskFigure(f"{percent(p)} quantile", methodcaller("quantile", p), lambda law, _: law.ppf(p))
 
 
 def _chances(x: float) -> tuple[RiskFigure, RiskFigure]:

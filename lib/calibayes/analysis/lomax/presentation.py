@@ -10,8 +10,7 @@ from calibayes import lomax
 from calibayes.analysis.findings import Plot, drawing, limits
 from calibayes.analysis.lomax.figures import RiskFigure, for_readers
 from calibayes.analysis.lomax.request import Request
-from calibayes.display import percent, with_interval
-from calibayes.display.values import exact
+from calibayes.display import exact, percent, with_interval
 from calibayes.errors import listing
 from calibayes.lomax import notes, thresholds
 

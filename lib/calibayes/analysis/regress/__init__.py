@@ -78,13 +78,14 @@ def run(request: Request) -> Analysis:
         remarks.append("Rows are numbered as a spreadsheet shows them, so the header counts.")
 
     unshown = {"rows": lambda: _numbered(_rows(fit, frame), every), "curves": lambda: _curves(fit, level)}
+    facts = _facts(fit, frame, request)
     findings = Findings(
         title=f"Regression of {', '.join(map(str, fit.responses))}",
-        facts=_facts(fit, frame, request),
+        facts=facts,
         tables=found,
         remarks=remarks,
         export=found[export] if export in found else unshown[export](),
-        answer=wording.answer(fit, found, level, _baselines(fit, frame)),
+        answer=wording.answer(fit, found, level, facts.get("baseline_levels", {})),
         plots=figures.plots(fit, frame, level),
         definitions=wording.definitions(fit, found),
         labels=wording.labels(fit, found, level),
